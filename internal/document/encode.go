@@ -1,0 +1,95 @@
+package document
+
+import "encoding/json"
+
+// JSON returns the value as compact JSON with sorted keys, or nil if it is Absent.
+// A Pending value is written as null.
+func (v Value) JSON() json.RawMessage {
+	if !v.Exists() {
+		return nil
+	}
+	return v.AppendJSON(make([]byte, 0, len(v.text)+2))
+}
+
+// AppendJSON appends what JSON returns.
+func (v Value) AppendJSON(out []byte) []byte {
+	switch v.kind {
+	case String:
+		return AppendString(out, v.text)
+	case Number, Bool:
+		return append(out, v.text...)
+	case Array:
+		return append(v.appendMembers(append(out, '[')), ']')
+	case Object:
+		return append(v.appendMembers(append(out, '{')), '}')
+	default:
+		return append(out, "null"...)
+	}
+}
+
+func (v Value) appendMembers(out []byte) []byte {
+	for i := range v.members {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		if v.kind == Object {
+			out = append(AppendString(out, v.members[i].Key), ':')
+		}
+		out = v.members[i].Value.AppendJSON(out)
+	}
+	return out
+}
+
+// AppendString appends s as a JSON string. Unlike gjson and encoding/json it leaves
+// <, > and & alone, whose escapes would count against Cloud Control's size limit.
+func AppendString(out []byte, s string) []byte {
+	const hex = "0123456789abcdef"
+	out = append(out, '"')
+	start := 0
+	for i := range len(s) {
+		c := s[i]
+		if c >= ' ' && c != '"' && c != '\\' {
+			continue
+		}
+		out = append(append(out, s[start:i]...), '\\')
+		start = i + 1
+		switch c {
+		case '"', '\\':
+			out = append(out, c)
+		case '\n':
+			out = append(out, 'n')
+		case '\t':
+			out = append(out, 't')
+		default:
+			out = append(out, 'u', '0', '0', hex[c>>4], hex[c&0xf])
+		}
+	}
+	return append(append(out, s[start:]...), '"')
+}
+
+// Generic returns the value as libraries that work on decoded JSON take it:
+// maps, slices, strings, booleans and nil, with each number made by number.
+func Generic[N json.Number | float64](v Value, number func(digits string) N) any {
+	switch v.kind {
+	case String:
+		return v.text
+	case Number:
+		return number(v.text)
+	case Bool:
+		return v.IsTrue()
+	case Array:
+		items := make([]any, len(v.members))
+		for i := range v.members {
+			items[i] = Generic(v.members[i].Value, number)
+		}
+		return items
+	case Object:
+		members := make(map[string]any, len(v.members))
+		for i := range v.members {
+			members[v.members[i].Key] = Generic(v.members[i].Value, number)
+		}
+		return members
+	default:
+		return nil
+	}
+}

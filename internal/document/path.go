@@ -1,0 +1,198 @@
+package document
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Wildcard is the segment of a pattern that stands for every item or member.
+const Wildcard = "*"
+
+// Path names a place in a document: a key or an index for each level.
+// One that holds a Wildcard is a pattern.
+type Path []string
+
+var (
+	escaper   = strings.NewReplacer("~", "~0", "/", "~1")
+	unescaper = strings.NewReplacer("~1", "/", "~0", "~")
+)
+
+// ParsePointer reads a JSON Pointer (RFC 6901). It tolerates a missing leading slash.
+func ParsePointer(pointer string) Path {
+	if pointer == "" {
+		return Path{}
+	}
+	path := strings.Split(strings.TrimPrefix(pointer, "/"), "/")
+	for i, segment := range path {
+		if strings.Contains(segment, "~") {
+			path[i] = unescaper.Replace(segment)
+		}
+	}
+	return path
+}
+
+// ParsePath reads a path as people type it: A.B.0.C, A.B[0].C, A["dotted.key"] or a JSON Pointer.
+func ParsePath(text string) (Path, error) {
+	if strings.HasPrefix(text, "/") {
+		return ParsePointer(text), nil
+	}
+	var path Path
+	for rest := text; ; {
+		segment, after, err := cutSegment(rest)
+		if err != nil {
+			return nil, fmt.Errorf("path %q %w", text, err)
+		}
+		if path = append(path, segment); after == "" {
+			return path, nil
+		}
+		rest = strings.TrimPrefix(after, ".")
+	}
+}
+
+func cutSegment(text string) (segment, rest string, err error) {
+	inner, bracketed := strings.CutPrefix(text, "[")
+	if quoted, notQuoted := strconv.QuotedPrefix(inner); notQuoted == nil {
+		segment, err = strconv.Unquote(quoted)
+		rest = inner[len(quoted):]
+	} else {
+		stops := ".["
+		if bracketed {
+			stops = "]"
+		}
+		end := strings.IndexAny(inner+stops, stops)
+		if segment, rest = inner[:end], inner[end:]; segment == "" {
+			return "", "", errors.New("has an empty part")
+		}
+	}
+	if bracketed && !strings.HasPrefix(rest, "]") {
+		return "", "", errors.New("lacks a closing ]")
+	}
+	if bracketed {
+		rest = rest[1:]
+	}
+	return segment, rest, err
+}
+
+// String returns the path as a JSON Pointer.
+func (p Path) String() string {
+	var pointer strings.Builder
+	pointer.Grow(24 * len(p))
+	for _, segment := range p {
+		pointer.WriteByte('/')
+		pointer.WriteString(escaper.Replace(segment))
+	}
+	return pointer.String()
+}
+
+// Child returns a new path that goes on by the given segments.
+func (p Path) Child(segments ...string) Path { return slices.Concat(p, segments) }
+
+// Covers reports whether path is at or under the pattern p.
+func (p Path) Covers(path Path) bool { return len(path) >= len(p) && p.Overlaps(path) }
+
+// Overlaps reports whether other is at, under or above p. Either may be a pattern.
+func (p Path) Overlaps(other Path) bool {
+	for i := range min(len(p), len(other)) {
+		if p[i] != other[i] && p[i] != Wildcard && other[i] != Wildcard {
+			return false
+		}
+	}
+	return true
+}
+
+// ParseIndex reads an array index as RFC 6901 spells it: no sign and no leading zero.
+func ParseIndex(segment string) (int, bool) {
+	index, err := strconv.Atoi(segment)
+	return index, err == nil && isDigit(segment[0]) && (segment[0] != '0' || segment == "0")
+}
+
+// Child returns the member or item that one segment names, or Absent.
+func (v Value) Child(segment string) Value {
+	if v.kind != Array {
+		return v.Get(segment)
+	}
+	if index, ok := ParseIndex(segment); ok {
+		return v.Index(index)
+	}
+	return Value{}
+}
+
+// Segment returns the segment that names the i-th member or item.
+func (v Value) Segment(i int) string {
+	if v.kind == Array {
+		return strconv.Itoa(i)
+	}
+	return v.members[i].Key
+}
+
+// At returns the value at path, or Absent.
+func (v Value) At(path Path) Value {
+	for _, segment := range path {
+		v = v.Child(segment)
+	}
+	return v
+}
+
+// Select yields each value that pattern matches, with its path.
+func (v Value) Select(pattern Path) iter.Seq2[Path, Value] {
+	return func(yield func(Path, Value) bool) { v.selectFrom(slices.Clone(pattern), pattern, yield) }
+}
+
+// selectFrom fills in the wildcards of found as it descends along rest, a suffix of the pattern.
+func (v Value) selectFrom(found, rest Path, yield func(Path, Value) bool) bool {
+	switch {
+	case !v.Exists():
+		return true
+	case len(rest) == 0:
+		return yield(slices.Clone(found), v)
+	case rest[0] != Wildcard:
+		return v.Child(rest[0]).selectFrom(found, rest[1:], yield)
+	}
+	for i := range v.members {
+		found[len(found)-len(rest)] = v.Segment(i)
+		if !v.members[i].Value.selectFrom(found, rest[1:], yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Has reports whether pattern matches any value but null.
+func (v Value) Has(pattern Path) bool {
+	for _, value := range v.Select(pattern) {
+		if value.IsSet() {
+			return true
+		}
+	}
+	return false
+}
+
+// WithAt returns the document with the value at path set or, if value is Absent, removed.
+// It makes missing objects on the way. In an array it replaces an item, or appends
+// one at the index just past the end; any other index leaves the document as it is.
+func (v Value) WithAt(path Path, value Value) Value {
+	if len(path) == 0 {
+		return value
+	}
+	old := v.Child(path[0])
+	if !old.Exists() && !value.Exists() {
+		return v
+	}
+	child := old.WithAt(path[1:], value)
+	if v.kind != Array {
+		return v.With(path[0], child)
+	}
+	index, ok := ParseIndex(path[0])
+	if !ok || index > v.Len() {
+		return v
+	}
+	var item []Member
+	if child.Exists() {
+		item = []Member{{Value: child}}
+	}
+	return Value{kind: Array, members: slices.Concat(v.members[:index], item, v.members[min(index+1, v.Len()):])}
+}
