@@ -1,0 +1,79 @@
+package schema
+
+import (
+	"strings"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+)
+
+// Coerce returns the value in the type that the schema asks for, where the
+// meaning is certain, and otherwise as it is. It does not descend.
+func (n *Node) Coerce(value document.Value) document.Value {
+	kind := value.Kind()
+	switch {
+	case kind == document.Number && n.integer:
+		if whole, ok := document.ParseNumber(document.CanonicalNumber(value.Text())); ok && !strings.Contains(whole.Text(), "e") {
+			return whole
+		}
+	case n.Allows(kind) || !value.IsSet() || kind == document.Pending:
+	case kind == document.String:
+		return n.fromText(value)
+	case value.IsScalar() && n.takes(document.String):
+		return document.NewString(value.Text())
+	case n.Is(Tags) && value.IsContainer():
+		return n.reshapeTags(value)
+	}
+	return value
+}
+
+func (n *Node) fromText(value document.Value) document.Value {
+	text := value.Text()
+	if number, ok := document.ParseNumber(text); ok && n.takes(document.Number) {
+		return n.Coerce(number)
+	}
+	if isTrue := strings.EqualFold(text, "true"); n.takes(document.Bool) && (isTrue || strings.EqualFold(text, "false")) {
+		return document.NewBool(isTrue)
+	}
+	if parsed := EmbeddedJSON(value); parsed.IsContainer() && n.takes(parsed.Kind()) {
+		return parsed
+	}
+	return value
+}
+
+// EmbeddedJSON returns the object or array that a string spells, or else the value itself.
+func EmbeddedJSON(value document.Value) document.Value {
+	if text := strings.TrimSpace(value.Text()); strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") {
+		if parsed, err := document.ParseString(text); err == nil {
+			return parsed
+		}
+	}
+	return value
+}
+
+// reshapeTags turns a map of tags into a list, or a list into a map.
+func (n *Node) reshapeTags(tags document.Value) document.Value {
+	if tags.Kind() == document.Object && n.IsPairList() {
+		var items []document.Value
+		for _, tag := range tags.Members() {
+			if !tag.Value.IsScalar() || tag.Key == "Key" && tags.Get("Value").Exists() {
+				return tags
+			}
+			items = append(items, document.NewObject().With("Key", document.NewString(tag.Key)).With("Value", tag.Value))
+		}
+		return document.NewArray(items...)
+	}
+	if tags.Kind() != document.Array || !n.takes(document.Object) || len(n.names) > 0 {
+		return tags
+	}
+	var members []document.Member
+	seen := map[string]bool{}
+	for _, tag := range tags.Items() {
+		key := tag.Get("Key").Text()
+		if key == "" || seen[key] || tag.Len() != 2 || !tag.Get("Value").IsScalar() {
+			return tags
+		}
+		seen[key] = true
+		members = append(members, document.Member{Key: key, Value: tag.Get("Value")})
+	}
+	return document.NewObject(members...)
+}

@@ -1,0 +1,323 @@
+package schema
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+)
+
+// Node is all that is known about one place in a model. Nodes are built on first
+// use, so recursive schemas cost only what is visited. No method returns a nil
+// Node: a place that the schema does not describe takes any value.
+type Node struct {
+	schema *Schema
+	// facets are the subschemas that describe the place: its own, and those behind $ref and combinators.
+	facets []document.Value
+	// pending are the rules whose paths go on below this place.
+	pending []match
+
+	traits, below Trait
+	kinds         uint16
+	integer       bool
+	closed, isMap bool
+
+	identity, required []string
+	defaultValue       document.Value
+	// rules are those with arguments that apply here, lowest rank first.
+	rules []*Rule
+
+	names    []string
+	children []atomic.Pointer[Node]
+	item     atomic.Pointer[Node]
+	entry    atomic.Pointer[Node]
+	// named holds the entries of a map that a rule or pointer singles out.
+	named sync.Map
+}
+
+// newNode builds the child of parent whose rules, with its segment consumed, are matches.
+func (s *Schema) newNode(parent *Node, name string, subschemas []document.Value, matches []match) *Node {
+	n := &Node{schema: s}
+	if parent != nil {
+		n.traits = parent.traits & inherited
+	}
+	for _, subschema := range subschemas {
+		n.addFacet(subschema, true)
+	}
+	slices.Sort(n.names)
+	n.names = slices.Compact(n.names)
+	n.children = make([]atomic.Pointer[Node], len(n.names))
+	if name == "Tags" {
+		n.traits |= Tags
+	}
+	for rank, set := range s.floating {
+		matches = set.appendFloating(matches, name, rank+1)
+	}
+	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(a.rank, b.rank) })
+	for _, m := range matches {
+		if len(m.rest) > 0 {
+			n.pending = append(n.pending, m)
+			n.below |= m.rule.trait
+		} else {
+			n.apply(m.rule)
+		}
+	}
+	if n.Is(WriteOnly) && parent != nil && !parent.Is(WriteOnly) {
+		n.traits |= OutermostWriteOnly
+	}
+	if parent != nil && !parent.HasProperty(name) && !parent.takes(document.Array) {
+		n.traits |= Entry | FreeText
+	}
+	if n.Is(Tags) && n.IsPairList() {
+		n.traits = n.traits&^Ordered | Unordered
+	}
+	if n.takes(document.String) && n.takes(document.Object) && len(n.names) == 0 {
+		n.traits |= Whole
+	}
+	return n
+}
+
+// addFacet takes in one subschema. One that is not certain is a branch that a value need not match.
+func (n *Node) addFacet(facet document.Value, certain bool) {
+	seen := func(old document.Value) bool { return document.Same(old, facet) }
+	if facet.Kind() != document.Object || slices.ContainsFunc(n.facets, seen) {
+		return
+	}
+	n.facets = append(n.facets, facet)
+	for _, keyword := range facet.Members() {
+		switch value := keyword.Value; keyword.Key {
+		case "$ref":
+			n.addFacet(n.schema.source.At(document.ParsePointer(strings.TrimPrefix(value.Text(), "#"))), certain)
+		case "allOf", "anyOf", "oneOf":
+			for _, branch := range value.Items() {
+				n.addFacet(branch, certain && keyword.Key == "allOf")
+			}
+			if keyword.Key == "oneOf" {
+				n.addAlternatives(value)
+			}
+		case "required":
+			if certain {
+				n.required = append(n.required, value.Texts()...)
+			}
+		default:
+			n.addKeyword(keyword.Key, value)
+		}
+	}
+}
+
+func (n *Node) addKeyword(keyword string, value document.Value) {
+	switch keyword {
+	case "type":
+		n.addType(value.Text())
+		for _, name := range value.Items() {
+			n.addType(name.Text())
+		}
+	case "properties":
+		for _, property := range value.Members() {
+			n.names = append(n.names, property.Key)
+		}
+	case "patternProperties":
+		n.isMap = true
+	case "additionalProperties":
+		n.closed = n.closed || value.IsFalse()
+		n.isMap = n.isMap || value.Kind() == document.Object
+	case "insertionOrder":
+		if value.IsFalse() {
+			n.traits = n.traits&^Ordered | Unordered
+		} else if !n.Is(Unordered) {
+			n.traits |= Ordered
+		}
+	case "uniqueItems":
+		if value.IsTrue() {
+			n.traits |= Unique
+		}
+	case "arrayType":
+		if value.Text() == "AttributeList" {
+			n.traits |= Additive
+		}
+	case "default":
+		n.defaultValue = value
+	}
+}
+
+func (n *Node) addType(name string) {
+	if name == "integer" {
+		n.integer, name = true, "number"
+	}
+	for kind := document.Null; kind <= document.Object; kind++ {
+		if kind.String() == name {
+			n.kinds |= 1 << kind
+		}
+	}
+}
+
+// addAlternatives reads a oneOf whose branches each require one member as a choice between those members.
+func (n *Node) addAlternatives(branches document.Value) {
+	var members []string
+	for _, branch := range branches.Items() {
+		required := branch.Get("required")
+		if required.Len() != 1 || slices.Contains(members, required.Index(0).Text()) {
+			return
+		}
+		members = append(members, required.Index(0).Text())
+	}
+	n.rules = append(n.rules, &Rule{Kind: KindAlternatives, Members: members})
+}
+
+func (n *Node) apply(rule *Rule) {
+	switch {
+	case rule.trait != 0:
+		n.traits = n.traits&^opposites[rule.trait] | rule.trait
+	case rule.Kind == KindIdentity:
+		n.identity = rule.Members
+	case rule.Kind == KindDefault:
+		n.defaultValue = rule.Value
+	case len(rule.Members) == 0 || n.HasProperty(rule.Members[0]):
+		n.rules = append(n.rules, rule)
+	}
+}
+
+// Member returns the node of an object's member.
+func (n *Node) Member(key string) *Node {
+	if i, found := sort.Find(len(n.names), func(i int) int { return strings.Compare(key, n.names[i]) }); found {
+		return n.child(&n.children[i], key, func(facet document.Value) []document.Value {
+			return []document.Value{facet.Get("properties").Get(key)}
+		})
+	}
+	for _, m := range n.pending {
+		if m.rest[0] == key {
+			slot, _ := n.named.LoadOrStore(key, new(atomic.Pointer[Node]))
+			return n.child(slot.(*atomic.Pointer[Node]), key, entrySchemas)
+		}
+	}
+	return n.child(&n.entry, "", entrySchemas)
+}
+
+func entrySchemas(facet document.Value) []document.Value {
+	subschemas := []document.Value{facet.Get("additionalProperties")}
+	for _, pattern := range facet.Get("patternProperties").Members() {
+		subschemas = append(subschemas, pattern.Value)
+	}
+	return subschemas
+}
+
+// Item returns the node of an array's items.
+func (n *Node) Item() *Node {
+	return n.child(&n.item, "", func(facet document.Value) []document.Value {
+		return []document.Value{facet.Get("items")}
+	})
+}
+
+// child returns the node in slot, first building it from what pick finds in each facet.
+func (n *Node) child(slot *atomic.Pointer[Node], name string, pick func(document.Value) []document.Value) *Node {
+	if child := slot.Load(); child != nil {
+		return child
+	}
+	var subschemas []document.Value
+	for _, facet := range n.facets {
+		subschemas = append(subschemas, pick(facet)...)
+	}
+	var matches []match
+	for _, m := range n.pending {
+		if segmentMatches(m.rest[0], name) {
+			matches = append(matches, match{m.rule, m.rest[1:], m.rank})
+		}
+	}
+	slot.CompareAndSwap(nil, n.schema.newNode(n, name, subschemas, matches))
+	return slot.Load()
+}
+
+// Child returns the node that one segment of a path or pattern leads to.
+func (n *Node) Child(segment string) *Node {
+	if n.isItem(segment) {
+		return n.Item()
+	}
+	return n.Member(segment)
+}
+
+func (n *Node) isItem(segment string) bool {
+	if !n.takes(document.Array) {
+		return false
+	}
+	_, isIndex := document.ParseIndex(segment)
+	return isIndex || segment == document.Wildcard || segment == "-"
+}
+
+// Inside returns the node of a container's member with the given key, or of its items.
+func (n *Node) Inside(container document.Value, key string) *Node {
+	if container.Kind() == document.Array {
+		return n.Item()
+	}
+	return n.Member(key)
+}
+
+// Is reports whether the place has any of the traits.
+func (n *Node) Is(traits Trait) bool { return n.traits&traits != 0 }
+
+// Holds reports whether the place, or a pointer below it, has any of the traits.
+func (n *Node) Holds(traits Trait) bool { return (n.traits|n.below)&traits != 0 }
+
+// Typed reports whether the schema states the value's type.
+func (n *Node) Typed() bool { return n.kinds != 0 }
+
+// Allows reports whether a value may be of the kind.
+func (n *Node) Allows(kind document.Kind) bool { return n.kinds == 0 || n.takes(kind) }
+
+func (n *Node) takes(kind document.Kind) bool { return n.kinds&(1<<kind) != 0 }
+
+// Properties returns the names of the members that the schema describes, sorted.
+func (n *Node) Properties() []string { return n.names }
+
+// HasProperty reports whether the schema describes a member of this name.
+func (n *Node) HasProperty(key string) bool {
+	_, found := slices.BinarySearch(n.names, key)
+	return found
+}
+
+// IsMap reports whether the schema describes members whose keys the user chooses.
+func (n *Node) IsMap() bool { return n.isMap }
+
+// Accepts reports whether an object here may have a member of this name.
+func (n *Node) Accepts(key string) bool {
+	return n.HasProperty(key) || n.Allows(document.Object) && (n.isMap || !n.closed)
+}
+
+// Requires reports whether an object here must have the member.
+func (n *Node) Requires(key string) bool { return slices.Contains(n.required, key) }
+
+// Default returns the value that means the same as leaving the place unset, or Absent.
+func (n *Node) Default() document.Value { return n.defaultValue }
+
+// Enum returns the strings that the schema allows here, or nil for any.
+func (n *Node) Enum() []string {
+	var values []string
+	for _, facet := range n.facets {
+		values = append(values, facet.Get("enum").Texts()...)
+	}
+	return values
+}
+
+// IsPairList reports whether the place is a list of items with a Key and a Value.
+func (n *Node) IsPairList() bool {
+	return n.takes(document.Array) && n.Item().HasProperty("Key") && n.Item().HasProperty("Value")
+}
+
+// Identity returns the members that a rule says identify an item of this list.
+func (n *Node) Identity() []string { return n.identity }
+
+// Rules returns the rules with arguments that apply here, lowest rank first.
+func (n *Node) Rules() []*Rule { return n.rules }
+
+// Rule returns the rule of the kind that wins here, or nil.
+func (n *Node) Rule(kind RuleKind) *Rule {
+	for _, rule := range slices.Backward(n.rules) {
+		if rule.Kind == kind {
+			return rule
+		}
+	}
+	return nil
+}

@@ -1,0 +1,174 @@
+// Package schema compiles a CloudFormation resource schema, together with the
+// rules that no schema holds, into a tree that answers questions about each place in a model.
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+)
+
+// Schema is a compiled resource schema. It is safe for concurrent use.
+type Schema struct {
+	source   document.Value
+	typeName string
+	root     *Node
+	warnings []string
+
+	writeOnly, createOnly, readOnly, conditional []document.Path
+
+	// floating holds the rules that apply at any depth, a set for each source of rules.
+	floating []*ruleSet
+	// validator is built on first use, since a plan with no change needs none.
+	validator func() (*validator, error)
+}
+
+// Parse compiles a schema with the built-in rules and then the given ones, of which the last wins.
+func Parse(data []byte, extra ...*Rules) (*Schema, error) {
+	source, err := document.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	s := &Schema{source: source, typeName: source.Get("typeName").Text()}
+	if s.typeName == "" || source.Get("properties").Kind() != document.Object {
+		return nil, errors.New("not a CloudFormation resource schema: it needs typeName and properties")
+	}
+	builtIn, err := BuiltIn()
+	if err != nil {
+		return nil, err
+	}
+	anchored := s.ownRules()
+	for layer, rules := range append([]*Rules{builtIn}, extra...) {
+		for specific, name := range []string{AnyType, s.typeName} {
+			set := rules.byType[name]
+			s.floating = append(s.floating, set)
+			anchored = append(anchored, set.anchoredAt(1+2*layer+specific)...)
+		}
+	}
+	s.root = s.newNode(nil, "", []document.Value{source}, anchored)
+	s.listPointers(anchored)
+	s.validator = sync.OnceValues(func() (*validator, error) { return newValidator(s.source) })
+	return s, nil
+}
+
+// ownRules turns the schema's pointer lists and transforms into rules of the lowest rank.
+func (s *Schema) ownRules() []match {
+	var matches []match
+	add := func(rule *Rule, pointer string) {
+		if path := document.ParsePointer(pointer); len(path) > 1 && path[0] == "properties" {
+			matches = append(matches, match{rule: rule, rest: path[1:]})
+		} else {
+			s.warn(pointer)
+		}
+	}
+	for _, list := range []struct {
+		keyword string
+		trait   Trait
+	}{
+		{"writeOnlyProperties", WriteOnly},
+		{"createOnlyProperties", CreateOnly},
+		{"readOnlyProperties", ReadOnly},
+		{"conditionalCreateOnlyProperties", ConditionallyCreateOnly},
+	} {
+		rule := &Rule{trait: list.trait}
+		for _, pointer := range s.source.Get(list.keyword).Items() {
+			add(rule, pointer.Text())
+		}
+	}
+	for _, member := range s.source.Get("propertyTransform").Members() {
+		add(&Rule{Kind: KindTransform, transform: newTransform(member.Value.Text())}, member.Key)
+	}
+	tags := s.source.Get("tagging").Get("tagProperty").Text()
+	if strings.HasPrefix(tags, "/properties/") {
+		add(&Rule{trait: Tags}, tags)
+	}
+	return matches
+}
+
+// listPointers collects the patterns of each restricted kind that name something.
+func (s *Schema) listPointers(anchored []match) {
+	lists := map[Trait]*[]document.Path{
+		WriteOnly: &s.writeOnly, CreateOnly: &s.createOnly, ReadOnly: &s.readOnly, ConditionallyCreateOnly: &s.conditional,
+	}
+	for _, m := range anchored {
+		list := lists[m.rule.trait]
+		switch {
+		case list == nil || slices.ContainsFunc(*list, func(p document.Path) bool { return slices.Equal(p, m.rest) }):
+		case s.Defines(m.rest):
+			*list = append(*list, m.rest)
+		default:
+			s.warn("/properties" + m.rest.String())
+		}
+	}
+	for _, list := range lists {
+		slices.SortFunc(*list, slices.Compare)
+	}
+}
+
+func (s *Schema) warn(pointer string) {
+	s.warnings = append(s.warnings, fmt.Sprintf("the schema's pointer %s names no property, and is skipped", pointer))
+}
+
+// TypeName returns the resource type, such as AWS::SQS::Queue.
+func (s *Schema) TypeName() string { return s.typeName }
+
+// Source returns the schema document.
+func (s *Schema) Source() document.Value { return s.source }
+
+// Root returns the node of the whole model.
+func (s *Schema) Root() *Node { return s.root }
+
+// Warnings describes the schema's defects.
+func (s *Schema) Warnings() []string { return s.warnings }
+
+// WriteOnly returns the write-only patterns, sorted. One may lie under another.
+func (s *Schema) WriteOnly() []document.Path { return s.writeOnly }
+
+// CreateOnly returns the create-only patterns, sorted.
+func (s *Schema) CreateOnly() []document.Path { return s.createOnly }
+
+// ReadOnly returns the read-only patterns, sorted.
+func (s *Schema) ReadOnly() []document.Path { return s.readOnly }
+
+// ConditionallyCreateOnly returns the patterns that only some updates can change, sorted.
+func (s *Schema) ConditionallyCreateOnly() []document.Path { return s.conditional }
+
+// Immutable reports whether the schema lists its handlers and none of them updates.
+func (s *Schema) Immutable() bool {
+	handlers := s.source.Get("handlers")
+	return handlers.Len() > 0 && !handlers.Get("update").Exists()
+}
+
+// PrimaryIdentifier returns the paths whose values, joined by "|", identify a resource.
+func (s *Schema) PrimaryIdentifier() []document.Path {
+	var paths []document.Path
+	for _, pointer := range s.source.Get("primaryIdentifier").Texts() {
+		paths = append(paths, document.ParsePointer(strings.TrimPrefix(pointer, "/properties")))
+	}
+	return paths
+}
+
+// At returns the node of a path or pattern.
+func (s *Schema) At(path document.Path) *Node {
+	node := s.root
+	for _, segment := range path {
+		node = node.Child(segment)
+	}
+	return node
+}
+
+// Defines reports whether a model may hold a value at a path or pattern.
+func (s *Schema) Defines(path document.Path) bool {
+	node := s.root
+	for _, segment := range path {
+		if !node.isItem(segment) && !node.Accepts(segment) {
+			return false
+		}
+		node = node.Child(segment)
+	}
+	return true
+}

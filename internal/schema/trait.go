@@ -1,0 +1,71 @@
+package schema
+
+// Trait is a set of facts about a place in a model, from the schema or from rules.
+type Trait uint32
+
+// These traits pass from a value to everything inside it.
+const (
+	WriteOnly Trait = 1 << iota
+	CreateOnly
+	ReadOnly
+	ConditionallyCreateOnly
+	// Secret values are masked.
+	Secret
+	// Harmless values are shown although they are write-only.
+	Harmless
+	// Directive values steer one call and are no part of the resource's state.
+	Directive
+	// Verbatim values read back exactly as written, so no difference is the service's doing.
+	Verbatim
+	// Caseless strings mean the same in any letter case.
+	Caseless
+	// Hostname strings mean the same in any letter case, and with or without a final dot.
+	Hostname
+	// KeptIfOmitted values survive an update that leaves them out.
+	KeptIfOmitted
+	// FreeText values are the user's own words or map entries, which no service respells.
+	FreeText
+	// Template values are CloudFormation templates, in which Ref and the like belong.
+	Template
+
+	inherited = 1<<iota - 1
+)
+
+// These traits hold for one place only.
+const (
+	// HarmfulToOmit values do harm when an update leaves them out.
+	HarmfulToOmit Trait = (inherited + 1) << iota
+	// OutermostWriteOnly marks the write-only values that lie inside no other.
+	OutermostWriteOnly
+	// Entry marks a member whose key the user chose.
+	Entry
+	// SentIfChanged values fail an update that sends them unchanged.
+	SentIfChanged
+	// Unread values are left out of reads although they are not write-only.
+	Unread
+	// Unordered lists mean the same in any order.
+	Unordered
+	// Ordered lists are known to mean something else in another order.
+	Ordered
+	// Unique lists hold each item once.
+	Unique
+	// Additive lists gain items from the service, which no declaration removes.
+	Additive
+	// Tags are a list or map of tags.
+	Tags
+	// VersionPrefix strings are met by any version that goes on from them: 8.0 by 8.0.45.
+	VersionPrefix
+	// JSONText values are sent as a string although the schema also takes an object.
+	JSONText
+	// Whole values are JSON documents, compared and written as one piece.
+	Whole
+	// Extended JSON documents gain members from the service.
+	Extended
+)
+
+// opposites maps a trait to those that a rule giving it takes away.
+var opposites = map[Trait]Trait{
+	Secret: Harmless, Harmless: Secret,
+	Ordered: Unordered, Unordered: Ordered,
+	HarmfulToOmit: KeptIfOmitted, KeptIfOmitted: HarmfulToOmit,
+}

@@ -1,0 +1,199 @@
+package schema
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+)
+
+// Violation is one way in which a model breaks its schema.
+type Violation struct {
+	// Path is the value at fault; for a missing or extra member, that member.
+	Path document.Path
+	// Keyword is the JSON Schema keyword that failed.
+	Keyword string
+	// Message says what is wrong without quoting the value.
+	Message string
+	// Unsure says that AWS may read the schema otherwise, and accept the value.
+	Unsure bool
+}
+
+// The keywords that callers tell apart.
+const (
+	KeywordRequired = "required"
+	KeywordExtra    = "additionalProperties"
+	KeywordMinItems = "minItems"
+)
+
+type validator struct{ compiled *jsonschema.Schema }
+
+func newValidator(source document.Value) (*validator, error) {
+	const location = "schema:resource"
+	compiler := jsonschema.NewCompiler()
+	compiler.DefaultDraft(jsonschema.Draft7)
+	compiler.UseLoader(jsonschema.SchemeURLLoader{})
+	compiler.UseRegexpEngine(func(text string) (jsonschema.Regexp, error) { return newPattern(text), nil })
+	source = source.With("$schema", document.Value{}).With("$id", document.Value{})
+	if err := compiler.AddResource(location, document.Generic(source, boundedNumber)); err != nil {
+		return nil, err
+	}
+	compiled, err := compiler.Compile(location)
+	return &validator{compiled}, err
+}
+
+// boundedNumber keeps a number such as 1e999999999 from the validator's exact arithmetic.
+func boundedNumber(digits string) json.Number {
+	const longest = 64
+	if len(digits) > longest || strings.ContainsAny(digits, "eE") {
+		digits = strconv.FormatFloat(max(-math.MaxFloat64, min(toFloat(digits), math.MaxFloat64)), 'g', -1, 64)
+	}
+	return json.Number(digits)
+}
+
+// Validate returns every violation in a model, sorted by path.
+// The error is that of a schema that cannot be used for validation.
+func (s *Schema) Validate(model document.Value) ([]Violation, error) {
+	v, err := s.validator()
+	if err != nil {
+		return nil, err
+	}
+	var failure *jsonschema.ValidationError
+	if err := v.compiled.Validate(document.Generic(model, boundedNumber)); !errors.As(err, &failure) {
+		return nil, err
+	}
+	violations := s.flatten(failure)
+	slices.SortFunc(violations, func(a, b Violation) int {
+		return cmp.Or(slices.Compare(a.Path, b.Path), strings.Compare(a.Message, b.Message))
+	})
+	return slices.CompactFunc(violations, func(a, b Violation) bool {
+		return a.Message == b.Message && slices.Equal(a.Path, b.Path)
+	}), nil
+}
+
+func (s *Schema) flatten(failure *jsonschema.ValidationError) []Violation {
+	path := document.Path(failure.InstanceLocation)
+	var violations []Violation
+	members := func(names []string, keyword, message string, unsure bool) {
+		for _, name := range names {
+			violations = append(violations, Violation{path.Child(name), keyword, message, unsure})
+		}
+	}
+	switch fault := failure.ErrorKind.(type) {
+	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
+		for _, cause := range failure.Causes {
+			violations = append(violations, s.flatten(cause)...)
+		}
+	case *kind.AnyOf, *kind.OneOf:
+		return s.closestBranch(failure)
+	case *kind.Required:
+		members(fault.Missing, KeywordRequired, "is required", false)
+	case *kind.Dependency:
+		members(fault.Missing, KeywordRequired, "is required together with "+fault.Prop, false)
+	case *kind.AdditionalProperties:
+		// A map's keys are admitted by a pattern.
+		members(fault.Properties, KeywordExtra, "is not a member that the schema allows", s.At(path).IsMap())
+	default:
+		message, unsure := describe(fault)
+		violations = []Violation{{path, strings.Join(fault.KeywordPath(), "/"), message, unsure}}
+	}
+	return violations
+}
+
+// closestBranch explains a failed choice by the branch that the value came nearest to.
+func (s *Schema) closestBranch(failure *jsonschema.ValidationError) []Violation {
+	path := document.Path(failure.InstanceLocation)
+	choice := s.At(path).Rule(KindAlternatives)
+	if len(failure.Causes) == 0 && choice != nil {
+		return []Violation{{Path: path, Keyword: "oneOf", Message: "takes only one of " + strings.Join(choice.Members, ", ")}}
+	}
+	if len(failure.Causes) == 0 {
+		// Branches are often told apart by patterns and formats alone.
+		return []Violation{{path, "oneOf", "fits more than one of the schema's alternatives", true}}
+	}
+	var closest []Violation
+	var missing []string
+	for _, cause := range failure.Causes {
+		branch := s.flatten(cause)
+		if len(branch) == 1 && branch[0].Keyword == KeywordRequired && len(branch[0].Path) == len(path)+1 {
+			missing = append(missing, branch[0].Path[len(path)])
+		}
+		if closest == nil || distance(branch, path) < distance(closest, path) {
+			closest = branch
+		}
+	}
+	if len(missing) > 1 && len(missing) == len(failure.Causes) {
+		return []Violation{{Path: path, Keyword: "oneOf", Message: "needs one of " + strings.Join(missing, ", ")}}
+	}
+	return closest
+}
+
+// distance weighs a branch's violations: unsure ones not at all, and those that rule out the branch itself most.
+func distance(violations []Violation, path document.Path) int {
+	total := 0
+	for _, v := range violations {
+		switch {
+		case v.Unsure:
+		case len(v.Path) == len(path) || len(v.Path) == len(path)+1 && (v.Keyword == KeywordRequired || v.Keyword == KeywordExtra):
+			total += 100
+		default:
+			total++
+		}
+	}
+	return total
+}
+
+func describe(fault jsonschema.ErrorKind) (message string, unsure bool) {
+	switch f := fault.(type) {
+	case *kind.Type:
+		return fmt.Sprintf("must be of type %s, not %s", strings.Join(f.Want, " or "), f.Got), false
+	case *kind.Enum:
+		return fmt.Sprintf("must be one of %v", f.Want), false
+	case *kind.Const:
+		return fmt.Sprintf("must be %v", f.Want), false
+	case *kind.Pattern:
+		return "must match the pattern " + f.Want, !readAlike(f.Want, f.Got)
+	case *kind.Format:
+		return "must be in the format " + f.Want, true
+	case *kind.MinLength:
+		return fmt.Sprintf("must have at least %d characters", f.Want), false
+	case *kind.MaxLength:
+		return fmt.Sprintf("must have at most %d characters", f.Want), false
+	case *kind.MinItems:
+		return fmt.Sprintf("must have at least %d items", f.Want), false
+	case *kind.MaxItems:
+		return fmt.Sprintf("must have at most %d items", f.Want), false
+	case *kind.MinProperties:
+		return fmt.Sprintf("must have at least %d members", f.Want), false
+	case *kind.MaxProperties:
+		return fmt.Sprintf("must have at most %d members", f.Want), false
+	case *kind.UniqueItems:
+		return "must not hold an item twice", false
+	case *kind.Minimum:
+		return "must be at least " + decimal(f.Want), false
+	case *kind.Maximum:
+		return "must be at most " + decimal(f.Want), false
+	case *kind.ExclusiveMinimum:
+		return "must be more than " + decimal(f.Want), false
+	case *kind.ExclusiveMaximum:
+		return "must be less than " + decimal(f.Want), false
+	case *kind.MultipleOf:
+		return "must be a multiple of " + decimal(f.Want), false
+	}
+	return "breaks the schema's " + cmp.Or(strings.Join(fault.KeywordPath(), "/"), "rules"), true
+}
+
+func decimal(number *big.Rat) string {
+	digits, _ := number.FloatPrec()
+	return number.FloatString(digits)
+}
