@@ -1,0 +1,50 @@
+package ccpatch
+
+import (
+	"fmt"
+
+	"github.com/ccpatch/ccpatch/internal/patch"
+)
+
+// Severity says how much a finding matters.
+type Severity = patch.Severity
+
+// The severities. An error blocks a plan or forces a replacement.
+const (
+	SeverityInfo    = patch.Info
+	SeverityWarning = patch.Warning
+	SeverityError   = patch.Error
+)
+
+// Finding is something that the user should know. It never holds a secret value.
+type Finding struct {
+	// Code is stable; docs/findings.md lists the codes.
+	Code     string   `json:"code"`
+	Severity Severity `json:"severity"`
+	// Path is a JSON Pointer into the model, or empty for the whole resource.
+	Path string `json:"path"`
+	// Message says what is wrong.
+	Message string `json:"message"`
+	// Fix says what to do about it, where anything needs doing.
+	Fix string `json:"fix,omitempty"`
+}
+
+// String returns the finding on one line.
+func (f Finding) String() string {
+	text := f.Message
+	if f.Path != "" {
+		text = f.Path + ": " + text
+	}
+	if f.Fix != "" {
+		text += "; " + f.Fix
+	}
+	return fmt.Sprintf("%s [%s] %s", f.Severity, f.Code, text)
+}
+
+func exportFindings(findings []patch.Finding) []Finding {
+	exported := make([]Finding, len(findings))
+	for i, finding := range findings {
+		exported[i] = Finding(finding)
+	}
+	return exported
+}

@@ -1,0 +1,142 @@
+package patch
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// sameScalar reports whether the current scalar means what the declared one does.
+func (p *planner) sameScalar(n *schema.Node, current document.Value, v *sides) bool {
+	have, want := current.Text(), v.desired.Text()
+	switch {
+	case have == want:
+		return true
+	case current.Kind() == document.Number || v.desired.Kind() == document.Number:
+		a, _ := document.ParseNumber(have)
+		b, _ := document.ParseNumber(want)
+		return a.Exists() && document.Equal(a, b)
+	case n.Is(schema.Hostname):
+		return strings.EqualFold(strings.TrimSuffix(have, "."), strings.TrimSuffix(want, "."))
+	case n.Is(schema.Caseless) && strings.EqualFold(have, want), n.Is(schema.VersionPrefix) && strings.HasPrefix(have, want+"."):
+		return true
+	case n.Is(schema.FreeText) || n.Sensitive():
+		return false
+	case sameInstant(have, want):
+		return true
+	case n.Is(schema.Verbatim) || p.againstPrior:
+		return false
+	case strings.EqualFold(have, want) && len(n.Enum()) > 0:
+		return !slices.Contains(n.Enum(), have) || !slices.Contains(n.Enum(), want)
+	case namesResource(want, have) && !v.prior.IsSet():
+		return true
+	case v.settled() && isRespelling(have, want):
+		p.report(Info, CodeRespelt, p.path, "is declared as before, and reads back in what is taken to be the service's spelling", "")
+		return true
+	}
+	return false
+}
+
+func sameInstant(a, b string) bool {
+	if len(a) < len(time.DateTime) || a[len(time.DateOnly)] != 'T' {
+		return false
+	}
+	first, firstErr := time.Parse(time.RFC3339, a)
+	second, secondErr := time.Parse(time.RFC3339, b)
+	return firstErr == nil && secondErr == nil && first.Equal(second)
+}
+
+// isRespelling reports whether have is what a service makes of want when it
+// folds case, trims or completes it, or swaps a name and its ARN.
+func isRespelling(have, want string) bool {
+	const endings = " \t\r\n."
+	trimmed := strings.TrimRight(want, endings)
+	switch strings.TrimRight(have, endings) {
+	case trimmed, strings.ToLower(trimmed), strings.ToUpper(trimmed):
+		return true
+	}
+	return namesResource(want, have) || namesResource(have, want)
+}
+
+// namesResource reports whether name is what follows the resource type in an ARN.
+func namesResource(name, arn string) bool {
+	const fields = 6
+	if name == "" || !strings.HasPrefix(arn, "arn:") || !strings.HasSuffix(arn, name) {
+		return false
+	}
+	parts := strings.SplitN(arn, ":", fields)
+	resource := parts[len(parts)-1]
+	return len(parts) == fields && (resource == name || resource[strings.IndexAny(resource, ":/")+1:] == name ||
+		parts[2] == "iam" && strings.HasSuffix(resource, "/"+name))
+}
+
+// isDefault reports whether value is the one that the place has when it is unset.
+func isDefault(n *schema.Node, value document.Value) bool {
+	return n.Default().IsSet() && !n.Is(schema.Verbatim) && document.Equal(n.Coerce(n.Default()), n.Coerce(value))
+}
+
+// isBlank reports whether a value is how reads show that nothing is set.
+// An empty object is not, unless it is a map: many stand for a choice, as in {"Block": {}}.
+func isBlank(n *schema.Node, value document.Value) bool {
+	switch value.Kind() {
+	case document.Array:
+		return value.IsEmpty()
+	case document.Object:
+		return value.IsEmpty() && (n.IsMap() || n.Is(schema.Tags|schema.Whole|schema.Verbatim))
+	default:
+		return value.IsEmpty() && !n.Is(schema.Verbatim|schema.WriteOnly|schema.Entry)
+	}
+}
+
+// saysNothing reports whether a declared value, at the given depth, is met by a read that lacks it.
+// Services leave out "", false and {}, so these are met if they were declared before, and so were sent.
+func saysNothing(n *schema.Node, v *sides, depth int) bool {
+	switch {
+	case v.desired.IsContainer() && isBlank(n, v.desired):
+		return true
+	case !v.desired.IsEmpty() && !v.desired.IsFalse() || n.Is(schema.Verbatim|schema.Entry) || n.Default().IsSet():
+		return false
+	case v.desired.Kind() == document.Object && depth > 1 && v.parent != nil && v.parent.Len() == 1:
+		return false
+	}
+	return v.settled()
+}
+
+// isDocument reports whether a value is a JSON document, which is compared and written in one piece.
+func isDocument(n *schema.Node, value document.Value) bool {
+	return value.IsContainer() && (n.Is(schema.Whole) || len(n.Properties()) == 0 && isPolicy(value))
+}
+
+// sameDocument reports whether two values, either of which may be held in a string, are the same JSON document.
+func sameDocument(n *schema.Node, have, want document.Value) bool {
+	if have.IsScalar() && want.IsScalar() && (n.Sensitive() || n.Is(schema.Verbatim)) {
+		return false
+	}
+	if want = schema.EmbeddedJSON(want); !want.IsContainer() {
+		return false
+	}
+	have = schema.EmbeddedJSON(have)
+	switch {
+	case document.Equal(have, want):
+		return true
+	case isPolicy(have) && isPolicy(want):
+		return document.Equal(canonicalPolicy(have), canonicalPolicy(want))
+	}
+	return n.Is(schema.Extended) && extends(have, want)
+}
+
+// extends reports whether have is want with more members.
+func extends(have, want document.Value) bool {
+	if !want.IsContainer() || have.Kind() != want.Kind() {
+		return document.Equal(have, want)
+	}
+	for i, member := range want.Members() {
+		if !extends(have.Child(want.Segment(i)), member.Value) {
+			return false
+		}
+	}
+	return want.Kind() == document.Object || have.Len() == want.Len()
+}

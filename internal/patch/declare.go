@@ -1,0 +1,141 @@
+package patch
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// maxProblems bounds the error for a declaration that is wrong throughout.
+const maxProblems = 50
+
+// readDeclarations sets p.declared and p.prior: in the schema's types, with the edits made.
+func (p *planner) readDeclarations() error {
+	root := p.Schema.Root()
+	desired, prior := p.Desired, p.Prior
+	if !desired.Exists() {
+		desired = p.unreadablePart(prior)
+		prior = desired
+	}
+	desired, prior, err := p.applyEdits(desired, prior)
+	if err != nil {
+		return err
+	}
+	unchanged := document.Same(desired, prior)
+	for _, path := range p.Unknown {
+		desired, unchanged = desired.WithAt(path, document.NewPending()), false
+	}
+	var problems []error
+	p.declared = p.normalise(root, desired, &problems)
+	if p.prior = p.declared; !unchanged {
+		p.prior = p.normalise(root, prior, nil)
+	}
+	return errors.Join(problems...)
+}
+
+// unreadablePart returns the write-only values of prior that nothing else supplies.
+func (p *planner) unreadablePart(prior document.Value) document.Value {
+	part := document.NewObject()
+	for _, pattern := range p.Schema.WriteOnly() {
+		if !p.known(pattern) && !slices.Contains(pattern, document.Wildcard) && !p.Schema.At(pattern).Is(schema.Directive) {
+			part = part.WithAt(pattern, prior.At(pattern))
+		}
+	}
+	return part
+}
+
+// normalise returns a declared value in the schema's types. Given problems, it
+// also collects what is no value at all: a misspelt property, an unresolved reference or a mask.
+func (p *planner) normalise(n *schema.Node, value document.Value, problems *[]error) document.Value {
+	if problems != nil && len(*problems) < maxProblems {
+		if problem := p.unresolved(n, value); problem != "" {
+			*problems = append(*problems, fmt.Errorf("desired: %s %s", p.path, problem))
+			return value
+		}
+	}
+	value = n.Coerce(value)
+	if !value.IsContainer() {
+		return value
+	}
+	asText := n.Allows(document.String) && (!n.Allows(value.Kind()) || n.Is(schema.JSONText))
+	container := value
+	value = value.Map(func(i int, key string, member document.Value) document.Value {
+		p.enter(container.Segment(i))
+		defer p.leave()
+		if problems != nil && container.Kind() == document.Object && !n.Accepts(key) && n.Allows(document.Object) {
+			p.refuseUnknown(n, key, problems)
+		}
+		return p.normalise(n.Inside(container, key), member, problems)
+	})
+	switch {
+	case asText && (value.Kind() == document.Object || value.Index(0).Kind() == document.Object || n.Is(schema.Whole)):
+		if len(p.Unknown) > 0 && slices.ContainsFunc(p.Unknown, p.path.Covers) {
+			return document.NewPending()
+		}
+		return document.NewString(string(value.JSON()))
+	case n.Is(schema.Unique) && n.Is(schema.Unordered) && value.Len() > 1 && value.Index(0).IsScalar():
+		return withoutRepeats(value)
+	}
+	return value
+}
+
+// unresolved says what is wrong with a value that stands in for another, unless the resource really holds it.
+func (p *planner) unresolved(n *schema.Node, value document.Value) string {
+	switch text := value.Text(); {
+	case strings.Contains(text, schema.Masked):
+		return "holds the mask that text output shows for a secret; take real values from -o json or -o yaml"
+	case n.Is(schema.Template):
+	case strings.Contains(text, "{{resolve:") && p.current.At(p.path).Text() != text:
+		return "holds a dynamic reference ({{resolve:...}}), which only CloudFormation resolves; give the value itself"
+	case value.Kind() == document.Object && value.Len() == 1:
+		key := value.Members()[0].Key
+		if (key == "Ref" || strings.HasPrefix(key, "Fn::")) && !n.HasProperty(key) && !p.current.Has(generalise(p.path).Child(key)) {
+			return fmt.Sprintf("is an unresolved %q, which only CloudFormation resolves; give the value itself", key)
+		}
+	}
+	return ""
+}
+
+// refuseUnknown refuses a member that the schema lacks, unless reads return it too.
+func (p *planner) refuseUnknown(parent *schema.Node, key string, problems *[]error) {
+	if len(*problems) < maxProblems && !p.current.Has(generalise(p.path)) {
+		*problems = append(*problems, fmt.Errorf("desired: %w", p.unknownProperty(parent, p.path, key)))
+	}
+}
+
+func (p *planner) unknownProperty(parent *schema.Node, path document.Path, key string) error {
+	hint := ""
+	if nearest := schema.Nearest(key, parent.Properties()); nearest != "" {
+		hint = fmt.Sprintf("; did you mean %s?", nearest)
+	}
+	return fmt.Errorf("%s is not a property of %s%s", path, p.Schema.TypeName(), hint)
+}
+
+func withoutRepeats(set document.Value) document.Value {
+	seen := make(map[string]bool, set.Len())
+	return set.Map(func(_ int, _ string, item document.Value) document.Value {
+		if item.IsScalar() && seen[item.Text()] {
+			return document.Value{}
+		}
+		seen[item.Text()] = true
+		return item
+	})
+}
+
+// written returns a declared value as it is sent: without its nulls and read-only members.
+func written(n *schema.Node, value document.Value) document.Value {
+	if isDocument(n, value) {
+		return value
+	}
+	return value.Map(func(_ int, key string, member document.Value) document.Value {
+		child := n.Inside(value, key)
+		if child.Is(schema.ReadOnly) || !member.IsSet() && value.Kind() == document.Object {
+			return document.Value{}
+		}
+		return written(child, member)
+	})
+}

@@ -1,0 +1,143 @@
+package patch
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// mergeList takes a declared list whole. An item that stays keeps the members
+// that were not declared, and the items that are not the user's stay too.
+func (p *planner) mergeList(n *schema.Node, v *sides) document.Value {
+	start := p.mark()
+	identity := identityMembers(n, v.desired)
+	partner := pairItems(n, v.desired, v.current, identity)
+	priorOf := priorItems(n, v, partner)
+
+	// items is the target in declared order; stays maps a current item to its place there, plus one.
+	items := make([]document.Value, v.desired.Len(), v.desired.Len()+v.current.Len())
+	stays := make([]int, v.current.Len())
+	reordered, last := false, unpaired
+	for i, desired := range v.desired.Items() {
+		p.enter(strconv.Itoa(i))
+		if j := partner[i]; j != unpaired {
+			item := sides{current: v.current.Index(j), prior: priorOf[j], desired: desired, parent: v.parent}
+			if items[i] = p.mergeItem(n.Item(), &item, identity); items[i].Exists() {
+				stays[j], reordered, last = i+1, reordered || j < last, j
+			}
+		}
+		if !items[i].Exists() {
+			items[i] = p.record(document.Value{}, written(n.Item(), desired))
+		}
+		p.leave()
+	}
+	for j, current := range v.current.Items() {
+		switch {
+		case stays[j] > 0:
+		case isSystemItem(n, current) || n.Is(schema.Additive) && !wasDeclared(current, priorOf[j], identity):
+			items = append(items, current)
+		default:
+			p.enter(strconv.Itoa(j))
+			p.record(current, document.Value{})
+			p.leave()
+		}
+	}
+	switch {
+	case reordered && p.orderMatters(n, v):
+		p.undo(start)
+		return p.record(v.current, document.NewArray(items...))
+	case !p.changedSince(start):
+		return v.current.Map(func(j int, _ string, current document.Value) document.Value {
+			if stays[j] == 0 {
+				return current
+			}
+			return items[stays[j]-1]
+		})
+	case v.desired.Len() == 0 && isDefault(n, v.current):
+		p.undo(start)
+		return v.current
+	}
+	return document.NewArray(items...)
+}
+
+// priorItems returns, for each current item, what prior declared for it.
+func priorItems(n *schema.Node, v *sides, partner []int) []document.Value {
+	priorOf := make([]document.Value, v.current.Len())
+	if v.prior.Kind() != document.Array {
+		return priorOf
+	}
+	if !document.Same(v.prior, v.desired) {
+		partner = pairItems(n, v.prior, v.current, identityMembers(n, v.prior))
+	}
+	for i, j := range partner {
+		if j != unpaired {
+			priorOf[j] = v.prior.Index(i)
+		}
+	}
+	return priorOf
+}
+
+// wasDeclared reports whether prior's item is the current one, and not just the nearest.
+func wasDeclared(current, prior document.Value, identity []string) bool {
+	if current.Kind() != document.Object {
+		return document.Equal(current, prior)
+	}
+	return prior.Exists() && identityOf(current, identity) == identityOf(prior, identity)
+}
+
+// mergeItem merges a declared item with its partner. If the two turn out to be
+// different items, it records nothing and returns Absent.
+func (p *planner) mergeItem(n *schema.Node, v *sides, identity []string) document.Value {
+	if v.desired.Kind() == document.Null && v.current.Kind() == document.Null {
+		return v.current
+	}
+	start := p.mark()
+	target := p.merge(n, v)
+	if p.changedSince(start) && !p.isSameItem(v, identity, p.changes[start.changes:]) {
+		p.undo(start)
+		return document.Value{}
+	}
+	return target
+}
+
+// isSameItem reports whether a changed item is an edit of the current one, which then hands on its undeclared members.
+func (p *planner) isSameItem(v *sides, identity []string, changes []Change) bool {
+	if v.desired.Kind() != document.Object || v.current.Kind() != document.Object {
+		return false
+	}
+	var touched []string
+	for _, change := range changes {
+		if len(change.Path) == len(p.path) {
+			return false
+		}
+		key := change.Path[len(p.path)]
+		if v.desired.Get(key).IsSet() && (len(touched) == 0 || touched[len(touched)-1] != key) {
+			touched = append(touched, key)
+		}
+	}
+	if identityOf(v.desired, identity) != 0 && identityOf(v.current, identity) != 0 {
+		return !slices.ContainsFunc(touched, func(key string) bool { return slices.Contains(identity, key) })
+	}
+	// With no prior, a new member may be meant in place of an undeclared one.
+	isNew := func(key string) bool { return !v.current.Get(key).IsSet() }
+	if !v.prior.Exists() && slices.ContainsFunc(touched, isNew) {
+		return false
+	}
+	return v.desired.Len() == 1 || 2*len(touched) <= v.desired.Len()
+}
+
+// orderMatters reports whether the same items in another order are a change. Many schemas leave a
+// set unmarked, so an unmarked list that is declared as before is taken to be reordered by the service.
+func (p *planner) orderMatters(n *schema.Node, v *sides) bool {
+	if n.Is(schema.Unordered | schema.Additive) {
+		return false
+	}
+	if n.Is(schema.Ordered|schema.Verbatim) || !v.settled() {
+		return true
+	}
+	p.report(Info, CodeRespelt, p.path, "reads back in another order than declared, which is taken to be the service's own",
+		"if the order matters, add a rule of kind ordered")
+	return false
+}

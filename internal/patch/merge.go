@@ -1,0 +1,248 @@
+package patch
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// sides is what the three models hold at one place.
+type sides struct {
+	current, prior, desired document.Value
+	// parent is the declared object around the place, which transforms read.
+	parent *document.Value
+}
+
+// settled reports whether the user declared the same last time,
+// so that a difference is either drift or the service's own spelling.
+func (v *sides) settled() bool { return document.Equal(v.prior, v.desired) }
+
+// checkpoint marks how much the walk has recorded, so that a trial can be undone.
+type checkpoint struct{ changes, findings, kept int }
+
+func (p *planner) mark() checkpoint { return checkpoint{len(p.changes), len(p.findings), len(p.kept)} }
+
+func (p *planner) changedSince(c checkpoint) bool { return len(p.changes) > c.changes }
+
+func (p *planner) undo(c checkpoint) {
+	p.changes, p.findings, p.kept = p.changes[:c.changes], p.findings[:c.findings], p.kept[:c.kept]
+}
+
+// record notes a change at the current place, and returns the new value.
+func (p *planner) record(before, after document.Value) document.Value {
+	p.changes = append(p.changes, Change{Path: slices.Clone(p.path), Before: before, After: after})
+	return after
+}
+
+func (p *planner) mergeModel() document.Value {
+	return p.mergeObject(p.Schema.Root(), &sides{current: p.current, prior: p.prior, desired: p.declared})
+}
+
+// merge returns the target for one place, and records how it differs in meaning from the
+// current value. Whatever does not differ keeps the service's spelling. The target can
+// differ from the current value with no change recorded: it gains unreadable values.
+func (p *planner) merge(n *schema.Node, v *sides) document.Value {
+	switch {
+	case n.Is(schema.ReadOnly):
+		if v.desired.IsScalar() && v.current.IsScalar() && v.desired.Text() != v.current.Text() {
+			p.report(Info, CodeReadOnly, p.path, "is read-only, so the declared value is ignored", "")
+		}
+		return v.current
+	case n.Is(schema.WriteOnly|schema.Unread) && p.isUnreadable(n, v):
+		return p.mergeUnreadable(n, v)
+	case !v.desired.IsSet():
+		return p.mergeUndeclared(n, v)
+	case document.Same(v.desired, v.current) && (v.desired.IsScalar() || !v.prior.Exists() || document.Same(v.prior, v.desired)):
+		return v.current
+	}
+	start := p.mark()
+	target := p.mergeDeclared(n, v)
+	if !p.changedSince(start) {
+		return target
+	}
+	if respelt, ok := p.mergeTransformed(n, v, start); ok {
+		return respelt
+	}
+	if n.Is(schema.CreateOnly) && v.settled() {
+		p.undo(start)
+		p.report(Warning, CodeCreateOnlyDiffers, p.path,
+			"reads back otherwise than declared; it is create-only and declared as before, so this is taken for the service's spelling", "")
+		return v.current
+	}
+	return target
+}
+
+func (p *planner) mergeDeclared(n *schema.Node, v *sides) document.Value {
+	if !v.current.IsSet() {
+		return p.mergeAdded(n, v)
+	}
+	current := n.Coerce(v.current)
+	switch kind := v.desired.Kind(); {
+	case isDocument(n, v.desired) || kind != document.Pending && (current.Kind() == document.String || kind == document.String):
+		if sameDocument(n, current, v.desired) || v.desired.IsScalar() && current.IsScalar() && p.sameScalar(n, current, v) {
+			return v.current
+		}
+	case kind == current.Kind() && v.desired.IsContainer():
+		coerced := *v
+		coerced.current = current
+		if target := p.mergeContainer(n, &coerced); !document.Same(target, current) {
+			return target
+		}
+		return v.current
+	case v.desired.IsScalar() && current.IsScalar() && p.sameScalar(n, current, v):
+		return v.current
+	}
+	return p.record(v.current, written(n, v.desired))
+}
+
+func (p *planner) mergeContainer(n *schema.Node, v *sides) document.Value {
+	if v.desired.Kind() == document.Array {
+		return p.mergeList(n, v)
+	}
+	return p.mergeObject(n, v)
+}
+
+// mergeAdded handles a declared value that the current model lacks.
+func (p *planner) mergeAdded(n *schema.Node, v *sides) document.Value {
+	switch {
+	case isDefault(n, v.desired):
+		if n.Is(schema.CreateOnly) {
+			p.report(Info, CodeDefault, p.path, "only spells out the default, which is no reason for a replacement", "")
+		}
+		return v.current
+	case saysNothing(n, v, len(p.path)):
+		return v.current
+	case v.desired.Kind() != document.Object || v.desired.Len() == 0 || isDocument(n, v.desired):
+		return p.record(v.current, written(n, v.desired))
+	}
+	start := p.mark()
+	if target := p.mergeObject(n, v); !p.changedSince(start) && target.Len() == 0 {
+		return v.current
+	}
+	return written(n, v.desired)
+}
+
+func (p *planner) mergeObject(n *schema.Node, v *sides) document.Value {
+	start := p.mark()
+	// Only inside hydrated values do members that neither declaration has matter.
+	others := v.prior
+	if n.Is(schema.WriteOnly) || p.Prune || len(p.path) == 0 && p.Hydrated.Exists() {
+		others = document.Overlay(v.current, v.prior)
+	}
+	var updates []document.Member
+	for pair := range document.Zip(v.desired, others) {
+		member := sides{current: v.current.Get(pair.Key), prior: v.prior.Get(pair.Key), desired: pair.Left, parent: &v.desired}
+		if !member.desired.Exists() && yieldsTo(n, pair.Key, v.desired) {
+			continue
+		}
+		child := n.Member(pair.Key)
+		if alias := child.Rule(schema.KindReadAs); alias != nil && !member.current.Exists() {
+			member.current = v.current.Get(alias.Members[0])
+		}
+		p.enter(pair.Key)
+		if target := p.merge(child, &member); !document.Same(target, member.current) {
+			updates = append(updates, document.Member{Key: pair.Key, Value: target})
+		}
+		p.leave()
+	}
+	target := v.current.WithAll(updates)
+	for _, update := range updates {
+		if alias := n.Member(update.Key).Rule(schema.KindReadAs); alias != nil && !v.desired.Get(alias.Members[0]).IsSet() {
+			target = target.With(alias.Members[0], document.Value{})
+		}
+	}
+	return p.dropRivals(n, v.desired, target, start)
+}
+
+// mergeUndeclared handles a place that desired leaves out or sets to null.
+func (p *planner) mergeUndeclared(n *schema.Node, v *sides) document.Value {
+	pruned := p.Prune && n.Is(schema.WriteOnly) && !n.Is(schema.CreateOnly) && (p.Desired.Exists() || !n.Is(schema.OutermostWriteOnly))
+	if v.desired.Exists() || v.prior.IsSet() || pruned {
+		return p.remove(n, v)
+	}
+	if n.Is(schema.WriteOnly) && !n.Is(schema.CreateOnly) && v.current.IsSet() && !p.againstPrior {
+		p.kept = append(p.kept, slices.Clone(p.path))
+	}
+	return v.current
+}
+
+// remove takes a value away, except for the parts of it that are not the user's.
+func (p *planner) remove(n *schema.Node, v *sides) document.Value {
+	emptied := sides{current: v.current, prior: v.prior, parent: v.parent}
+	reset := n.Rule(schema.KindReset)
+	switch {
+	case !v.current.IsSet() && v.prior.Kind() == document.Object && n.Holds(schema.WriteOnly) && !n.Is(schema.WriteOnly):
+		// A read leaves out a parent that holds only write-only values.
+		emptied.desired = document.NewObject()
+		return p.mergeObject(n, &emptied)
+	case !v.current.IsSet() || isDefault(n, v.current) || isBlank(n, v.current):
+		return v.current
+	case reset != nil && document.Equal(n.Coerce(v.current), reset.Value):
+		return v.current
+	case reset != nil:
+		return p.record(v.current, reset.Value)
+	case v.current.Kind() == document.Array && (n.Is(schema.Additive) || hasSystemTags(n, v.current)):
+		if emptied.desired = document.NewArray(); v.desired.Exists() && !v.prior.IsSet() {
+			emptied.prior = v.current
+		}
+		if rest := p.mergeList(n, &emptied); rest.Len() > 0 {
+			return rest
+		}
+		return document.Value{}
+	case v.current.Kind() == document.Object && !n.Is(schema.CreateOnly) && n.Holds(schema.ReadOnly|schema.CreateOnly|schema.Tags):
+		start := p.mark()
+		if rest := p.removeMembers(n, v); rest.Len() > 0 {
+			return rest
+		}
+		p.undo(start)
+	}
+	return p.record(v.current, document.Value{})
+}
+
+func (p *planner) removeMembers(n *schema.Node, v *sides) document.Value {
+	return v.current.Map(func(_ int, key string, member document.Value) document.Value {
+		child, prior := n.Member(key), v.prior.Get(key)
+		if child.Is(schema.ReadOnly) || child.Is(schema.CreateOnly) && !prior.IsSet() || n.Is(schema.Tags) && isSystemTag(key) {
+			return member
+		}
+		p.enter(key)
+		defer p.leave()
+		if child.Holds(schema.ReadOnly | schema.CreateOnly) {
+			return p.remove(child, &sides{current: member, prior: prior})
+		}
+		return p.record(member, document.Value{})
+	})
+}
+
+// isSystemTag reports whether a tag key is AWS's own, which no update may drop.
+func isSystemTag(key string) bool { return strings.HasPrefix(key, "aws:") }
+
+func hasSystemTags(n *schema.Node, list document.Value) bool {
+	return slices.ContainsFunc(list.Members(), func(item document.Member) bool { return isSystemItem(n, item.Value) })
+}
+
+func isSystemItem(list *schema.Node, item document.Value) bool {
+	return list.Is(schema.Tags) && (isSystemTag(item.Get("Key").Text()) || isSystemTag(item.Get("key").Text()) || isSystemTag(item.Get("TagKey").Text()))
+}
+
+func (p *planner) reportKept() {
+	for kept := p.kept; len(kept) > 0; {
+		root, node := document.Path{}, p.Schema.Root()
+		for !node.Is(schema.WriteOnly) && len(root) < len(kept[0]) {
+			root, node = kept[0][:len(root)+1], node.Child(kept[0][len(root)])
+		}
+		var names []string
+		for ; len(kept) > 0 && root.Covers(kept[0]); kept = kept[1:] {
+			if inside := kept[0][len(root):]; len(inside) > 0 {
+				names = append(names, strings.Join(inside, "."))
+			}
+		}
+		message := "is not declared, and is kept as it is"
+		if len(names) > 0 {
+			message = "keeps what is not declared: " + strings.Join(names, ", ")
+		}
+		p.report(Info, CodeKept, root, message, "")
+	}
+}

@@ -1,0 +1,153 @@
+// Package patch is the planner. It lays the declaration over the hydrated model,
+// compares by meaning, and turns the difference into operations that Cloud Control accepts.
+// It knows no resource type: all that differs by type comes from the schema and its rules.
+package patch
+
+import (
+	"slices"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// Request is the parsed form of ccpatch.Request, which documents the fields.
+type Request struct {
+	Schema                         *schema.Schema
+	Live, Hydrated, Prior, Desired document.Value
+	Known, Hidden, Lossy           []document.Path
+	AllowLoss, Unknown             []document.Path
+	Edits                          []Edit
+	Partial, Prune                 bool
+}
+
+// Action is what a plan calls for.
+type Action string
+
+// The actions.
+const (
+	None    Action = "none"
+	Update  Action = "update"
+	Replace Action = "replace"
+	Blocked Action = "blocked"
+)
+
+// Plan is the planner's result.
+type Plan struct {
+	Schema       *schema.Schema
+	Action       Action
+	Operations   []Operation
+	Changes      []Change
+	Findings     []Finding
+	ReplacePaths []document.Path
+	// Current is live with the hydrated values, and Target is the model to reach.
+	Current, Target document.Value
+
+	declared document.Value
+}
+
+// Change is one value that differs between the current model and the target.
+type Change struct {
+	Path          document.Path
+	Before, After document.Value
+	// Unreadable says that the old value could not be had.
+	Unreadable bool
+	// implied marks the removal of a value that a declared one displaces. A read may bring it back.
+	implied bool
+}
+
+// planner holds the state of one plan.
+type planner struct {
+	*Request
+	current, prior, declared document.Value
+	// partlySet lists the unreadable values of which edits set only a part.
+	partlySet []document.Path
+
+	// path is the place that the walk has reached.
+	path     document.Path
+	changes  []Change
+	findings []Finding
+	// kept lists the undeclared members of write-only values that stay.
+	kept []document.Path
+	// againstPrior is set while prior stands in for an unreadable value.
+	againstPrior bool
+}
+
+func newPlanner(r *Request) *planner {
+	const usualDepth = 8
+	return &planner{Request: r, current: document.Overlay(r.Live, r.Hydrated), path: make(document.Path, 0, usualDepth)}
+}
+
+// Make plans one request. An error means that the declaration is malformed.
+func Make(r *Request) (*Plan, error) {
+	p := newPlanner(r)
+	if err := p.readDeclarations(); err != nil {
+		return nil, err
+	}
+	plan := &Plan{Schema: r.Schema, Action: None, Current: p.current, Target: p.current, declared: p.declared}
+	merged := p.mergeModel()
+	if plan.Changes = p.changes; len(p.changes) > 0 {
+		plan.Target = merged
+		if plan.ReplacePaths = p.replacePaths(); len(plan.ReplacePaths) > 0 {
+			plan.Action = Replace
+		} else {
+			p.planUpdate(plan)
+		}
+	}
+	plan.Findings = p.findings
+	return plan, nil
+}
+
+// planUpdate completes a plan whose changes can be made in place.
+func (p *planner) planUpdate(plan *Plan) {
+	merged := plan.Target
+	plan.Target = p.outgoing(merged)
+	if len(p.Unknown) > 0 {
+		p.report(Info, CodeUnknownValue, nil, "some values are not known yet, so there is no patch", "plan again once they are known")
+	} else {
+		plan.Target = p.validate(plan.Target)
+		p.checkForbidden(p.Schema.Root(), plan.Target, plan.Target)
+		plan.Operations = p.operations(merged, plan.Target)
+	}
+	p.checkLoss(plan.Target)
+	p.reportConditional()
+	p.reportKept()
+	plan.Action = Update
+	if slices.ContainsFunc(p.findings, func(f Finding) bool { return f.Severity == Error }) {
+		plan.Action, plan.Operations = Blocked, nil
+	}
+}
+
+// MaskedChanges returns the changes with their secrets masked.
+func (plan *Plan) MaskedChanges() []Change {
+	masked := slices.Clone(plan.Changes)
+	for i, change := range masked {
+		masked[i].Before = plan.Schema.MaskAt(plan.Current, change.Path, change.Before)
+		masked[i].After = plan.Schema.MaskAt(plan.Target, change.Path, change.After)
+	}
+	return masked
+}
+
+func (p *planner) enter(segment string) { p.path = append(p.path, segment) }
+
+func (p *planner) leave() { p.path = p.path[:len(p.path)-1] }
+
+// changed reports whether any change is at, under or above path.
+func (p *planner) changed(path document.Path) bool {
+	return slices.ContainsFunc(p.changes, func(c Change) bool { return path.Overlaps(c.Path) })
+}
+
+// anyCovers reports whether path is at or under one of the patterns.
+func anyCovers(patterns []document.Path, path document.Path) bool {
+	return slices.ContainsFunc(patterns, func(pattern document.Path) bool { return pattern.Covers(path) })
+}
+
+// generalise returns path with a wildcard for each index.
+func generalise(path document.Path) document.Path {
+	pattern := slices.Clone(path)
+	for i, segment := range pattern {
+		if _, isIndex := document.ParseIndex(segment); isIndex {
+			pattern[i] = document.Wildcard
+		}
+	}
+	return pattern
+}

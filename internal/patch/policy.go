@@ -1,0 +1,94 @@
+package patch
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+)
+
+// The libraries that compare IAM policies either link the AWS SDK, which the root package
+// must not, or drop members that they do not know. A test holds this file to one of them.
+
+func isPolicy(value document.Value) bool { return value.Get("Statement").IsContainer() }
+
+// canonicalPolicy returns the form that all spellings of one IAM policy share.
+// Members outside the policy grammar are kept as they are, and so still differ.
+func canonicalPolicy(policy document.Value) document.Value {
+	if policy.Get("Version").Text() == "2008-10-17" {
+		policy = policy.With("Version", document.Value{})
+	}
+	return policy.With("Statement", asSet(policy.Get("Statement"), canonicalStatement))
+}
+
+func canonicalStatement(statement document.Value) document.Value {
+	return statement.Map(func(_ int, key string, value document.Value) document.Value {
+		switch key {
+		case "Sid":
+			if value.IsEmpty() {
+				return document.Value{}
+			}
+		case "Action", "NotAction":
+			return asSet(value, func(action document.Value) document.Value { return mapText(action, strings.ToLower) })
+		case "Resource", "NotResource":
+			return asSet(value, asString)
+		case "Principal", "NotPrincipal":
+			return canonicalPrincipal(value)
+		case "Condition":
+			return canonicalCondition(value)
+		}
+		return value
+	})
+}
+
+func canonicalPrincipal(principal document.Value) document.Value {
+	return principal.Map(func(_ int, kind string, names document.Value) document.Value {
+		if kind != "AWS" {
+			return asSet(names, asString)
+		}
+		return asSet(names, func(name document.Value) document.Value { return mapText(name, accountOfRoot) })
+	})
+}
+
+// accountOfRoot shortens an account's root ARN to the account id, which IAM expands to it.
+func accountOfRoot(name string) string {
+	if rest, isRoot := strings.CutSuffix(name, ":root"); isRoot && strings.HasPrefix(name, "arn:") {
+		if _, account, isIAM := strings.Cut(rest, ":iam::"); isIAM {
+			return account
+		}
+	}
+	return name
+}
+
+func canonicalCondition(condition document.Value) document.Value {
+	if condition.IsEmpty() {
+		return document.Value{}
+	}
+	return condition.Map(func(_ int, _ string, tests document.Value) document.Value {
+		return tests.Map(func(_ int, _ string, values document.Value) document.Value { return asSet(values, asString) })
+	})
+}
+
+func asString(value document.Value) document.Value {
+	return mapText(value, func(text string) string { return text })
+}
+
+func mapText(value document.Value, f func(string) string) document.Value {
+	if !value.IsScalar() {
+		return value
+	}
+	return document.NewString(f(value.Text()))
+}
+
+// asSet returns a value or list of values as a sorted list of their distinct canonical forms, each as JSON text.
+func asSet(value document.Value, canonical func(document.Value) document.Value) document.Value {
+	if value.Kind() != document.Array {
+		value = document.NewArray(value)
+	}
+	items := make([]document.Value, 0, value.Len())
+	for _, item := range value.Items() {
+		items = append(items, document.NewString(string(canonical(item).JSON())))
+	}
+	slices.SortFunc(items, func(a, b document.Value) int { return strings.Compare(a.Text(), b.Text()) })
+	return document.NewArray(slices.CompactFunc(items, document.Equal)...)
+}

@@ -1,0 +1,63 @@
+package patch
+
+import (
+	"slices"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+)
+
+// replacePaths returns the changes that no update can make, and reports them.
+func (p *planner) replacePaths() []document.Path {
+	paths, message := p.touched(p.Schema.CreateOnly()), "is create-only, so changing it needs a new resource"
+	if len(paths) == 0 && p.Schema.Immutable() {
+		for _, change := range p.changes {
+			paths = append(paths, change.Path)
+		}
+		message = "changed, and this type has no update handler, so it needs a new resource"
+	}
+	for _, path := range paths {
+		p.report(Error, CodeCreateOnly, path, message, "replace the resource, or declare the value that it has")
+	}
+	return paths
+}
+
+func (p *planner) reportConditional() {
+	for _, path := range p.touched(p.Schema.ConditionallyCreateOnly()) {
+		p.report(Warning, CodeConditional, path, "can be updated only in some cases; in the others the update fails", "")
+	}
+}
+
+// touched returns the places at or under the patterns whose values change. A change
+// above a pattern counts only if it alters the values that the pattern selects.
+func (p *planner) touched(patterns []document.Path) []document.Path {
+	var paths []document.Path
+	for _, pattern := range patterns {
+		var before, after []string
+		for _, change := range p.changes {
+			switch {
+			case pattern.Covers(change.Path):
+				paths = append(paths, change.Path)
+			case pattern.Overlaps(change.Path) && !change.Unreadable:
+				rest := pattern[len(change.Path):]
+				before, after = appendSelected(before, change.Before, rest), appendSelected(after, change.After, rest)
+				if change.After.Kind() == document.Pending && len(before) > 0 {
+					after = append(after, "")
+				}
+			}
+		}
+		slices.Sort(before)
+		slices.Sort(after)
+		if !slices.Equal(before, after) {
+			paths = append(paths, pattern)
+		}
+	}
+	slices.SortFunc(paths, slices.Compare)
+	return slices.CompactFunc(paths, slices.Equal)
+}
+
+func appendSelected(texts []string, value document.Value, pattern document.Path) []string {
+	for _, selected := range value.Select(pattern) {
+		texts = append(texts, string(selected.JSON()))
+	}
+	return texts
+}

@@ -1,0 +1,82 @@
+package patch
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// mergeTransformed reports whether a propertyTransform explains the changes recorded
+// since start. If so, it takes them back and returns the target.
+func (p *planner) mergeTransformed(n *schema.Node, v *sides, start checkpoint) (document.Value, bool) {
+	if v.parent == nil || p.againstPrior || !v.current.IsSet() || v.desired.Kind() == document.Pending {
+		return document.Value{}, false
+	}
+	for _, rule := range n.Rules() {
+		if rule.Kind != schema.KindTransform {
+			continue
+		}
+		target, explained := p.transformMeets(n, v, rule.Transform(), v.desired)
+		if explained && !v.settled() {
+			// Some transforms yield the current value whatever is declared, and would hide any edit.
+			_, meetsAnything := p.transformMeets(n, v, rule.Transform(), decoy(v.desired))
+			explained = !meetsAnything
+		}
+		if explained {
+			p.undo(start)
+			return target, true
+		}
+	}
+	return document.Value{}, false
+}
+
+// transformMeets reports whether the transform turns declared into the current value.
+func (p *planner) transformMeets(n *schema.Node, v *sides, transform *schema.Transform, declared document.Value) (document.Value, bool) {
+	root, parent := p.declared, *v.parent
+	if key := p.path[len(p.path)-1]; !document.Same(declared, v.desired) {
+		parent = parent.With(key, declared)
+		if !slices.Contains(generalise(p.path), document.Wildcard) {
+			root = root.WithAt(p.path, declared)
+		}
+	}
+	for _, result := range transform.Results(root, parent) {
+		trial := p.mark()
+		target := p.mergeDeclared(n, &sides{current: v.current, prior: v.prior, desired: n.Coerce(result), parent: v.parent})
+		met := !p.changedSince(trial)
+		if p.undo(trial); met {
+			return target, true
+		}
+		if transform.YieldsPattern() && matchesPattern(result, declared, v.current) {
+			return v.current, true
+		}
+	}
+	return document.Value{}, false
+}
+
+// matchesPattern reads a result as an anchored regular expression, unless the
+// user's own text in it would be read as more than text.
+func matchesPattern(result, declared, current document.Value) bool {
+	if result.Kind() != document.String || !current.IsScalar() || strings.ContainsAny(declared.Text(), `*+?()[]{}|^$\`) {
+		return false
+	}
+	matched, err := regexp.MatchString("^(?:"+result.Text()+")$", current.Text())
+	return matched && err == nil
+}
+
+// decoy returns a value of the same type that is certainly another.
+func decoy(value document.Value) document.Value {
+	switch value.Kind() {
+	case document.String:
+		return document.NewString("decoy" + value.Text() + "decoy")
+	case document.Bool:
+		return document.NewBool(!value.IsTrue())
+	case document.Number:
+		const unlikely = 987654321
+		return document.NewInt(unlikely)
+	default:
+		return document.Value{}
+	}
+}

@@ -1,0 +1,132 @@
+package patch
+
+import (
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// validate reports how the target breaks the schema, and returns it with the certain repairs made.
+// What the patch brings in blocks it. What the read already had only warns, since AWS accepts many such models.
+func (p *planner) validate(target document.Value) document.Value {
+	violations, err := p.Schema.Validate(target)
+	if err != nil {
+		p.report(Warning, CodeNotValidated, nil, "the schema is not valid JSON Schema, so the patch was not validated", "")
+	}
+	if len(violations) == 0 {
+		return target
+	}
+	inLive := map[violationKey]bool{}
+	liveViolations, _ := p.Schema.Validate(p.Live)
+	for _, violation := range liveViolations {
+		inLive[keyOf(violation, p.Live)] = true
+	}
+	blanks := &pathSet{}
+	for _, violation := range violations {
+		if p.isRemovableBlank(violation, target, inLive[keyOf(violation, target)]) {
+			blanks.add(violation.Path)
+		}
+	}
+	if len(blanks.below) > 0 {
+		target = blanks.removeFrom(target)
+		violations, _ = p.Schema.Validate(target)
+	}
+	for _, violation := range violations {
+		p.reportViolation(violation, inLive[keyOf(violation, target)])
+	}
+	return target
+}
+
+// violationKey identifies a violation across two models, in which its item may have moved.
+type violationKey struct{ pattern, message, scalar string }
+
+func keyOf(violation schema.Violation, model document.Value) violationKey {
+	return violationKey{generalise(violation.Path).String(), violation.Message, model.At(violation.Path).Text()}
+}
+
+// isRemovableBlank reports whether a violation is an empty optional value, which means the same when left out.
+func (p *planner) isRemovableBlank(violation schema.Violation, target document.Value, inLive bool) bool {
+	path := violation.Path
+	if len(path) == 0 || !target.At(path).IsEmpty() || !inLive && violation.Keyword != schema.KeywordMinItems {
+		return false
+	}
+	parent, key := path[:len(path)-1], path[len(path)-1]
+	return target.At(parent).Kind() == document.Object && !p.Schema.At(parent).Requires(key) && !violation.Unsure &&
+		!p.Schema.At(path).Is(schema.CreateOnly|schema.ReadOnly)
+}
+
+func (p *planner) reportViolation(violation schema.Violation, inLive bool) {
+	n, path := p.Schema.At(violation.Path), violation.Path
+	missing := violation.Keyword == schema.KeywordRequired
+	switch {
+	case n.Is(schema.ReadOnly):
+	case missing && n.Is(schema.WriteOnly) && n.Is(schema.CreateOnly):
+		p.report(Error, CodeRequiredCreateOnly, path,
+			"is required, write-only and create-only at once, so Cloud Control refuses an update both with and without it",
+			"make the change through the service's own API")
+	case missing && n.Is(schema.OutermostWriteOnly):
+		p.report(Error, CodeRequiredWriteOnly, path, "is write-only, and every update must send it", "declare it")
+	case inLive:
+		p.report(Warning, CodeLiveInvalid, path, violation.Message+", but the resource is already so; AWS may refuse the update for it", "")
+	case violation.Unsure:
+		p.report(Warning, CodeMaybeInvalid, path, violation.Message+", unless AWS reads the schema otherwise", "")
+	default:
+		p.report(Error, CodeInvalid, path, violation.Message, "correct the declaration")
+	}
+}
+
+// checkForbidden blocks the written values that a rule says the service cannot take.
+func (p *planner) checkForbidden(n *schema.Node, model, value document.Value) {
+	for _, rule := range n.Rules() {
+		if rule.Kind == schema.KindForbidden && value.IsScalar() && rule.Pattern.MatchString(value.Text()) &&
+			rule.Applies(model, p.path) && !holds(p.Live, generalise(p.path), value) {
+			p.report(Error, CodeForbidden, p.path, rule.Message, "")
+		}
+	}
+	for i, member := range value.Members() {
+		if len(p.path) > 0 || !document.Same(member.Value, p.Live.Get(member.Key)) {
+			p.enter(value.Segment(i))
+			p.checkForbidden(n.Inside(value, member.Key), model, member.Value)
+			p.leave()
+		}
+	}
+}
+
+func holds(model document.Value, pattern document.Path, value document.Value) bool {
+	for _, held := range model.Select(pattern) {
+		if document.Equal(held, value) {
+			return true
+		}
+	}
+	return false
+}
+
+// pathSet is a set of paths as a tree, so that many can be removed in one pass.
+type pathSet struct {
+	below map[string]*pathSet
+	ends  bool
+}
+
+func (s *pathSet) add(path document.Path) {
+	for _, segment := range path {
+		if s.below == nil {
+			s.below = map[string]*pathSet{}
+		}
+		if s.below[segment] == nil {
+			s.below[segment] = &pathSet{}
+		}
+		s = s.below[segment]
+	}
+	s.ends = true
+}
+
+func (s *pathSet) removeFrom(value document.Value) document.Value {
+	switch {
+	case s == nil:
+		return value
+	case s.ends:
+		return document.Value{}
+	}
+	return value.Map(func(i int, _ string, member document.Value) document.Value {
+		return s.below[value.Segment(i)].removeFrom(member)
+	})
+}

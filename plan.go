@@ -1,0 +1,180 @@
+package ccpatch
+
+import (
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"github.com/ccpatch/ccpatch/internal/patch"
+)
+
+// Action is what a plan calls for.
+type Action = patch.Action
+
+// The actions.
+const (
+	// ActionNone means that the resource is as declared. Make no call.
+	ActionNone = patch.None
+	// ActionUpdate means that the patch brings the resource to what is declared.
+	ActionUpdate = patch.Update
+	// ActionReplace means that a create-only value changed; [Plan.ReplacePaths] says which.
+	ActionReplace = patch.Replace
+	// ActionBlocked means that an update would fail or lose a value; the findings say why.
+	ActionBlocked = patch.Blocked
+)
+
+// Plan is the answer to a [Request]. Its fields and its JSON carry real values;
+// printing or logging it shows none.
+type Plan struct {
+	Action Action `json:"action"`
+	// Patch is empty unless the action is an update.
+	Patch Patch `json:"patch"`
+	// Changes are the differences between the hydrated model and the target.
+	Changes  []Change  `json:"changes"`
+	Findings []Finding `json:"findings"`
+
+	result *patch.Plan
+}
+
+// Patch is a JSON Patch (RFC 6902) against the live document.
+type Patch []Operation
+
+// Operation is one step of a patch.
+type Operation struct {
+	// Op is "add" or "remove".
+	Op    string          `json:"op"`
+	Path  string          `json:"path"`
+	Value json.RawMessage `json:"value,omitempty"`
+	// Reason says, for people, why the operation is there.
+	Reason string `json:"-"`
+}
+
+// Change is one value that differs. Before is missing for a value that is added
+// or was not readable, and After for one that is removed.
+type Change struct {
+	// Path is a JSON Pointer. A removed item has the index that it had; any other, the one that it gets.
+	Path   string          `json:"path"`
+	Before json.RawMessage `json:"before,omitempty"`
+	After  json.RawMessage `json:"after,omitempty"`
+	// Unreadable says that the old value is write-only and could not be had, so it may be the same.
+	Unreadable bool `json:"unreadable,omitempty"`
+}
+
+// PlanUpdate works out how to bring a resource to what the request declares.
+//
+// The target is desired laid over live and hydrated. A value goes only if prior
+// had it and desired does not, or it is set to null, unset or pruned. Values are
+// compared by meaning. Every write-only value is sent whole, changed or not, and
+// nothing create-only or read-only is touched. docs/planning.md has the details.
+//
+// An error means that the request is malformed. An update that cannot be made
+// is not an error but a plan, whose action and findings say so.
+func PlanUpdate(s *Schema, request Request) (*Plan, error) {
+	parsed, err := request.parse(s)
+	if err != nil {
+		return nil, err
+	}
+	result, err := patch.Make(parsed)
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{
+		Action: result.Action, Patch: make(Patch, len(result.Operations)),
+		Changes: exportChanges(result.Changes), Findings: exportFindings(result.Findings), result: result,
+	}
+	for i, op := range result.Operations {
+		plan.Patch[i] = Operation{Op: op.Name(), Path: op.Path.String(), Value: op.Value.JSON(), Reason: op.Reason}
+	}
+	return plan, nil
+}
+
+func exportChanges(changes []patch.Change) []Change {
+	exported := make([]Change, len(changes))
+	for i, c := range changes {
+		exported[i] = Change{Path: c.Path.String(), Before: c.Before.JSON(), After: c.After.JSON(), Unreadable: c.Unreadable}
+	}
+	return exported
+}
+
+// Needs returns the write-only paths, in the form of [Schema.WriteOnly], whose values
+// can affect the plan and are not in the request's Hydration. No others need reading.
+func Needs(s *Schema, request Request) ([]string, error) {
+	parsed, err := request.parse(s)
+	if err != nil {
+		return nil, err
+	}
+	needed, err := patch.Needs(parsed)
+	return pointers(needed), err
+}
+
+// Model returns the whole model of a resource, fit to be given back as desired: live with the
+// hydrated values, and without what is read-only or what reads return but updates refuse.
+func Model(s *Schema, live json.RawMessage, hydration Hydration) (json.RawMessage, error) {
+	parsed, err := (&Request{Live: live, Hydration: hydration}).parse(s)
+	if err != nil {
+		return nil, err
+	}
+	return patch.Model(parsed).JSON(), nil
+}
+
+// Before returns the hydrated model from which the plan starts.
+func (p *Plan) Before() json.RawMessage { return p.planned().Current.JSON() }
+
+// After returns the model that the plan aims at.
+func (p *Plan) After() json.RawMessage { return p.planned().Target.JSON() }
+
+// ReplacePaths returns the create-only paths that force a replacement.
+func (p *Plan) ReplacePaths() []string { return pointers(p.planned().ReplacePaths) }
+
+// MaskedChanges returns the changes with each secret replaced by [Masked].
+func (p *Plan) MaskedChanges() []Change { return exportChanges(p.planned().MaskedChanges()) }
+
+// planned returns the planner's result, which a Plan that was built by hand lacks.
+func (p *Plan) planned() *patch.Plan {
+	if p.result == nil {
+		return &patch.Plan{}
+	}
+	return p.result
+}
+
+// Verify compares a read made after the update with the plan. It returns an
+// error finding for each value that did not land or did not survive.
+// A write-only value is checked only if the hydration knows it.
+func (p *Plan) Verify(live json.RawMessage, hydration Hydration) ([]Finding, error) {
+	parsed, err := (&Request{Live: live, Hydration: hydration}).parse((*Schema)(p.planned().Schema))
+	if err != nil {
+		return nil, err
+	}
+	return exportFindings(p.result.Verify(parsed)), nil
+}
+
+// Document returns the patch as UpdateResource takes it in PatchDocument.
+func (p Patch) Document() string {
+	out := []byte{'['}
+	for i, op := range p {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = patch.AppendOperation(out, op.Op, op.Path, op.Value)
+	}
+	return string(append(out, ']'))
+}
+
+// String returns the operation without its value.
+func (o Operation) String() string { return o.Op + " " + o.Path }
+
+// String returns the change without its values.
+func (c Change) String() string { return c.Path }
+
+// String sums the plan up without any value.
+func (p Plan) String() string {
+	lines := []string{fmt.Sprintf("%s %v", p.Action, p.Patch)}
+	for _, finding := range p.Findings {
+		lines = append(lines, finding.String())
+	}
+	return strings.Join(lines, "\n")
+}
+
+// LogValue keeps values out of structured logs.
+func (p Plan) LogValue() slog.Value { return slog.StringValue(p.String()) }
