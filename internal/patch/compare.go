@@ -2,6 +2,7 @@ package patch
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,7 +26,7 @@ func (p *planner) sameScalar(n *schema.Node, current document.Value, v *sides) b
 		return true
 	case n.Is(schema.FreeText) || n.Sensitive():
 		return false
-	case sameInstant(have, want):
+	case sameInstant(have, want) || sameRate(have, want):
 		return true
 	case n.Is(schema.Verbatim) || p.againstPrior:
 		return false
@@ -49,8 +50,23 @@ func sameInstant(a, b string) bool {
 	return firstErr == nil && secondErr == nil && first.Equal(second)
 }
 
-// isRespelling reports whether have is what a service makes of want when it
-// folds case, trims or completes it, or swaps a name and its ARN.
+// sameRate reports whether two schedules such as rate(60 minutes) and rate(1 hour) agree.
+func sameRate(a, b string) bool {
+	period := func(schedule string) (period time.Duration) {
+		inside, isRate := strings.CutPrefix(schedule, "rate(")
+		digits, unit, _ := strings.Cut(strings.TrimSuffix(inside, ")"), " ")
+		if count, err := strconv.ParseInt(digits, 10, 16); isRate && err == nil {
+			period = time.Duration(count) * rateUnits[strings.TrimSuffix(unit, "s")]
+		}
+		return period
+	}
+	return period(a) > 0 && period(a) == period(b)
+}
+
+var rateUnits = map[string]time.Duration{"minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour}
+
+// isRespelling reports whether have is what a service makes of want when it folds
+// case, trims or completes it, swaps a name and its ARN, or resolves a key's alias.
 func isRespelling(have, want string) bool {
 	const endings = " \t\r\n."
 	trimmed := strings.TrimRight(want, endings)
@@ -58,7 +74,9 @@ func isRespelling(have, want string) bool {
 	case trimmed, strings.ToLower(trimmed), strings.ToUpper(trimmed):
 		return true
 	}
-	return namesResource(want, have) || namesResource(have, want)
+	isAlias := strings.HasPrefix(want, "alias/") || strings.Contains(want, ":alias/")
+	isKey := strings.Contains(have, ":kms:") && strings.Contains(have, ":key/")
+	return namesResource(want, have) || namesResource(have, want) || isAlias && isKey
 }
 
 // namesResource reports whether name is what follows the resource type in an ARN.
@@ -103,40 +121,4 @@ func saysNothing(n *schema.Node, v *sides, depth int) bool {
 		return false
 	}
 	return v.settled()
-}
-
-// isDocument reports whether a value is a JSON document, which is compared and written in one piece.
-func isDocument(n *schema.Node, value document.Value) bool {
-	return value.IsContainer() && (n.Is(schema.Whole) || len(n.Properties()) == 0 && isPolicy(value))
-}
-
-// sameDocument reports whether two values, either of which may be held in a string, are the same JSON document.
-func sameDocument(n *schema.Node, have, want document.Value) bool {
-	if have.IsScalar() && want.IsScalar() && (n.Sensitive() || n.Is(schema.Verbatim)) {
-		return false
-	}
-	if want = schema.EmbeddedJSON(want); !want.IsContainer() {
-		return false
-	}
-	have = schema.EmbeddedJSON(have)
-	switch {
-	case document.Equal(have, want):
-		return true
-	case isPolicy(have) && isPolicy(want):
-		return document.Equal(canonicalPolicy(have), canonicalPolicy(want))
-	}
-	return n.Is(schema.Extended) && extends(have, want)
-}
-
-// extends reports whether have is want with more members.
-func extends(have, want document.Value) bool {
-	if !want.IsContainer() || have.Kind() != want.Kind() {
-		return document.Equal(have, want)
-	}
-	for i, member := range want.Members() {
-		if !extends(have.Child(want.Segment(i)), member.Value) {
-			return false
-		}
-	}
-	return want.Kind() == document.Object || have.Len() == want.Len()
 }

@@ -19,7 +19,7 @@ func (p *planner) mergeList(n *schema.Node, v *sides) document.Value {
 	// items is the target in declared order; stays maps a current item to its place there, plus one.
 	items := make([]document.Value, v.desired.Len(), v.desired.Len()+v.current.Len())
 	stays := make([]int, v.current.Len())
-	reordered, last := false, unpaired
+	reordered, last, gained := false, unpaired, false
 	for i, desired := range v.desired.Items() {
 		p.enter(strconv.Itoa(i))
 		if j := partner[i]; j != unpaired {
@@ -29,14 +29,16 @@ func (p *planner) mergeList(n *schema.Node, v *sides) document.Value {
 			}
 		}
 		if !items[i].Exists() {
-			items[i] = p.record(document.Value{}, written(n.Item(), desired))
+			items[i], gained = p.record(document.Value{}, written(n.Item(), desired)), true
 		}
 		p.leave()
 	}
+	// With no prior, a new item may be meant in place of an undeclared one, unless items are named settings.
+	additive := n.Is(schema.Additive) && (!gained || v.prior.Exists() || n.Item().HasProperty("Value") || n.Item().HasProperty("ParameterValue"))
 	for j, current := range v.current.Items() {
 		switch {
 		case stays[j] > 0:
-		case isSystemItem(n, current) || n.Is(schema.Additive) && !wasDeclared(current, priorOf[j], identity):
+		case isSystemItem(n, current) || additive && !wasDeclared(current, priorOf[j], identity):
 			items = append(items, current)
 		default:
 			p.enter(strconv.Itoa(j))

@@ -81,7 +81,7 @@ func (p *planner) mergeDeclared(n *schema.Node, v *sides) document.Value {
 	current := n.Coerce(v.current)
 	switch kind := v.desired.Kind(); {
 	case isDocument(n, v.desired) || kind != document.Pending && (current.Kind() == document.String || kind == document.String):
-		if sameDocument(n, current, v.desired) || v.desired.IsScalar() && current.IsScalar() && p.sameScalar(n, current, v) {
+		if sameDocument(n, current, v) || v.desired.IsScalar() && current.IsScalar() && p.sameScalar(n, current, v) {
 			return v.current
 		}
 	case kind == current.Kind() && v.desired.IsContainer():

@@ -10,15 +10,11 @@ import (
 // Members are rivals when an object should hold only one of them. Exclusive rivals name the
 // same thing: reads return all and updates take one. Alternatives are different choices.
 
-func isRivalry(rule *schema.Rule) bool {
-	return rule.Kind == schema.KindExclusive || rule.Kind == schema.KindAlternatives
-}
-
 // rivals returns the members that compete with key in an object.
 func rivals(n *schema.Node, key string) []string {
 	var others []string
 	for _, rule := range n.Rules() {
-		if isRivalry(rule) && slices.Contains(rule.Members, key) {
+		if rule.IsRivalry() && slices.Contains(rule.Members, key) {
 			others = append(others, rule.Members...)
 		}
 	}
@@ -53,7 +49,7 @@ func firstSet(members []string, object document.Value) string {
 // dropRivals removes from target the members that a declared one displaces.
 func (p *planner) dropRivals(n *schema.Node, desired, target document.Value, start checkpoint) document.Value {
 	for _, rule := range n.Rules() {
-		if !isRivalry(rule) {
+		if !rule.IsRivalry() {
 			continue
 		}
 		keeper := p.firstChanged(rule.Members, desired, start)

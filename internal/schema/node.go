@@ -176,7 +176,7 @@ func (n *Node) apply(rule *Rule) {
 		n.identity = rule.Members
 	case rule.Kind == KindDefault:
 		n.defaultValue = rule.Value
-	case len(rule.Members) == 0 || n.HasProperty(rule.Members[0]):
+	case !rule.IsRivalry() || n.HasProperty(rule.Members[0]):
 		n.rules = append(n.rules, rule)
 	}
 }

@@ -37,6 +37,7 @@ const (
 	KindForbidden    RuleKind = "forbidden"
 	KindTransform    RuleKind = "transform"
 	KindReadAs       RuleKind = "readAs"
+	KindExpands      RuleKind = "expands"
 )
 
 // ruleKinds gives each kind's trait, or the arguments that it needs and those that it may have.
@@ -61,6 +62,7 @@ var ruleKinds = map[RuleKind]struct {
 	KindRefused:      {optional: []string{"ifEmpty", "ifWritten", "when"}},
 	KindForbidden:    {required: []string{"pattern", "message"}, optional: []string{"when"}},
 	KindTransform:    {required: []string{"expression"}},
+	KindExpands:      {required: []string{"pattern", "value"}},
 	KindReadAs:       {required: []string{"members"}},
 }
 
@@ -106,6 +108,9 @@ func (r *Rule) Applies(model document.Value, path document.Path) bool {
 	}
 	return true
 }
+
+// IsRivalry reports whether the rule names members of which an object should hold only one.
+func (r *Rule) IsRivalry() bool { return r.Kind == KindExclusive || r.Kind == KindAlternatives }
 
 // Transform returns the expression of a transform rule.
 func (r *Rule) Transform() *Transform { return r.transform }
@@ -195,7 +200,7 @@ func parseRule(item document.Value) (*Rule, error) {
 		rule.When = append(rule.When, Condition{document.ParsePointer(condition.Key), condition.Value.Text()})
 	}
 	var err error
-	if rule.Kind == KindForbidden {
+	if item.Get("pattern").Exists() {
 		rule.Pattern, err = regexp.Compile(item.Get("pattern").Text())
 	}
 	if rule.Kind == KindTransform {
