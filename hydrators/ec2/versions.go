@@ -1,0 +1,137 @@
+package ec2
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/hydrators"
+	"github.com/ccpatch/ccpatch/internal/hydrate"
+)
+
+// EC2 serves reads from a cache. The waits for a new version double from
+// firstWait, and add up to about 13 seconds.
+const (
+	firstWait = 50 * time.Millisecond
+	retries   = 8
+)
+
+// Version is one version of a launch template.
+type Version struct {
+	Number      int64
+	Description string
+	CreatedAt   time.Time
+	CreatedBy   string
+	// Default says that this is the template's default version.
+	Default bool
+	// Hydration holds the version's LaunchTemplateData and VersionDescription.
+	Hydration ccpatch.Hydration
+
+	templateID string
+}
+
+// Version returns one version of the template with the id, in one call.
+// If either is missing, the error wraps [ErrNotFound] or [ErrVersionNotFound].
+func (t *Templates) Version(ctx context.Context, schema *ccpatch.Schema, id string, number int64) (Version, error) {
+	missing := fmt.Errorf("launch template %q, version %d: %w", id, number, ErrVersionNotFound)
+	if number < 1 {
+		return Version{}, missing
+	}
+	versions, err := t.versions(ctx, schema, &ec2.DescribeLaunchTemplateVersionsInput{
+		LaunchTemplateId: &id, Versions: []string{strconv.FormatInt(number, 10)},
+	})
+	if err != nil && !hasCode(err, "InvalidLaunchTemplateId.VersionNotFound") {
+		return Version{}, err
+	}
+	for _, version := range versions {
+		if version.Number == number {
+			return version, nil
+		}
+	}
+	return Version{}, missing
+}
+
+// AwaitVersion is [Templates.Version] for a version that is known to exist:
+// while EC2 does not show it yet, it asks again, for a bounded time.
+func (t *Templates) AwaitVersion(ctx context.Context, schema *ccpatch.Schema, id string, number int64) (Version, error) {
+	for attempt := 0; ; attempt++ {
+		version, err := t.Version(ctx, schema, id, number)
+		if !errors.Is(err, ErrVersionNotFound) || attempt == retries || number < 1 {
+			return version, err
+		}
+		select {
+		case <-ctx.Done():
+			return Version{}, fmt.Errorf("%w: %w", err, ctx.Err())
+		case <-time.After(firstWait << attempt):
+		}
+	}
+}
+
+// Versions returns every version of the template with the id, oldest first.
+func (t *Templates) Versions(ctx context.Context, schema *ccpatch.Schema, id string) ([]Version, error) {
+	versions, err := t.versions(ctx, schema, &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: &id, MaxResults: aws.Int32(pageSize)})
+	slices.SortFunc(versions, func(a, b Version) int { return cmp.Compare(a.Number, b.Number) })
+	return versions, err
+}
+
+// versions reads every page. ResolveAlias stays off: it would turn a resolve:ssm: image id into today's AMI.
+func (t *Templates) versions(ctx context.Context, schema *ccpatch.Schema, input *ec2.DescribeLaunchTemplateVersionsInput) ([]Version, error) {
+	if schema == nil {
+		return nil, errors.New("reading a version needs the launch template schema")
+	}
+	return hydrators.Pages(func(token *string) ([]Version, *string, error) {
+		var body []byte
+		input.NextToken = token
+		out, err := t.client().DescribeLaunchTemplateVersions(ctx, input, ec2.WithAPIOptions(hydrate.CaptureBody(&body)))
+		if isTemplateMissing(err) {
+			return nil, nil, notFound(aws.ToString(input.LaunchTemplateId))
+		}
+		if err != nil {
+			return nil, nil, hydrators.NameDenied(err, describeVersions)
+		}
+		unknown, err := unknownSettings(body)
+		if err != nil {
+			return nil, nil, fmt.Errorf("EC2's reply: %w", err)
+		}
+		page := make([]Version, len(out.LaunchTemplateVersions))
+		for i := range page {
+			if page[i], err = newVersion(schema, &out.LaunchTemplateVersions[i], unknown[i]); err != nil {
+				return nil, nil, err
+			}
+		}
+		return page, out.NextToken, nil
+	})
+}
+
+func newVersion(schema *ccpatch.Schema, described *types.LaunchTemplateVersion, unknown []string) (Version, error) {
+	version := Version{
+		Number: aws.ToInt64(described.VersionNumber), Description: aws.ToString(described.VersionDescription),
+		CreatedAt: aws.ToTime(described.CreateTime), CreatedBy: aws.ToString(described.CreatedBy),
+		Default: aws.ToBool(described.DefaultVersion), templateID: aws.ToString(described.LaunchTemplateId),
+	}
+	data := described.LaunchTemplateData
+	if data == nil {
+		return Version{}, fmt.Errorf("EC2 returned version %d of launch template %q without its data", version.Number, version.templateID)
+	}
+	model := hydrate.Object{"LaunchTemplateData": data}
+	if version.Description != "" {
+		model["VersionDescription"] = version.Description
+	}
+	responseOnly := []string{"ResponseLaunchTemplateData.Operator", "LaunchTemplateInstanceMetadataOptions.State", "InstanceIpv6Address.IsPrimaryIpv6"}
+	var err error
+	version.Hydration, err = hydrate.Convert(schema, model, []string{DataPath, DescriptionPath}, hydrate.Mapping{Drop: responseOnly}, nil)
+	version.Hydration.Lossy = append(version.Hydration.Lossy, unknown...)
+	if isManaged(described.Operator) || isManaged(data.Operator) {
+		version.Hydration.Lossy = append(version.Hydration.Lossy, managedPath)
+	}
+	return version, err
+}

@@ -1,0 +1,148 @@
+package hydrators
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/hydrate"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// Set is a collection of reads, fit to be a live.Hydrator. It is safe for concurrent use. A nil Set is empty.
+type Set struct{ reads []Read }
+
+// New returns a set of the reads. Where two declare the same path of a type, the later wins.
+func New(reads ...Read) *Set { return &Set{reads: slices.Clone(reads)} }
+
+// Join returns a set of the reads of all the sets, in order.
+func Join(sets ...*Set) *Set {
+	joined := &Set{}
+	for _, set := range sets {
+		joined.reads = append(joined.reads, set.all()...)
+	}
+	return joined
+}
+
+// Reads returns the declarations, in order.
+func (s *Set) Reads() []Read { return slices.Clone(s.all()) }
+
+func (s *Set) all() []Read {
+	if s == nil {
+		return nil
+	}
+	return s.reads
+}
+
+// Actions returns the IAM actions that rebuild a write-only pointer, or nil if it is not rebuilt.
+func (s *Set) Actions(typeName, path string) []string {
+	pattern := document.ParsePointer(path)
+	read := s.owner(typeName, pattern)
+	if read == nil || covers(read.Hidden, pattern) {
+		return nil
+	}
+	return append([]string{}, read.Actions...)
+}
+
+// owner returns the read that rebuilds a path, or nil.
+func (s *Set) owner(typeName string, path document.Path) *Read {
+	for i := len(s.all()) - 1; i >= 0; i-- {
+		if read := &s.reads[i]; read.Type == typeName && covers(read.Paths, path) {
+			return read
+		}
+	}
+	return nil
+}
+
+func covers(pointers []string, path document.Path) bool {
+	return slices.ContainsFunc(pointers, func(pointer string) bool { return document.ParsePointer(pointer).Covers(path) })
+}
+
+// Hydrate rebuilds write-only values of one resource, given what GetResource returned for it.
+//
+// The paths are as [ccpatch.Needs] returns them. One that cannot be rebuilt is left out of
+// Known, which is no error; others that the same calls return are included, to save a later call.
+// If any read fails, so does Hydrate.
+func (s *Set) Hydrate(ctx context.Context, resourceSchema *ccpatch.Schema, identifier string, live json.RawMessage, paths []string) (ccpatch.Hydration, error) {
+	if resourceSchema == nil {
+		return ccpatch.Hydration{}, errors.New("hydration needs the resource's schema")
+	}
+	resource := &Resource{Schema: resourceSchema, Identifier: identifier}
+	for _, path := range paths {
+		resource.asked = append(resource.asked, document.ParsePointer(path))
+	}
+	jobs := s.jobs(resource)
+	if len(jobs) > 0 && len(live) > 0 {
+		var err error
+		if resource.live, err = document.Parse(live); err != nil {
+			return ccpatch.Hydration{}, fmt.Errorf("live: %w", err)
+		}
+	}
+	parts := make([]ccpatch.Hydration, len(jobs))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, job := range jobs {
+		group.Go(func() (err error) {
+			if parts[i], err = job.run(ctx, resource); err != nil {
+				return fmt.Errorf("read %s of %s %q: %w", job.subject(), job.read.Type, identifier, NameDenied(err, job.read.Actions...))
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return ccpatch.Hydration{}, err
+	}
+	return hydrate.Merge(parts...)
+}
+
+// job is a read with the outermost write-only pointers that it rebuilds under the schema at hand.
+type job struct {
+	read  *Read
+	paths []string
+}
+
+func (s *Set) jobs(r *Resource) []job {
+	compiled := (*schema.Schema)(r.Schema)
+	var jobs []job
+	for _, path := range compiled.WriteOnly() {
+		read := s.owner(compiled.TypeName(), path)
+		if read == nil || !compiled.At(path).Is(schema.OutermostWriteOnly) {
+			continue
+		}
+		i := slices.IndexFunc(jobs, func(j job) bool { return j.read == read })
+		if i < 0 {
+			i, jobs = len(jobs), append(jobs, job{read: read})
+		}
+		jobs[i].paths = append(jobs[i].paths, path.String())
+	}
+	return slices.DeleteFunc(jobs, func(j job) bool { return !r.Wants(j.paths...) })
+}
+
+func (j job) run(ctx context.Context, r *Resource) (ccpatch.Hydration, error) {
+	if j.read.Fetch == nil {
+		return ccpatch.Hydration{}, errors.New("the read has no Fetch")
+	}
+	output, err := j.read.Fetch(ctx, r)
+	if err != nil {
+		return ccpatch.Hydration{}, err
+	}
+	if finished, ok := output.(ccpatch.Hydration); ok {
+		return finished, nil
+	}
+	return hydrate.Convert(r.Schema, output, j.paths, hydrate.Mapping{Renames: j.read.Renames, Drop: j.read.Drop, Hidden: j.read.Hidden}, nil)
+}
+
+// subject names the job's paths in an error.
+func (j job) subject() string {
+	const shown = 3
+	if len(j.paths) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(j.paths[:shown-1], ", "), len(j.paths)-shown+1)
+	}
+	return strings.Join(j.paths, ", ")
+}
