@@ -130,6 +130,9 @@ func (p *Plan) ReplacePaths() []string { return pointers(p.planned().ReplacePath
 // MaskedChanges returns the changes with each secret replaced by [Masked].
 func (p *Plan) MaskedChanges() []Change { return exportChanges(p.planned().MaskedChanges()) }
 
+// Redact replaces each secret of the plan that occurs in text, such as a service's error message, by [Masked].
+func (p *Plan) Redact(text string) string { return p.planned().Redact(text) }
+
 // planned returns the planner's result, which a Plan that was built by hand lacks.
 func (p *Plan) planned() *patch.Plan {
 	if p.result == nil {

@@ -117,16 +117,6 @@ func (p *planner) planUpdate(plan *Plan) {
 	}
 }
 
-// MaskedChanges returns the changes with their secrets masked.
-func (plan *Plan) MaskedChanges() []Change {
-	masked := slices.Clone(plan.Changes)
-	for i, change := range masked {
-		masked[i].Before = plan.Schema.MaskAt(plan.Current, change.Path, change.Before)
-		masked[i].After = plan.Schema.MaskAt(plan.Target, change.Path, change.After)
-	}
-	return masked
-}
-
 func (p *planner) enter(segment string) { p.path = append(p.path, segment) }
 
 func (p *planner) leave() { p.path = p.path[:len(p.path)-1] }

@@ -1,0 +1,100 @@
+// Package input reads the files that people give to commands: JSON or YAML,
+// from a file or standard input, and in the wrappers that other tools put around a model.
+package input
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/internal/textfile"
+)
+
+// Stdin is the file name that stands for standard input.
+const Stdin = "-"
+
+// Files opens the files that one command names.
+type Files struct {
+	Stdin     io.Reader
+	stdinUsed bool
+}
+
+// Label returns how messages name a file.
+func Label(name string) string {
+	if name == Stdin {
+		return "standard input"
+	}
+	return name
+}
+
+// StdinUsed reports whether a file was read from standard input.
+func (f *Files) StdinUsed() bool { return f.stdinUsed }
+
+// Open returns a file's bytes as they are; textfile decodes them.
+func (f *Files) Open(name string) (io.ReadCloser, error) {
+	if name != Stdin {
+		file, err := os.Open(name)
+		return file, textfile.Named(name, err)
+	}
+	if f.stdinUsed {
+		return nil, errors.New("only one input can come from standard input")
+	}
+	f.stdinUsed = true
+	return io.NopCloser(f.Stdin), nil
+}
+
+// Read returns a file's text as UTF-8, refusing more than limit bytes.
+func (f *Files) Read(name string, limit int64) ([]byte, error) {
+	file, err := f.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := textfile.ReadAll(file, limit)
+	return data, textfile.Named(Label(name), err)
+}
+
+// Document reads a JSON or YAML file. The schema says which YAML scalars are strings, and may be nil.
+func (f *Files) Document(name string, s *ccpatch.Schema) (document.Value, error) {
+	data, err := f.Read(name, document.MaxSize)
+	if err != nil {
+		return document.Value{}, err
+	}
+	value, err := Parse(name, data, s)
+	return value, textfile.Named(Label(name), err)
+}
+
+// Parse reads text as JSON if it starts like JSON and the name does not say YAML, and otherwise as YAML.
+func Parse(name string, data []byte, s *ccpatch.Schema) (document.Value, error) {
+	text, extension := bytes.TrimSpace(data), strings.ToLower(filepath.Ext(name))
+	switch {
+	case len(text) == 0:
+		return document.Value{}, errors.New("is empty")
+	case bytes.IndexByte(text, 0) >= 0:
+		return document.Value{}, errors.New("is not text in UTF-8, or in UTF-16 with a byte-order mark")
+	case extension != ".yaml" && extension != ".yml" && (text[0] == '{' || text[0] == '['):
+		return document.Parse(data)
+	}
+	return parseYAML(data, (*schema.Schema)(s))
+}
+
+// Model reads a resource's properties from a file, whatever they are wrapped in.
+// It returns nil for an empty name.
+func (f *Files) Model(name string, s *ccpatch.Schema) (json.RawMessage, error) {
+	if name == "" {
+		return nil, nil
+	}
+	value, err := f.Document(name, s)
+	if err != nil {
+		return nil, err
+	}
+	model, err := Unwrap(value, s)
+	return model.JSON(), textfile.Named(Label(name), err)
+}

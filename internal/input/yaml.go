@@ -1,0 +1,178 @@
+package input
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// parseYAML walks YAML's nodes, since plain decoding turns 8.10 into 8.1 and a date into a time, and drops !Ref.
+func parseYAML(data []byte, s *schema.Schema) (document.Value, error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	var found *yaml.Node
+	for {
+		var file yaml.Node
+		switch err := decoder.Decode(&file); {
+		case errors.Is(err, io.EOF) && found == nil:
+			return document.Value{}, errors.New("is empty")
+		case errors.Is(err, io.EOF):
+			r := yamlReader{schema: s, budget: 2 * document.MaxSize}
+			return r.value(found, r.root(), 1)
+		case err != nil:
+			return document.Value{}, fmt.Errorf("not valid JSON or YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+		case file.Content[0].ShortTag() == "!!null":
+		case found != nil:
+			return document.Value{}, fmt.Errorf("line %d: holds a second YAML document; give one", file.Content[0].Line)
+		default:
+			found = file.Content[0]
+		}
+	}
+}
+
+type yamlReader struct {
+	schema *schema.Schema
+	// budget is how many more bytes aliases may expand the document to.
+	budget int
+}
+
+func (r *yamlReader) root() *schema.Node {
+	if r.schema == nil {
+		return nil
+	}
+	return r.schema.Root()
+}
+
+// value converts a node at the place that n describes; n is nil where there is no schema.
+func (r *yamlReader) value(node *yaml.Node, n *schema.Node, depth int) (document.Value, error) {
+	const nodeCost = 4
+	if r.budget -= nodeCost + len(node.Value); r.budget < 0 {
+		return document.Value{}, fmt.Errorf("with its aliases expanded, %w", document.ErrTooLarge)
+	}
+	if depth > document.MaxDepth {
+		return document.Value{}, document.ErrTooDeep
+	}
+	if function, isCustom := strings.CutPrefix(node.Tag, "!"); isCustom && function != "" && function[0] != '!' {
+		// The long form lets the planner refuse it by its path, and only if it is in the resource at hand.
+		plain := *node
+		plain.Tag = ""
+		argument, err := r.value(&plain, nil, depth+1)
+		if function != "Ref" {
+			function = "Fn::" + function
+		}
+		return document.NewObject().With(function, argument), err
+	}
+	switch node.Kind {
+	case yaml.AliasNode:
+		return r.value(node.Alias, n, depth+1)
+	case yaml.MappingNode:
+		return r.mapping(node, n, depth)
+	case yaml.SequenceNode:
+		if n != nil {
+			n = n.Item()
+		}
+		items := make([]document.Value, len(node.Content))
+		for i, item := range node.Content {
+			var err error
+			if items[i], err = r.value(item, n, depth+1); err != nil {
+				return items[i], err
+			}
+		}
+		return document.NewArray(items...), nil
+	default:
+		return scalar(node, n), nil
+	}
+}
+
+func (r *yamlReader) mapping(node *yaml.Node, n *schema.Node, depth int) (document.Value, error) {
+	var members, merged []document.Member
+	lines := map[string]int{}
+	for i := 0; i+1 < len(node.Content); i += 2 {
+		key, content := node.Content[i], node.Content[i+1]
+		if key.Kind != yaml.ScalarNode {
+			return document.Value{}, fmt.Errorf("line %d: a key must be plain text; quote a value that starts with {", key.Line)
+		}
+		if first, repeated := lines[key.Value]; repeated {
+			return document.Value{}, fmt.Errorf("line %d: duplicate key %q, first given on line %d", key.Line, key.Value, first)
+		}
+		lines[key.Value] = key.Line
+		if key.ShortTag() == "!!merge" {
+			var err error
+			if merged, err = r.mergedMembers(content, n, depth); err != nil {
+				return document.Value{}, err
+			}
+			continue
+		}
+		value, err := r.value(content, r.member(n, key.Value), depth+1)
+		if err != nil {
+			return value, err
+		}
+		members = append(members, document.Member{Key: key.Value, Value: value})
+	}
+	for _, member := range merged {
+		if _, given := lines[member.Key]; !given {
+			members, lines[member.Key] = append(members, member), node.Line
+		}
+	}
+	return document.NewObject(members...), nil
+}
+
+// mergedMembers returns what a << key brings in, the first to win first.
+func (r *yamlReader) mergedMembers(content *yaml.Node, n *schema.Node, depth int) (members []document.Member, err error) {
+	sources := []*yaml.Node{content}
+	if content.Kind == yaml.SequenceNode {
+		sources = content.Content
+	}
+	for _, source := range sources {
+		value, err := r.value(source, n, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		if value.Kind() != document.Object {
+			return nil, fmt.Errorf("line %d: << can only merge mappings", source.Line)
+		}
+		members = append(members, value.Members()...)
+	}
+	return members, nil
+}
+
+// member returns the schema of a member. A Properties that the schema does not describe wraps a model.
+func (r *yamlReader) member(n *schema.Node, key string) *schema.Node {
+	switch {
+	case n == nil:
+		return nil
+	case key == "Properties" && !n.HasProperty(key) && (n == r.root() || !n.Typed()):
+		return r.root()
+	}
+	return n.Member(key)
+}
+
+var yamlBooleans = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
+
+// scalar keeps the text as typed wherever a string belongs, and wherever YAML's reading of it would lose something.
+func scalar(node *yaml.Node, n *schema.Node) document.Value {
+	tag, typed := node.ShortTag(), n != nil && n.Typed()
+	truth, isBoolean := yamlBooleans[strings.ToLower(node.Value)]
+	number, isNumber := document.ParseNumber(node.Value)
+	switch {
+	case tag == "!!null":
+		return document.NewNull()
+	case node.Style != 0 && tag == "!!str", typed && n.Allows(document.String):
+	case isBoolean && (tag == "!!bool" || typed && n.Allows(document.Bool)):
+		return document.NewBool(truth)
+	case isNumber:
+		return number
+	case typed && tag == "!!int" && !strings.HasPrefix(node.Value, "0"):
+		if whole, err := strconv.ParseInt(node.Value, 0, 64); err == nil {
+			return document.NewInt(whole)
+		}
+	}
+	return document.NewString(node.Value)
+}

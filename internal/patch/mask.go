@@ -1,0 +1,55 @@
+package patch
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// MaskedChanges returns the changes with their secrets masked.
+func (plan *Plan) MaskedChanges() []Change {
+	masked := slices.Clone(plan.Changes)
+	for i, change := range masked {
+		masked[i].Before = plan.Schema.MaskAt(plan.Current, change.Path, change.Before)
+		masked[i].After = plan.Schema.MaskAt(plan.Target, change.Path, change.After)
+	}
+	return masked
+}
+
+// Redact replaces the secrets of the current model and the target wherever text holds them.
+func (plan *Plan) Redact(text string) string {
+	if plan.Schema == nil {
+		return text
+	}
+	var secrets []string
+	for _, model := range []document.Value{plan.Current, plan.Target} {
+		secrets = appendSecrets(secrets, model, plan.Schema.Root().Mask(model))
+	}
+	// The longest goes first, since one secret may hold another.
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	var pairs []string
+	for _, secret := range secrets {
+		quoted := document.AppendString(nil, secret)
+		pairs = append(pairs, string(quoted[1:len(quoted)-1]), schema.Masked, secret, schema.Masked)
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+// appendSecrets appends the strings of value that masked does not show.
+func appendSecrets(secrets []string, value, masked document.Value) []string {
+	// Anything shorter would blot out ordinary words.
+	const shortest = 4
+	if document.Same(value, masked) {
+		return secrets
+	}
+	if value.Kind() == document.String && len(value.Text()) >= shortest {
+		secrets = append(secrets, value.Text())
+	}
+	value, masked = schema.EmbeddedJSON(value), schema.EmbeddedJSON(masked)
+	for i, member := range value.Members() {
+		secrets = appendSecrets(secrets, member.Value, masked.Child(value.Segment(i)))
+	}
+	return secrets
+}

@@ -1,0 +1,108 @@
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/document"
+)
+
+// Plan writes a plan under a title, with its secrets masked.
+func (p *Printer) Plan(title string, plan *ccpatch.Plan) {
+	verdicts := map[ccpatch.Action]string{
+		ccpatch.ActionNone: "no change", ccpatch.ActionUpdate: "update in place",
+		ccpatch.ActionReplace: "needs a replacement", ccpatch.ActionBlocked: "blocked",
+	}
+	p.Line(Bold, "%s: %s", title, verdicts[plan.Action])
+	if len(plan.Changes) > 0 {
+		p.Line(Plain, "")
+		p.Changes(plan.MaskedChanges())
+	}
+	if len(plan.Patch) > 0 {
+		p.Heading("Patch")
+		p.Patch(plan.Patch)
+	}
+	if len(plan.Findings) > 0 {
+		p.Heading("Findings")
+		p.Findings(plan.Findings)
+	}
+}
+
+// Heading starts a section.
+func (p *Printer) Heading(text string) {
+	p.Line(Plain, "")
+	p.Line(Bold, "%s:", text)
+}
+
+// Changes writes the before and after of each change, which the caller has masked.
+func (p *Printer) Changes(changes []ccpatch.Change) {
+	for _, change := range changes {
+		p.Line(Plain, "  %s", Dotted(change.Path))
+		if change.Unreadable {
+			p.Line(Faint, "    ? (write-only, and cannot be read)")
+		}
+		if change.Before != nil {
+			p.Lines(Red, "    - ", readable(change.Before))
+		}
+		switch {
+		case string(change.After) == "null":
+			p.Line(Green, "    + (not known yet)")
+		case change.After != nil:
+			p.Lines(Green, "    + ", readable(change.After))
+		}
+	}
+}
+
+// Patch writes each operation with its reason, and without its value.
+func (p *Printer) Patch(patch ccpatch.Patch) {
+	for _, op := range patch {
+		p.Line(Plain, "  %s: %s", op, op.Reason)
+	}
+}
+
+// Findings writes each finding, and its fix below it.
+func (p *Printer) Findings(findings []ccpatch.Finding) {
+	styles := map[ccpatch.Severity]Style{ccpatch.SeverityError: Red, ccpatch.SeverityWarning: Yellow}
+	for _, finding := range findings {
+		p.Line(styles[finding.Severity], "  %s [%s] %s", finding.Severity, finding.Code, strings.TrimSpace(Dotted(finding.Path)+" "+finding.Message))
+		if finding.Fix != "" {
+			p.Line(Plain, "    fix: %s", finding.Fix)
+		}
+	}
+}
+
+// Dotted returns a JSON Pointer in the form that --set takes.
+func Dotted(pointer string) string {
+	var dotted strings.Builder
+	for i, segment := range document.ParsePointer(pointer) {
+		switch {
+		case segment == "" || strings.ContainsAny(segment, ".[]\"'`= ") || Escape(segment) != segment:
+			dotted.WriteString("[" + strconv.Quote(segment) + "]")
+		case i > 0:
+			dotted.WriteString("." + segment)
+		default:
+			dotted.WriteString(segment)
+		}
+	}
+	return dotted.String()
+}
+
+// readable returns JSON on one line if it is short, and otherwise indented.
+func readable(value json.RawMessage) string {
+	const oneLine = 72
+	text := string(value)
+	if len(value) > oneLine {
+		text = Indented(value)
+	}
+	return strings.ReplaceAll(text, strconv.Quote(ccpatch.Masked), ccpatch.Masked)
+}
+
+// Indented returns valid JSON with one member a line.
+func Indented(value json.RawMessage) string {
+	var indented bytes.Buffer
+	_ = json.Indent(&indented, value, "", "  ")
+	return indented.String()
+}

@@ -1,0 +1,173 @@
+package registry
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/internal/textfile"
+)
+
+// bundle is a set of schema files.
+type bundle struct {
+	name string
+	// files is keyed by lower-case base name. AWS names the file of AWS::SQS::Queue aws-sqs-queue.json.
+	files map[string][]opener
+	// byType reads every file, for those that are named otherwise.
+	byType func() (map[string]opener, error)
+}
+
+type opener struct {
+	name string
+	open func() (io.ReadCloser, error)
+}
+
+func newBundle(name string, openers []opener) bundle {
+	files := make(map[string][]opener, len(openers))
+	for _, file := range openers {
+		base := strings.ToLower(path.Base(filepath.ToSlash(file.name)))
+		files[base] = append(files[base], file)
+	}
+	return bundle{name, files, sync.OnceValues(func() (index map[string]opener, err error) {
+		index = map[string]opener{}
+		for _, file := range openers {
+			data, readErr := file.read()
+			if readErr == nil {
+				var typeName string
+				if typeName, readErr = typeNameIn(data); readErr == nil {
+					index[typeName] = file
+				}
+				readErr = textfile.Named(file.name, readErr)
+			}
+			err = errors.Join(err, readErr)
+		}
+		return index, err
+	})}
+}
+
+func typeNameIn(data []byte) (string, error) {
+	if typeName := gjson.GetBytes(data, "typeName").Str; typeName != "" {
+		return typeName, nil
+	}
+	if _, err := document.Parse(data); err != nil {
+		return "", err
+	}
+	return "", errors.New("not a CloudFormation resource schema: it has no typeName")
+}
+
+// read returns the schema in a file, which may be the whole output of describe-type.
+func (o opener) read() ([]byte, error) {
+	file, err := o.open()
+	if err != nil {
+		return nil, textfile.Named(o.name, err)
+	}
+	defer file.Close()
+	data, err := textfile.ReadAll(file, document.MaxSize)
+	if err != nil {
+		return nil, textfile.Named(o.name, err)
+	}
+	if !bytes.Contains(data, []byte(`"typeName"`)) {
+		for _, wrapped := range []gjson.Result{gjson.GetBytes(data, "Schema"), gjson.ParseBytes(data)} {
+			if wrapped.Type == gjson.String {
+				return []byte(wrapped.Str), nil
+			}
+		}
+	}
+	return data, nil
+}
+
+func openLocal(name string) (bundle, error) {
+	var openers []opener
+	add := func(file string) {
+		openers = append(openers, opener{file, func() (io.ReadCloser, error) { return os.Open(file) }})
+	}
+	info, err := os.Stat(name)
+	switch {
+	case err != nil:
+	case info.IsDir():
+		err = fs.WalkDir(os.DirFS(name), ".", func(file string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() && isSchemaFile(file) {
+				add(filepath.Join(name, file))
+			}
+			return err
+		})
+	case strings.EqualFold(filepath.Ext(name), ".zip"):
+		if info.Size() > maxZipSize {
+			return bundle{}, fmt.Errorf("%s: larger than the limit of %d MiB", name, maxZipSize>>20)
+		}
+		var data []byte
+		if data, err = os.ReadFile(name); err == nil {
+			return openZip(name, data)
+		}
+	default:
+		// The file is read once, since it may be a pipe.
+		data, err := textfile.ReadFile(name, document.MaxSize)
+		if err != nil {
+			return bundle{}, err
+		}
+		openers = []opener{{name, func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }}}
+	}
+	if err != nil {
+		return bundle{}, textfile.Named(name, err)
+	}
+	return newBundle(name, openers), nil
+}
+
+func isSchemaFile(name string) bool {
+	return strings.EqualFold(path.Ext(name), ".json") && !strings.HasPrefix(path.Base(name), ".")
+}
+
+func openZip(name string, data []byte) (bundle, error) {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return bundle{}, textfile.Named(name, err)
+	}
+	var openers []opener
+	for _, file := range archive.File {
+		if isSchemaFile(file.Name) {
+			openers = append(openers, opener{file.Name, file.Open})
+		}
+	}
+	return newBundle(name, openers), nil
+}
+
+func (b bundle) document(typeName string) ([]byte, error) {
+	switch named := b.files[strings.ToLower(strings.ReplaceAll(typeName, "::", "-"))+".json"]; len(named) {
+	case 0:
+	case 1:
+		return named[0].read()
+	default:
+		return nil, fmt.Errorf("%s holds the schema of %s more than once: %s and %s", b.name, typeName, named[0].name, named[1].name)
+	}
+	index, err := b.byType()
+	if file, found := index[typeName]; found {
+		return file.read()
+	}
+	if len(index) == 0 && err != nil {
+		return nil, err
+	}
+	hint := ""
+	if nearest := schema.Nearest(typeName, b.typeNames()); nearest != "" {
+		hint = "; did you mean " + nearest + "?"
+	}
+	return nil, fmt.Errorf("%w %s: it is not in %s%s", ErrUnknownType, typeName, b.name, hint)
+}
+
+func (b bundle) typeNames() []string {
+	index, _ := b.byType()
+	return slices.Sorted(maps.Keys(index))
+}
