@@ -1,0 +1,95 @@
+package sandbox
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/aws/smithy-go"
+)
+
+const requestID = "00000000-0000-4000-8000-000000000000"
+
+// apiError is a service's refusal. From a resource handler, its code is a handler error code.
+type apiError struct {
+	status  int
+	code    string
+	message string
+}
+
+func (e *apiError) Error() string { return e.code + ": " + e.message }
+
+func refuse(code, format string, args ...any) error {
+	return &apiError{http.StatusBadRequest, code, fmt.Sprintf(format, args...)}
+}
+
+func asAPIError(err error) *apiError {
+	var known *apiError
+	if errors.As(err, &known) {
+		return known
+	}
+	return &apiError{http.StatusInternalServerError, "InternalFailure", err.Error()}
+}
+
+func (s Service) speaksJSON() bool {
+	return s != EC2 && s != AutoScaling && s != CloudFormation && s != STS
+}
+
+// errorReply writes an error in the shape of the service's protocol.
+func errorReply(service Service, err error) reply {
+	e := asAPIError(err)
+	if service.speaksJSON() {
+		messageKey := "message"
+		if service == CloudControl {
+			messageKey = "Message"
+		}
+		out := jsonReply(service, object{"__type": e.code, messageKey: e.message})
+		out.status = e.status
+		out.header.Set("X-Amzn-Errortype", e.code)
+		return out
+	}
+	var detail bytes.Buffer
+	writeElement(&detail, "Code", e.code)
+	writeElement(&detail, "Message", e.message)
+	layout := "<ErrorResponse><Error><Type>Sender</Type>%s</Error><RequestId>%s</RequestId></ErrorResponse>"
+	if service == EC2 {
+		layout = "<Response><Errors><Error>%s</Error></Errors><RequestID>%s</RequestID></Response>"
+	}
+	return newReply(e.status, "text/xml", fmt.Appendf(nil, layout, &detail, requestID))
+}
+
+func jsonReply(service Service, body object) reply {
+	contentType := "application/json"
+	if service == CloudControl {
+		contentType = "application/x-amz-json-1.0"
+	}
+	return newReply(http.StatusOK, contentType, encodeJSON(body))
+}
+
+// handlerFailure words a service's refusal as a resource handler passes it on.
+func handlerFailure(service string, err error) error {
+	var refusal smithy.APIError
+	if !errors.As(err, &refusal) {
+		return err
+	}
+	code := "InvalidRequest"
+	switch from := refusal.ErrorCode(); {
+	case strings.Contains(from, ".NotFound"):
+		code = "NotFound"
+	case strings.Contains(from, "AlreadyExists"):
+		code = "AlreadyExists"
+	case from == "InternalFailure":
+		code = "ServiceInternalError"
+	}
+	return refuse(code, "%s%s", refusal.ErrorMessage(), failureSource(service))
+}
+
+func failureSource(service string) string {
+	return " (Service: " + service + ", Status Code: 400, Request ID: " + requestID + ")"
+}
+
+func notFound(typeName, id string) error {
+	return refuse("NotFound", "Resource of type '%s' with identifier '%s' was not found.", typeName, id)
+}

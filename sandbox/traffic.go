@@ -1,0 +1,120 @@
+package sandbox
+
+import (
+	"math/rand/v2"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// maxCalls bounds the log of a sandbox that runs for a long time.
+const maxCalls = 200_000
+
+// Call is one request from a caller. Each retry is a call; those made by the handlers are not.
+type Call struct {
+	Service   Service
+	Operation string
+	// TypeName is set for Cloud Control and DescribeType.
+	TypeName string
+	// Resource is the identifier, template, group or node group that the request names, if one.
+	Resource    string
+	ClientToken string
+	// Patch is UpdateResource's PatchDocument as it was sent.
+	Patch string
+	// Fault and ErrorCode are empty until the call has been served. Errors from a backend are not noted.
+	Fault     Fault
+	ErrorCode string
+}
+
+// Action returns the IAM action that allows the call, such as "ec2:CreateTags".
+func (c Call) Action() string {
+	if c.Service == CloudControl {
+		return "cloudformation:" + c.Operation
+	}
+	return string(c.Service) + ":" + c.Operation
+}
+
+// traffic holds what tests observe and decide about calls.
+type traffic struct {
+	mu     sync.Mutex
+	calls  []Call
+	denied []string
+	hook   func(Call) Fault
+	rates  map[Fault]float64
+	random *rand.Rand
+}
+
+// Calls returns the calls served so far, oldest first. Past 200,000 the older half is forgotten.
+func (s *Sandbox) Calls() []Call {
+	s.traffic.mu.Lock()
+	defer s.traffic.mu.Unlock()
+	return slices.Clone(s.traffic.calls)
+}
+
+// Count returns how many of Calls went to an operation. An empty service or operation matches all.
+func (s *Sandbox) Count(service Service, operation string) int {
+	count := 0
+	for _, c := range s.Calls() {
+		if (service == "" || c.Service == service) && (operation == "" || c.Operation == operation) {
+			count++
+		}
+	}
+	return count
+}
+
+// ResetCalls empties the log of calls.
+func (s *Sandbox) ResetCalls() {
+	s.traffic.mu.Lock()
+	defer s.traffic.mu.Unlock()
+	s.traffic.calls = nil
+}
+
+// Deny sets the IAM actions that callers lack, such as "ec2:CreateTags" or "eks:*". With none, all
+// are allowed again. The handlers keep their own permissions, as when Cloud Control is given a role.
+func (s *Sandbox) Deny(actions ...string) {
+	s.traffic.mu.Lock()
+	defer s.traffic.mu.Unlock()
+	s.traffic.denied = slices.Clone(actions)
+}
+
+// SetHook has hook called before each call is served; nil removes it. The hook may use the sandbox,
+// and may return a fault for this call to suffer. If the request's context has ended when the hook
+// returns, the call is not served, which lets a test interrupt an in-process caller at an exact step.
+func (s *Sandbox) SetHook(hook func(Call) Fault) {
+	s.traffic.mu.Lock()
+	defer s.traffic.mu.Unlock()
+	s.traffic.hook = hook
+}
+
+func (t *traffic) record(c Call) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.calls) == maxCalls {
+		t.calls = slices.Delete(t.calls, 0, maxCalls/2)
+	}
+	t.calls = append(t.calls, c)
+}
+
+func (t *traffic) authorize(c Call) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	denied := slices.ContainsFunc(t.denied, func(pattern string) bool {
+		matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(c.Action()))
+		return matched
+	})
+	if !denied {
+		return nil
+	}
+	message := "User: " + callerARN + " is not authorized to perform: " + c.Action() +
+		" because no identity-based policy allows the " + c.Action() + " action"
+	switch {
+	case c.Service == EC2:
+		return &apiError{403, "UnauthorizedOperation", "You are not authorized to perform this operation. " + message}
+	case c.Service == CloudControl:
+		return &apiError{400, "AccessDeniedException", message}
+	case c.Service.speaksJSON():
+		return &apiError{403, "AccessDeniedException", message}
+	}
+	return &apiError{403, "AccessDenied", message}
+}
