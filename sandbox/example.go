@@ -85,6 +85,10 @@ func (s *Sandbox) addExampleGroups() error {
 		{AutoScalingGroupName: aws.String("legacy"), LaunchTemplate: ref("legacy", "1"), Tags: tag(RefuseReferenceChangesTag, "true", false)},
 	} {
 		g.MinSize, g.MaxSize, g.DesiredCapacity = aws.Int32(0), aws.Int32(4), aws.Int32(2)
+		if s.backend != nil {
+			// A backend would launch instances, and it lacks the example's image and security group.
+			g.DesiredCapacity = aws.Int32(0)
+		}
 		g.AvailabilityZones = []string{s.opts.Region + "a", s.opts.Region + "b"}
 		if err := s.AddGroup(&g); err != nil {
 			return err

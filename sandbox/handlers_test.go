@@ -98,12 +98,8 @@ func testMixedGroup(t *testing.T, a *account) {
 	const policy = "/MixedInstancesPolicy/LaunchTemplate"
 	id := a.templateID("web")
 	main, override := moveTo(policy+"/LaunchTemplateSpecification", id, "2"), moveTo(policy+"/Overrides/1/LaunchTemplateSpecification", id, "2")
-	before := a.property(sandbox.GroupType, "web-mixed", "MixedInstancesPolicy")
-	if strings.Contains(before, `"m6a.large","LaunchTemplateSpecification":{"LaunchTemplateId":"`+id+`","LaunchTemplateName"`) {
-		expect(t, a.update(sandbox.GroupType, "web-mixed", "["+main+"]"), reportedGroupFailure)
-	} else {
-		t.Log("this backend does not read overrides back with both an id and a name")
-	}
+	// The reference that stays still holds both an id and a name.
+	expect(t, a.update(sandbox.GroupType, "web-mixed", "["+override+"]"), reportedGroupFailure)
 	expect(t, a.update(sandbox.GroupType, "web-mixed", "["+main+","+override+"]"), "")
 	after := a.property(sandbox.GroupType, "web-mixed", "MixedInstancesPolicy")
 	equal(t, strings.Count(after, `"Version":"2"`), 2)
