@@ -70,6 +70,11 @@ func jsonReply(service Service, body object) reply {
 
 // handlerFailure words a service's refusal as a resource handler passes it on.
 func handlerFailure(service string, err error) error {
+	// Go's SDK itself refuses a missing required member, which the service would refuse otherwise.
+	var incomplete smithy.InvalidParamsError
+	if errors.As(err, &incomplete) {
+		return refuse("InvalidRequest", "Invalid request provided: %v", incomplete)
+	}
 	var refusal smithy.APIError
 	if !errors.As(err, &refusal) {
 		return err

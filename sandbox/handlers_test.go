@@ -174,6 +174,7 @@ func TestInheritedVersions(t *testing.T) {
 func TestTemplateDataThatEC2Refuses(t *testing.T) {
 	a := serve(t, sandbox.Options{Example: true})
 	for data, want := range map[string]string{
+		`{"InstanceRequirements":{"BareMetal":"excluded"}}`:            "Invalid request provided",
 		`{"UserData":"#!/bin/sh"}`:                                     "Invalid BASE64",
 		`{"MetadataOptions":{"HttpEndpoint":""}}`:                      "The value '' is not valid for HttpEndpoint",
 		`{"MetadataOptions":{"HttpTokens":"on"}}`:                      "The value 'on' is not valid for HttpTokens",
