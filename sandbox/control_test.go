@@ -63,6 +63,7 @@ func TestPatchChecks(t *testing.T) {
 		{`{"op":"move","from":"/Code","path":"/Java"}`, invalid + "[MOVE Operation] noSuchPath"},
 		{`{"op":"remove","path":"/Code"},{"op":"add","path":"/Size","value":1},{"op":"remove","path":"/Java"}`, ""},
 		{`{"op":"remove","path":"/Code"},{"op":"remove","path":"/Size"},{"op":"replace","path":"/Size","value":1}`, invalid + "[REPLACE"},
+		{`{"op":"remove","path":"/Labels/7"},{"op":"remove","path":"/Parts/1"},{"op":"test","path":"/Parts/0/Id","value":"1"}`, ""},
 		{`{"op":"add","path":"/Parts/3","value":{}}`, invalid + "[ADD Operation] index Out of bound, index is greater than 2"},
 		{`{"op":"remove","path":"/Parts/-1"}`, invalid + "[REMOVE Operation] index Out of bound"},
 		{`{"op":"test","path":"/Size","value":9007199254740993},{"op":"test","path":"/Labels/n","value":null}`, ""},

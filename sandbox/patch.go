@@ -123,6 +123,10 @@ func applySteps(document []byte, steps []step) (patched []byte, err error) {
 	}()
 	operations := make([]object, 0, len(steps))
 	for _, s := range steps {
+		if s.op == "remove" && len(s.path) > 0 && strings.Trim(s.path.last(), "-0123456789") != "" {
+			// AWS removes a missing key without complaint. Adding it first spares a search for the failure.
+			operations = append(operations, object{"op": "add", "path": s.path.String(), "value": nil})
+		}
 		operations = append(operations, object{"op": s.op, "path": s.path.String(), "from": s.from.String(), "value": s.value})
 		if s.op == "test" && string(s.value) == "null" {
 			// The library takes a missing key for null. This fails on one, and otherwise changes nothing.
