@@ -1,0 +1,183 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// Outcome is what Cloud Control does with one operation.
+type Outcome string
+
+// The outcomes.
+const (
+	Accepted Outcome = "accepted"
+	Refused  Outcome = "refused"
+	// Unconfirmed means that no documentation or public report says.
+	Unconfirmed Outcome = "unconfirmed"
+)
+
+// Verdict is ccpatch.Verdict, which documents the fields.
+type Verdict struct {
+	Op      string
+	Path    string
+	Outcome Outcome
+	Error   string
+	Reason  string
+}
+
+// rehearsal applies a patch as Cloud Control does: strictly, and to a read with no write-only values.
+type rehearsal struct {
+	*repairer
+	root    *place
+	carried allowance
+}
+
+// diagnose says what AWS would make of the given patch. It carries on past
+// a refused operation, as AWS does not, so that all of them are reported.
+func (r *repairer) diagnose(plan *patch.Plan) ([]Verdict, []patch.Finding) {
+	read := r.asRead(nil, r.Live)
+	h := rehearsal{repairer: r, root: &place{value: read}}
+	verdicts := make([]Verdict, len(r.Patch))
+	for i := range r.Patch {
+		op := &r.Patch[i]
+		verdicts[i] = h.try(op)
+		verdicts[i].Op, verdicts[i].Path = op.Name, op.Path.String()
+	}
+	patched := h.root.current()
+	r.blame(verdicts, r.Schema.ReadOnly(), read, patched, "ValidationException", "readOnlyProperties", "read-only")
+	r.blame(verdicts, r.Schema.CreateOnly(), read, patched, "NotUpdatableException", "createOnlyProperties", "create-only")
+	return verdicts, r.faults(plan, patched, verdicts)
+}
+
+func (h *rehearsal) try(op *Operation) Verdict {
+	if op.unrooted {
+		return Verdict{Outcome: Unconfirmed, Reason: "the pointer lacks its leading slash, so AWS is expected to skip its first part"}
+	}
+	verdict := h.apply(op)
+	for _, path := range []document.Path{op.From, op.Path} {
+		if pointer := h.writeOnlyAround(path); pointer != nil && (len(path) > len(pointer) || op.Name != opAdd) {
+			return writeOnlyVerdict(op, pointer, verdict)
+		}
+	}
+	if verdict.Outcome == Accepted && len(op.Path) == 0 && op.Name != opTest {
+		return Verdict{Outcome: Unconfirmed, Reason: "it swaps the whole model, and how AWS checks that is not known"}
+	}
+	return verdict
+}
+
+// writeOnlyAround returns the outermost write-only place on path, or nil.
+func (r *repairer) writeOnlyAround(path document.Path) document.Path {
+	n := r.Schema.Root()
+	for depth, segment := range path {
+		if n = n.Child(segment); n.Is(schema.WriteOnly) {
+			return path[:depth+1]
+		}
+	}
+	return nil
+}
+
+func writeOnlyVerdict(op *Operation, pointer document.Path, applied Verdict) Verdict {
+	reason := fmt.Sprintf("%s is write-only, so the model that AWS patches lacks it; it takes only an add of the whole value", pointer)
+	switch {
+	case applied.Outcome == Refused:
+		return Verdict{Outcome: Refused, Error: applied.Error, Reason: reason}
+	case op.Name != opAdd && op.Name != opReplace:
+		return Verdict{Outcome: Unconfirmed, Reason: reason}
+	}
+	return refused(reason, "Invalid patch update: writeOnlyProperties [%s] can only be updated using 'add' operation", pointer)
+}
+
+func refused(reason, format string, args ...any) Verdict {
+	return Verdict{Outcome: Refused, Reason: reason, Error: "ValidationException: " + fmt.Sprintf(format, args...)}
+}
+
+func (h *rehearsal) apply(op *Operation) Verdict {
+	value := op.Value
+	switch op.Name {
+	case opTest:
+		if !document.Equal(h.root.at(op.Path).current(), value) {
+			return refused("the read does not hold that value", "[TEST Operation] value mismatch")
+		}
+		return Verdict{Outcome: Accepted}
+	case opMove, opCopy:
+		source := h.root.at(op.From)
+		if source == nil {
+			return missing(op, op.From, ":")
+		}
+		if h.carried > maxCarried || !h.carried.admits(source.current()) {
+			return Verdict{Outcome: Unconfirmed, Reason: "the patch moves and copies too much to follow"}
+		}
+		if value = source.current(); op.Name == opMove && len(op.From) > 0 {
+			h.root.markEdited(op.From)
+			h.root.at(op.From[:len(op.From)-1]).remove(op.From[len(op.From)-1])
+		}
+	}
+	if len(op.Path) == 0 {
+		h.root = &place{value: value}
+		return Verdict{Outcome: Accepted}
+	}
+	return h.write(op, value)
+}
+
+func (h *rehearsal) write(op *Operation, value document.Value) Verdict {
+	parent, key := h.root.at(op.Path[:len(op.Path)-1]), op.Path[len(op.Path)-1]
+	if !parent.open() {
+		return missing(op, op.Path, ":")
+	}
+	h.root.markEdited(op.Path)
+	switch takesOut := op.Name == opRemove || op.Name == opReplace; {
+	case takesOut && parent.remove(key):
+	case op.Name == opReplace:
+		return missing(op, op.Path, " :")
+	case op.Name == opRemove && !parent.isList():
+		return Verdict{Outcome: Accepted, Reason: "nothing is there, so it does nothing"}
+	case op.Name == opRemove:
+		return outOfBounds(op, parent)
+	}
+	if value.Exists() && !parent.add(key, &place{value: value}) {
+		return outOfBounds(op, parent)
+	}
+	return Verdict{Outcome: Accepted}
+}
+
+// missing returns AWS's error for a path that leads nowhere. AWS puts a space before the colon when only the last key is missing.
+func missing(op *Operation, path document.Path, colon string) Verdict {
+	return refused("the read holds nothing at this path; reads leave out unset and empty values",
+		"[%s Operation] noSuchPath in source, path provided%s /%s", strings.ToUpper(op.Name), colon, path)
+}
+
+func outOfBounds(op *Operation, list *place) Verdict {
+	return refused(fmt.Sprintf("the list has %d items, counted from 0", len(list.items)),
+		"[%s Operation] index Out of bound, index is greater than %d", strings.ToUpper(op.Name), len(list.items))
+}
+
+// blame refuses the first accepted operation that reaches each protected pattern whose values differ once patched.
+func (r *repairer) blame(verdicts []Verdict, patterns []document.Path, read, patched document.Value, code, list, trait string) {
+	for _, pattern := range patterns {
+		if slices.Equal(selected(read, pattern), selected(patched, pattern)) {
+			continue
+		}
+		for i := range r.Patch {
+			if verdicts[i].Outcome == Accepted && slices.ContainsFunc(r.Patch[i].targets(), pattern.Overlaps) {
+				verdicts[i].Outcome = Refused
+				verdicts[i].Error = fmt.Sprintf("%s: Invalid patch update: %s [/properties%s] cannot be updated", code, list, pattern)
+				verdicts[i].Reason = fmt.Sprintf("it leaves %s, which is %s, otherwise than the read has it", pattern, trait)
+				break
+			}
+		}
+	}
+}
+
+func selected(model document.Value, pattern document.Path) []string {
+	var texts []string
+	for _, value := range model.Select(pattern) {
+		texts = append(texts, string(value.JSON()))
+	}
+	slices.Sort(texts)
+	return texts
+}

@@ -1,0 +1,111 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// faults returns what is wrong with the model that AWS would hand to the update handler.
+func (r *repairer) faults(plan *patch.Plan, patched document.Value, verdicts []Verdict) []patch.Finding {
+	if len(r.Patch) == 0 {
+		return []patch.Finding{warning(CodeEmptyPatch, nil, "an empty patch is accepted, and is reported to stay PENDING", "make no call")}
+	}
+	// A value that a refused operation aims at is that operation's fault already.
+	var failed []document.Path
+	for i, verdict := range verdicts {
+		if verdict.Outcome != Accepted {
+			failed = append(failed, r.Patch[i].targets()...)
+		}
+	}
+	faults := r.violations(plan, patched)
+	for _, pattern := range r.Schema.WriteOnly() {
+		n := r.Schema.At(pattern)
+		required := slices.ContainsFunc(faults, func(f patch.Finding) bool { return f.Path == pattern.String() })
+		if n.Is(schema.OutermostWriteOnly) && !n.Is(schema.Directive|schema.CreateOnly|schema.KeptIfOmitted) && !required &&
+			count(patched, pattern) < min(count(r.base, pattern), count(plan.Target, pattern)) && !slices.ContainsFunc(failed, pattern.Overlaps) {
+			faults = append(faults, warning(CodeOmitted, pattern, "is write-only and set, and the patch leaves it out, so the update may silently drop it", "send it again"))
+		}
+	}
+	for _, member := range patched.Members() {
+		path := document.Path{member.Key}
+		if slices.ContainsFunc(r.Patch, func(op Operation) bool { return slices.ContainsFunc(op.targets(), path.Overlaps) }) {
+			faults = appendConflicts(faults, r.Schema.Root().Member(member.Key), path, member.Value, plan.Target.Get(member.Key))
+		}
+	}
+	return slices.DeleteFunc(faults, func(f patch.Finding) bool {
+		return f.Code == patch.CodeInvalid && slices.ContainsFunc(failed, document.ParsePointer(f.Path).Overlaps)
+	})
+}
+
+// violations returns how the patched model breaks the schema where the plan's target does not.
+// The planner's findings cover those that the target has too.
+func (r *repairer) violations(plan *patch.Plan, patched document.Value) []patch.Finding {
+	violations, _ := r.Schema.Validate(patched)
+	if len(violations) == 0 {
+		return nil
+	}
+	inTarget := map[string]bool{}
+	remaining, _ := r.Schema.Validate(plan.Target)
+	for _, violation := range remaining {
+		inTarget[violation.Path.String()+violation.Message] = true
+	}
+	var faults []patch.Finding
+	for _, violation := range violations {
+		path := violation.Path
+		if violation.Unsure || inTarget[path.String()+violation.Message] || r.Schema.At(path).Is(schema.ReadOnly) {
+			continue
+		}
+		message := violation.Message + ", so AWS refuses the patched model with Model validation failed"
+		if violation.Keyword == schema.KeywordRequired && len(path) > 0 {
+			message = fmt.Sprintf("is required, and the patched model lacks it, so AWS answers: Model validation failed (#%s: required key [%s] not found)",
+				path[:len(path)-1], path[len(path)-1])
+		}
+		faults = append(faults, *refuse(patch.CodeInvalid, path, message, ""))
+	}
+	return faults
+}
+
+// appendConflicts adds what update handlers fail on: two spellings of one thing, and AWS's own tags left out.
+func appendConflicts(faults []patch.Finding, n *schema.Node, path document.Path, patched, target document.Value) []patch.Finding {
+	for _, rule := range n.Rules() {
+		if rule.Kind != schema.KindExclusive {
+			continue
+		}
+		if set := slices.DeleteFunc(slices.Clone(rule.Members), func(key string) bool { return !patched.Get(key).IsSet() }); len(set) > 1 {
+			faults = append(faults, warning(CodeExclusive, path,
+				"keeps both "+strings.Join(set, " and ")+", as reads return them, and the update can then fail after it is accepted", "send only one"))
+		}
+	}
+	if n.Is(schema.Tags) && systemTags(patched) < systemTags(target) {
+		faults = append(faults, warning(CodeOmitted, path, "leaves out AWS's own aws: tags, which makes some updates fail", "send them again"))
+	}
+	for i, member := range patched.Members() {
+		if segment := patched.Segment(i); member.Value.IsContainer() {
+			faults = appendConflicts(faults, n.Inside(patched, member.Key), append(path, segment), member.Value, target.Child(segment))
+		}
+	}
+	return faults
+}
+
+func systemTags(tags document.Value) (n int) {
+	for _, tag := range tags.Members() {
+		if strings.HasPrefix(tag.Key+tag.Value.Get("Key").Text(), "aws:") {
+			n++
+		}
+	}
+	return n
+}
+
+// Sound reports whether AWS would take the given patch as it is, and drop nothing.
+func (r *Result) Sound() bool {
+	losing := func(f patch.Finding) bool {
+		return f.Severity == patch.Error || f.Code == CodeDropped || f.Code == patch.CodeWouldLose || f.Code == patch.CodeLossy
+	}
+	return len(r.Faults) == 0 && !slices.ContainsFunc(r.Findings, losing) &&
+		!slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Outcome != Accepted })
+}

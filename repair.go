@@ -1,0 +1,116 @@
+package ccpatch
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/ccpatch/ccpatch/internal/repair"
+)
+
+// RepairRequest is the input of one repair.
+type RepairRequest struct {
+	// Live is the Properties that GetResource returned.
+	Live json.RawMessage
+	// Hydration is what was rebuilt of the write-only values. It is optional.
+	Hydration Hydration
+	// Patch is the PatchDocument that another tool made. It may use all six operations of RFC 6902.
+	Patch string
+	// ResendsWriteOnly says that the caller sends every write-only value that it has, so that
+	// an unreadable one that it leaves out is unset. Otherwise a repair that could lose one is blocked.
+	ResendsWriteOnly bool
+	// AllowLoss lists the paths at and under which values may be lost.
+	AllowLoss []string
+}
+
+// Repaired is the plan for what a patch means, with an account of the patch as it was given.
+type Repaired struct {
+	// Plan holds the patch that works. Tests in the given patch that AWS can repeat come first in it.
+	Plan
+	// Sound says that AWS would take the given patch as it is, and that it would drop nothing.
+	Sound bool `json:"sound"`
+	// Verdicts has one entry for each operation given, in order.
+	Verdicts []Verdict `json:"operations"`
+	// Faults are what is wrong with the given patch as a whole. The plan's findings are about its own patch.
+	Faults []Finding `json:"faults"`
+}
+
+// Outcome is what Cloud Control does with one operation.
+type Outcome = repair.Outcome
+
+// The outcomes.
+const (
+	OutcomeAccepted = repair.Accepted
+	OutcomeRefused  = repair.Refused
+	// OutcomeUnconfirmed means that no documentation or public report says.
+	OutcomeUnconfirmed = repair.Unconfirmed
+)
+
+// Verdict says what Cloud Control would do with one operation. It holds no value.
+type Verdict struct {
+	Op      string  `json:"op"`
+	Path    string  `json:"path"`
+	Outcome Outcome `json:"outcome"`
+	// Error is the error to expect from AWS, whose wording varies.
+	Error  string `json:"error,omitempty"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// Repair turns another tool's patch into one that works. It applies the patch to
+// the hydrated model, and plans for the result as [PlanUpdate] would.
+//
+// Whatever the patch changes is sent, even if it only spells a value otherwise. A write-only
+// value that it sends whole is its word, and what that drops is reported. One that it leaves
+// out is sent again. A patch that addresses an unreadable value is never [ActionNone].
+//
+// The plan is blocked where a test fails or the meaning cannot be told: inside a value
+// that cannot be read, or at an index into a list whose order reads do not keep.
+// An error means that the request is malformed. docs/repair.md has the details.
+func Repair(s *Schema, request RepairRequest) (*Repaired, error) {
+	parsed, err := request.parse(s)
+	if err != nil {
+		return nil, err
+	}
+	result, err := repair.Make(parsed)
+	if err != nil {
+		return nil, err
+	}
+	repaired := &Repaired{
+		Plan: Plan{
+			Action: result.Action, Patch: Patch{},
+			Changes: exportChanges(result.Changes), Findings: exportFindings(result.Findings), result: result.Plan,
+		},
+		Sound: result.Sound(), Verdicts: make([]Verdict, len(result.Verdicts)), Faults: exportFindings(result.Faults),
+	}
+	for _, guard := range result.Guards {
+		repaired.Patch = append(repaired.Patch, Operation{Op: guard.Name, Path: guard.Path.String(), Value: guard.Value.JSON(), Reason: "the given patch tests it"})
+	}
+	for _, op := range result.Operations {
+		repaired.Patch = append(repaired.Patch, Operation{Op: op.Name(), Path: op.Path.String(), Value: op.Value.JSON(), Reason: op.Reason})
+	}
+	for i, verdict := range result.Verdicts {
+		repaired.Verdicts[i] = Verdict(verdict)
+	}
+	return repaired, nil
+}
+
+// RepairNeeds is [Needs] for a repair: the write-only paths that are worth reading first.
+func RepairNeeds(s *Schema, request RepairRequest) ([]string, error) {
+	parsed, err := request.parse(s)
+	if err != nil {
+		return nil, err
+	}
+	needed, err := repair.Needs(parsed)
+	return pointers(needed), err
+}
+
+func (r *RepairRequest) parse(s *Schema) (*repair.Request, error) {
+	models, err := (&Request{Live: r.Live, Hydration: r.Hydration, Partial: !r.ResendsWriteOnly, AllowLoss: r.AllowLoss}).parse(s)
+	if err != nil {
+		return nil, err
+	}
+	operations, err := repair.Parse([]byte(r.Patch))
+	if err != nil {
+		return nil, fmt.Errorf("patch: %w", err)
+	}
+	return &repair.Request{Request: *models, Patch: operations}, nil
+}
