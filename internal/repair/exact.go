@@ -22,6 +22,10 @@ func (in *interpreter) planExactly(request *patch.Request, sent []document.Path)
 		return first, err
 	}
 	missed := newTally(request, first.Target)
+	// AWS refuses these values when they are sent unchanged.
+	sent = slices.DeleteFunc(slices.Clone(sent), func(path document.Path) bool {
+		return in.Schema.At(path).Is(schema.CreateOnly | schema.SentIfChanged)
+	})
 	unsent := func(path document.Path) bool {
 		return first.Action == patch.None && slices.ContainsFunc(in.blind, path.Covers) ||
 			first.Action == patch.Update && !document.Equal(first.Target.At(path), request.Desired.At(path))
@@ -66,7 +70,7 @@ func newTally(request *patch.Request, target document.Value) *tally {
 	add(request.Prior, func(c *counts) { c.prior++ })
 	add(request.Desired, func(c *counts) { c.desired++ })
 	add(target.Map(func(_ int, key string, member document.Value) document.Value {
-		if t.below[key] == nil {
+		if !request.Prior.Get(key).Exists() && !request.Desired.Get(key).Exists() {
 			return document.Value{}
 		}
 		return member
@@ -75,7 +79,7 @@ func newTally(request *patch.Request, target document.Value) *tally {
 }
 
 func (t *tally) add(n *schema.Node, value document.Value, items string, counter func(*counts)) {
-	if n.Is(schema.CreateOnly) || !value.IsSet() {
+	if n.Is(schema.CreateOnly|schema.SentIfChanged) || !value.IsSet() {
 		return
 	}
 	value = n.Coerce(value)
@@ -88,7 +92,12 @@ func (t *tally) add(n *schema.Node, value document.Value, items string, counter 
 		if value.Kind() == document.Array {
 			inside += "/" + itemLabel(n, i, member.Value)
 		}
-		entry(&t.below, member.Key).add(n.Inside(value, member.Key), member.Value, inside, counter)
+		// Of two spellings, the planner sends the one that changed.
+		if !slices.ContainsFunc(n.Rules(), func(r *schema.Rule) bool {
+			return r.Kind == schema.KindExclusive && slices.Contains(r.Members, member.Key)
+		}) {
+			entry(&t.below, member.Key).add(n.Inside(value, member.Key), member.Value, inside, counter)
+		}
 	}
 }
 
@@ -125,16 +134,14 @@ func leafText(n *schema.Node, value document.Value) (string, bool) {
 	return value.Text(), value.IsScalar()
 }
 
-// prune keeps only the leaves that the patch changes and the target does not, and reports whether any are left.
+// prune keeps only the leaves in which the target differs from the patch's model, and reports whether any are left.
 func (t *tally) prune() bool {
 	for text, byItem := range t.leaves {
-		missed := false
+		var lacking, surplus, removable bool
 		for _, c := range *byItem {
-			if c.desired != c.prior && c.desired != c.target {
-				missed, t.lacking = true, t.lacking || c.target < c.desired
-			}
+			lacking, surplus, removable = lacking || c.target < c.desired, surplus || c.target > c.desired, removable || c.prior > 0
 		}
-		if !missed {
+		if t.lacking = t.lacking || lacking; !lacking && (!surplus || !removable) {
 			delete(t.leaves, text)
 		}
 	}
