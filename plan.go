@@ -152,18 +152,6 @@ func (p *Plan) Verify(live json.RawMessage, hydration Hydration) ([]Finding, err
 	return exportFindings(p.result.Verify(parsed)), nil
 }
 
-// Document returns the patch as UpdateResource takes it in PatchDocument.
-func (p Patch) Document() string {
-	out := []byte{'['}
-	for i, op := range p {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = patch.AppendOperation(out, op.Op, op.Path, op.Value)
-	}
-	return string(append(out, ']'))
-}
-
 // String returns the operation without its value.
 func (o Operation) String() string { return o.Op + " " + o.Path }
 

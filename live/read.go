@@ -32,6 +32,12 @@ type State struct {
 // Model returns the whole model, fit to be given back as desired.
 func (s *State) Model() (json.RawMessage, error) { return ccpatch.Model(s.Schema, s.Live, s.Hydration) }
 
+// Unread returns the write-only paths that may hold a value and have not been rebuilt.
+func (s *State) Unread() ([]string, error) {
+	// Pruning against an empty declaration is the request to which every value matters.
+	return ccpatch.Needs(s.Schema, ccpatch.Request{Live: s.Live, Hydration: s.Hydration, Desired: json.RawMessage("{}"), Prune: true})
+}
+
 // Planned is a plan together with what it was made from.
 type Planned struct {
 	*ccpatch.Plan
@@ -127,8 +133,7 @@ func (c *Client) Get(ctx context.Context, resource Resource) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Pruning against an empty declaration is the request to which every value matters.
-	needed, err := ccpatch.Needs(state.Schema, ccpatch.Request{Live: state.Live, Desired: json.RawMessage("{}"), Prune: true})
+	needed, err := state.Unread()
 	if err == nil {
 		err = c.Hydrate(ctx, state, needed)
 	}

@@ -1,0 +1,201 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/spf13/cobra"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/hydrators"
+	"github.com/ccpatch/ccpatch/hydrators/all"
+	"github.com/ccpatch/ccpatch/internal/input"
+	"github.com/ccpatch/ccpatch/internal/render"
+	"github.com/ccpatch/ccpatch/internal/textfile"
+	"github.com/ccpatch/ccpatch/launchtemplate"
+	"github.com/ccpatch/ccpatch/live"
+	"github.com/ccpatch/ccpatch/registry"
+)
+
+// The environment variables that cc-patch adds to the SDK's.
+const (
+	cacheDirVariable  = "CC_PATCH_CACHE_DIR"
+	schemaURLVariable = "CC_PATCH_SCHEMA_URL"
+)
+
+// app is what all commands share: the streams, the global flags, and what is built from them on first use.
+type app struct {
+	files          input.Files
+	stdout, stderr io.Writer
+	// out is for data, and log for everything else.
+	out, log *render.Printer
+
+	profile, region, endpointURL, roleArn string
+	schemasPath                           string
+	rulesPaths                            []string
+	sandbox                               bool
+
+	config   once[aws.Config]
+	registry once[*registry.Registry]
+	clients  once[*clients]
+	closers  []func()
+}
+
+// clients are the ways to AWS.
+type clients struct {
+	config    aws.Config
+	hydrators *hydrators.Set
+	live      *live.Client
+	templates *launchtemplate.Client
+}
+
+// once holds a value that is built on first use.
+type once[T any] struct {
+	done  sync.Once
+	value T
+	err   error
+}
+
+func (o *once[T]) get(build func() (T, error)) (T, error) {
+	o.done.Do(func() { o.value, o.err = build() })
+	return o.value, o.err
+}
+
+func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
+	return &app{files: input.Files{Stdin: stdin}, stdout: stdout, stderr: stderr, out: render.NewPrinter(stdout), log: render.NewPrinter(stderr)}
+}
+
+func (a *app) close() {
+	for _, closer := range a.closers {
+		closer()
+	}
+}
+
+func (a *app) addFlags(root *cobra.Command) {
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.profile, "profile", "", "AWS profile")
+	flags.StringVar(&a.region, "region", "", "AWS region")
+	flags.StringVar(&a.endpointURL, "endpoint-url", "", "send every AWS call to this `URL`")
+	flags.StringVar(&a.roleArn, "role-arn", "", "role that Cloud Control assumes, by `ARN`")
+	flags.StringVar(&a.schemasPath, "schemas", "", "take schemas from this `PATH`, a file, folder or zip, and not from AWS")
+	flags.StringArrayVar(&a.rulesPaths, "rules", nil, "add the rules in this `FILE` to the built-in ones (repeatable)")
+	flags.BoolVar(&a.sandbox, "sandbox", false, "use an example account in this process, and not AWS")
+	root.MarkFlagsMutuallyExclusive("sandbox", "endpoint-url")
+	root.MarkFlagsMutuallyExclusive("sandbox", "profile")
+}
+
+// awsConfig returns the SDK's settings. Loading them makes no call.
+func (a *app) awsConfig(ctx context.Context) (aws.Config, error) {
+	return a.config.get(func() (aws.Config, error) {
+		if a.sandbox {
+			return a.sandboxConfig(ctx)
+		}
+		if address, err := url.Parse(a.endpointURL); a.endpointURL != "" && (err != nil || address.Host == "") {
+			return aws.Config{}, errors.New("--endpoint-url needs a URL such as http://127.0.0.1:4590")
+		}
+		cfg, err := config.LoadDefaultConfig(ctx, config.WithSharedConfigProfile(a.profile), config.WithRegion(a.region), config.WithBaseEndpoint(a.endpointURL))
+		if err != nil {
+			return cfg, fmt.Errorf("AWS settings: %w", err)
+		}
+		if cfg.RetryMode != aws.RetryModeAdaptive && cfg.RetryMaxAttempts == 0 {
+			cfg.Retryer = newRetryer
+		}
+		return cfg, nil
+	})
+}
+
+// schemas returns the source of schemas. With --schemas it reads no AWS setting.
+func (a *app) schemas(ctx context.Context) (*registry.Registry, error) {
+	return a.registry.get(func() (*registry.Registry, error) { return a.newRegistry(ctx, false) })
+}
+
+// newRegistry returns a source of schemas that, if offline, asks AWS nothing.
+func (a *app) newRegistry(ctx context.Context, offline bool) (*registry.Registry, error) {
+	options := registry.Options{CacheDir: a.cacheDir(), ZipURL: os.Getenv(schemaURLVariable), Offline: offline && !a.sandbox}
+	for _, name := range a.rulesPaths {
+		file, err := a.files.Document(name, nil)
+		if err != nil {
+			return nil, err
+		}
+		rules, err := ccpatch.ParseRules(file.JSON())
+		if err != nil {
+			return nil, textfile.Named(input.Label(name), err)
+		}
+		options.Rules = append(options.Rules, rules)
+	}
+	// The sandbox serves --schemas itself, beside its own.
+	if a.schemasPath != "" && !a.sandbox {
+		options.Path = a.schemasPath
+		return registry.New(aws.Config{}, options), nil
+	}
+	cfg, err := a.awsConfig(ctx)
+	return registry.New(cfg, options), err
+}
+
+func (a *app) schema(ctx context.Context, typeName string) (*ccpatch.Schema, error) {
+	schemas, err := a.schemas(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return schemas.Schema(ctx, typeName, "")
+}
+
+// cacheDir returns the folder for what may be kept between runs, or "" if nothing may.
+func (a *app) cacheDir() string {
+	if a.sandbox {
+		return ""
+	}
+	if dir, set := os.LookupEnv(cacheDirVariable); set {
+		return dir
+	}
+	if dir, err := os.UserCacheDir(); err == nil {
+		return filepath.Join(dir, "cc-patch")
+	}
+	return ""
+}
+
+// aws returns the clients, which report progress on standard error.
+func (a *app) aws(ctx context.Context) (*clients, error) {
+	return a.clients.get(func() (*clients, error) {
+		cfg, err := a.awsConfig(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if cfg.Region == "" {
+			return nil, errors.New("no AWS region: give --region or set AWS_REGION, or try the command with --sandbox")
+		}
+		schemas, err := a.schemas(ctx)
+		if err != nil {
+			return nil, err
+		}
+		c := &clients{config: cfg, hydrators: all.New(cfg)}
+		c.live = live.New(cfg, schemas, c.hydrators)
+		c.live.Progress = func(message string) { a.log.Line(render.Faint, "%s", message) }
+		c.templates = launchtemplate.New(cfg, c.live)
+		c.templates.RoleArn, c.templates.JournalDir = a.roleArn, a.cacheDir()
+		return c, nil
+	})
+}
+
+// resource names a resource for Cloud Control, which knows a launch template only by its id.
+func (a *app) resource(ctx context.Context, typeName, identifier string) (live.Resource, error) {
+	resource := live.Resource{Type: typeName, Identifier: identifier, RoleArn: a.roleArn}
+	if typeName != launchtemplate.TemplateType {
+		return resource, nil
+	}
+	c, err := a.aws(ctx)
+	if err != nil {
+		return resource, err
+	}
+	template, err := c.templates.Describe(ctx, identifier)
+	resource.Identifier = template.ID
+	return resource, err
+}

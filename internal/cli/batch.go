@@ -1,0 +1,213 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/input"
+	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/internal/textfile"
+	"github.com/ccpatch/ccpatch/launchtemplate"
+)
+
+const (
+	// maxBatchLine has room for three documents of the largest size.
+	maxBatchLine = 3 * document.MaxSize
+	// batchConcurrency is how many lines may wait for AWS at once.
+	batchConcurrency = 8
+	batchBuffer      = 256 << 10
+)
+
+var batchFields = []string{"type", "identifier", "live", "prior", "desired"}
+
+// batch answers lines in order. Those that read AWS run side by side; the others need no goroutine.
+type batch struct {
+	*app
+	// shared holds the flags that apply to every line.
+	shared  ccpatch.Request
+	answers *bufio.Writer
+	waiting []chan answer
+	failed  bool
+}
+
+type answer struct {
+	line int
+	plan *ccpatch.Plan
+	err  error
+}
+
+func (a *app) planBatch(ctx context.Context, name string, shared ccpatch.Request) error {
+	if _, err := a.schemas(ctx); err != nil {
+		return err
+	}
+	file, err := a.files.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	b := &batch{app: a, shared: shared, answers: bufio.NewWriterSize(a.stdout, batchBuffer)}
+	lines := bufio.NewReaderSize(textfile.NewReader(flushingReader{ctx, file, b}), batchBuffer)
+	for number := 1; err == nil; number++ {
+		var line []byte
+		if line, err = readLine(lines); errors.Is(err, errLongLine) {
+			b.settle(0)
+			b.write(answer{line: number, err: err})
+			err = nil
+		} else if len(bytes.TrimSpace(line)) > 0 {
+			b.answer(ctx, number, line)
+		}
+	}
+	if flushErr := b.flush(); flushErr != nil || !errors.Is(err, io.EOF) {
+		return cmp.Or(flushErr, textfile.Named(input.Label(name), err))
+	}
+	if b.failed {
+		return exitError
+	}
+	return nil
+}
+
+// flushingReader sends the answers so far before it waits for more input, so that a caller can converse.
+type flushingReader struct {
+	ctx    context.Context
+	source io.Reader
+	batch  *batch
+}
+
+func (r flushingReader) Read(buffer []byte) (int, error) {
+	if err := cmp.Or(r.batch.flush(), r.ctx.Err()); err != nil {
+		return 0, err
+	}
+	return r.source.Read(buffer)
+}
+
+var errLongLine = fmt.Errorf("the line is longer than the limit of %d MiB", maxBatchLine>>20)
+
+// readLine returns the next line, which is valid until the next call. It skips one that is too long.
+func readLine(lines *bufio.Reader) ([]byte, error) {
+	line, err := lines.ReadSlice('\n')
+	if errors.Is(err, bufio.ErrBufferFull) {
+		line = bytes.Clone(line)
+	}
+	for errors.Is(err, bufio.ErrBufferFull) {
+		var more []byte
+		if more, err = lines.ReadSlice('\n'); len(line) <= maxBatchLine {
+			line = append(line, more...)
+		}
+	}
+	if len(line) > maxBatchLine {
+		return nil, errLongLine
+	}
+	return line, err
+}
+
+func (b *batch) answer(ctx context.Context, number int, line []byte) {
+	request := b.shared
+	typeName, identifier, err := parseBatchLine(line, &request)
+	if err == nil && request.Live == nil {
+		b.settle(batchConcurrency - 1)
+		result := make(chan answer, 1)
+		b.waiting = append(b.waiting, result)
+		request.Desired, request.Prior = bytes.Clone(request.Desired), bytes.Clone(request.Prior)
+		go func(request ccpatch.Request) {
+			j, err := b.planRequest(ctx, typeName, identifier, request, launchtemplate.Options{})
+			result <- answer{number, cmp.Or(j, &job{}).plan, err}
+		}(request)
+		return
+	}
+	var s *ccpatch.Schema
+	var plan *ccpatch.Plan
+	if err == nil {
+		s, err = b.schema(ctx, typeName)
+	}
+	if err == nil {
+		plan, err = ccpatch.PlanUpdate(s, request)
+	}
+	b.settle(0)
+	b.write(answer{number, plan, err})
+}
+
+// parseBatchLine fills in the request's documents, which share the line's memory.
+func parseBatchLine(line []byte, request *ccpatch.Request) (typeName, identifier string, err error) {
+	text := string(line)
+	if document.TooDeep(text) {
+		return "", "", document.ErrTooDeep
+	}
+	if !gjson.Valid(text) {
+		_, err := document.ParseString(text)
+		return "", "", err
+	}
+	var seen [5]bool
+	gjson.Parse(text).ForEach(func(key, value gjson.Result) bool {
+		field := slices.Index(batchFields, key.Str)
+		if field < 0 {
+			if nearest := schema.Nearest(key.Str, batchFields); nearest != "" && key.Str != "name" {
+				err = fmt.Errorf("unknown field %q; did you mean %q?", key.Str, nearest)
+			}
+			return err == nil
+		}
+		if seen[field] {
+			err = fmt.Errorf("duplicate key %q", key.Str)
+		}
+		seen[field] = true
+		content := line[value.Index:][:len(value.Raw)]
+		switch value.Type {
+		case gjson.Null:
+			content = nil
+		case gjson.String:
+			// GetResource gives its properties as JSON in a string.
+			content = []byte(value.Str)
+		default:
+		}
+		switch key.Str {
+		case "type":
+			typeName = string(content)
+		case "identifier":
+			identifier = string(content)
+		case "live":
+			request.Live = content
+		case "prior":
+			request.Prior = content
+		case "desired":
+			request.Desired = content
+		}
+		return err == nil
+	})
+	if err == nil && (typeName == "" || len(request.Desired) == 0 || request.Live == nil && identifier == "") {
+		err = errors.New(`a line is an object with "type", "desired", and "live" or "identifier"`)
+	}
+	return typeName, identifier, err
+}
+
+// settle writes the oldest answers until at most the given number are waiting.
+func (b *batch) settle(most int) {
+	for ; len(b.waiting) > most; b.waiting = b.waiting[1:] {
+		b.write(<-b.waiting[0])
+	}
+}
+
+func (b *batch) write(a answer) {
+	out := b.answers.AvailableBuffer()
+	if a.err != nil {
+		b.failed = true
+		out = append(document.AppendString(append(out, `{"error":`...), strings.ToValidUTF8(fmt.Sprintf("line %d: %s", a.line, a.err), "?")), '}')
+	} else {
+		out = a.plan.AppendJSON(out)
+	}
+	_, _ = b.answers.Write(append(out, '\n')) // Flush reports a failure.
+}
+
+func (b *batch) flush() error {
+	b.settle(0)
+	return b.answers.Flush()
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/render"
+	"github.com/ccpatch/ccpatch/internal/terraform"
+	"github.com/ccpatch/ccpatch/launchtemplate"
+	"github.com/ccpatch/ccpatch/live"
+)
+
+func newGetCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "get TYPE ID",
+		Short: "Print a resource's whole model, write-only values included",
+		Long: `Get prints what GetResource returns, with the write-only values that can be rebuilt, and without
+what is read-only. As JSON or YAML it is fit to be given back as --desired. As HCL it is an awscc
+resource with its import block, which imports the resource without wiping it.
+
+Text output masks secrets. JSON, YAML and HCL carry real values.`,
+		Example:           "  cc-patch get AWS::EC2::LaunchTemplate web -o yaml --sandbox",
+		Args:              arguments(2, 2),
+		ValidArgsFunction: a.completeType,
+	}
+	output := addFormat(cmd, formatText, formatJSON, "yaml", "hcl")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		state, err := a.get(cmd.Context(), args[0], args[1])
+		if err != nil {
+			return err
+		}
+		model, err := state.Model()
+		if err != nil {
+			return err
+		}
+		if err := a.warnOfGaps(state); err != nil {
+			return err
+		}
+		return a.printModel(state, model, output)
+	}
+	return cmd
+}
+
+func (a *app) get(ctx context.Context, typeName, identifier string) (*live.State, error) {
+	c, err := a.aws(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if typeName == launchtemplate.TemplateType {
+		return c.templates.Get(ctx, identifier)
+	}
+	return c.live.Get(ctx, live.Resource{Type: typeName, Identifier: identifier, RoleArn: a.roleArn})
+}
+
+// warnOfGaps names what the model lacks, since giving it back as a declaration speaks for those values.
+func (a *app) warnOfGaps(state *live.State) error {
+	unread, err := state.Unread()
+	warn := func(paths []string, why string) {
+		for i, path := range paths {
+			paths[i] = render.Dotted(path)
+		}
+		if len(paths) > 0 {
+			a.log.Line(render.Yellow, "warning: left out, as %s: %s", why, strings.Join(paths, ", "))
+		}
+	}
+	warn(append(unread, state.Hydration.Hidden...), "write-only and unreadable")
+	warn(state.Hydration.Lossy, "the schema has no place for them")
+	return err
+}
+
+func (a *app) printModel(state *live.State, model json.RawMessage, output *format) error {
+	switch output.name {
+	case formatJSON:
+		return printJSON(a, model)
+	case "yaml":
+		value, err := document.Parse(model)
+		if err != nil {
+			return err
+		}
+		return render.YAML(a.stdout, value)
+	case "hcl":
+		text, err := terraform.Import(state.Schema, state.Identifier, model)
+		if err == nil {
+			_, err = a.stdout.Write(text)
+		}
+		return err
+	}
+	masked, err := state.Schema.Mask("", model)
+	if err == nil {
+		a.out.Lines(render.Plain, "", render.Indented(masked))
+	}
+	return err
+}

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ccpatch/ccpatch"
+)
+
+func newPlanCommand(a *app) *cobra.Command {
+	var (
+		declared     declaration
+		rollout      rolloutFlags
+		live, batch  string
+		detailedExit bool
+	)
+	cmd := &cobra.Command{
+		Use:   "plan TYPE [ID]",
+		Short: "Show what an update would change, and its patch",
+		Long: `Plan reads a resource, rebuilds its write-only values and shows how it would change. It writes nothing.
+A launch template may be named by id or by name. With --live, no resource is read from AWS.
+
+With --batch, each line of the file is {"type","live","prior","desired"}, or has "identifier"
+in place of "live". Each gets one line of JSON in answer, in order; a bad line gets {"error"}.
+
+Text output masks secrets. JSON and patch output carry real values.`,
+		Example: `  cc-patch plan AWS::EC2::LaunchTemplate web --set LaunchTemplateData.InstanceType=m7i.large --sandbox
+  cc-patch plan AWS::SQS::Queue --live read.json --prior old.yaml --desired new.yaml -o patch`,
+		Args:              arguments(0, 2),
+		ValidArgsFunction: a.completeType,
+	}
+	output := addFormat(cmd, formatText, formatJSON, formatPatch)
+	declared.addFlags(a, cmd)
+	rollout.addFlags(cmd)
+	cmd.Flags().StringVar(&live, "live", "", "take the resource from this `FILE`, as GetResource returned it")
+	cmd.Flags().StringVar(&batch, "batch", "", "plan each line of this `FILE`, or of - for standard input")
+	cmd.Flags().BoolVar(&detailedExit, "detailed-exitcode", false, "exit 2 if there is something to change")
+	for _, other := range []string{"live", "desired", "prior", "set", "unset", "detailed-exitcode"} {
+		cmd.MarkFlagsMutuallyExclusive("batch", other)
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		var j *job
+		switch ctx := cmd.Context(); {
+		case rollout.given() && (batch != "" || live != ""):
+			return errors.New("a rollout is planned from AWS, so it takes neither --live nor --batch")
+		case batch != "" && (len(args) > 0 || output.name == formatPatch):
+			return errors.New("--batch takes its types and identifiers from the file, and answers in JSON")
+		case batch != "":
+			return a.planBatch(ctx, batch, ccpatch.Request{Prune: declared.prune, AllowLoss: declared.allowLoss})
+		case len(args) == 0 || len(args) == 1 && live == "":
+			return errors.New("name the resource: plan TYPE ID, or plan TYPE --live FILE")
+		case live != "":
+			j, err = a.planFromFile(ctx, args[0], live, &declared)
+		default:
+			j, err = a.planJob(ctx, args[0], args[1], &declared, &rollout)
+		}
+		if err != nil {
+			return err
+		}
+		if err := a.print(j, output); err != nil {
+			return err
+		}
+		if detailedExit && j.hasWork() {
+			return exitFound
+		}
+		return j.verdict()
+	}
+	return cmd
+}
+
+func (a *app) planFromFile(ctx context.Context, typeName, liveFile string, declared *declaration) (*job, error) {
+	if declared.isEmpty() {
+		return nil, errNothingDeclared
+	}
+	schema, err := a.schema(ctx, typeName)
+	if err != nil {
+		return nil, err
+	}
+	request, err := declared.request(ctx, a, typeName)
+	if err != nil {
+		return nil, err
+	}
+	if request.Live, err = a.files.Model(liveFile, schema); err != nil {
+		return nil, err
+	}
+	plan, err := ccpatch.PlanUpdate(schema, request)
+	return &job{title: typeName, plan: plan}, err
+}

@@ -1,0 +1,132 @@
+package launchtemplate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/store"
+)
+
+const (
+	// journalFormat is the version of the journal's layout.
+	journalFormat = "rollouts-v1"
+	journalMaxAge = 7 * 24 * time.Hour
+)
+
+// journal is what an unfinished rollout leaves for its rerun. It holds no value of the template.
+type journal struct {
+	// Origins are the versions that earlier runs started from or made, oldest first.
+	Origins []int64 `json:"origins"`
+	// Sent says that an update went out, and nobody saw what came of it.
+	Sent bool `json:"sent"`
+
+	store store.Store
+	key   string
+}
+
+func (c *Client) openJournal(templateID, command string) journal {
+	j := journal{key: store.Key(c.config.Region, templateID, command)}
+	if c.JournalDir != "" {
+		j.store = store.Store{Dir: filepath.Join(c.JournalDir, journalFormat), MaxAge: journalMaxAge}
+	}
+	_ = json.Unmarshal(j.store.Get(j.key), &j) // No entry means no earlier run.
+	return j
+}
+
+func (j *journal) write(origins []int64, sent bool) {
+	j.Origins, j.Sent = slices.Compact(slices.Sorted(slices.Values(origins))), sent
+	data, _ := json.Marshal(j)
+	_ = j.store.Put(j.key, data) // A rerun then goes by the versions alone.
+}
+
+func (j *journal) close() { j.store.Delete(j.key) }
+
+// resume plans for a template that already is as declared. If an earlier run of the
+// same change made that so, the groups of the version that it started from are still to move.
+func (r *Rollout) resume(ctx context.Context, latest ec2.Version, change intent) error {
+	r.target, r.Version = latest, latest.Number
+	expected := r.options.ExpectVersion
+	starts := r.journal.Origins
+	switch {
+	case r.stopped():
+		return nil
+	case expected != 0 && expected != latest.Number:
+		starts = []int64{expected}
+	case len(starts) > 0 && (r.options.movesGroups() || r.options.SetDefault):
+	case !r.options.Follow:
+		return nil
+	case change.empty:
+		r.origins = []int64{latest.Number - 1}
+		return nil
+	default:
+		starts = []int64{latest.Number - 1}
+	}
+	for _, start := range slices.Backward(starts) {
+		made, err := r.madeFrom(ctx, start, latest, change)
+		if err != nil {
+			return err
+		}
+		if made.Number != 0 {
+			r.target, r.Version, r.origins = made, made.Number, append(slices.Clone(r.journal.Origins), start)
+			r.noteForeign(latest.Number)
+			return nil
+		}
+	}
+	r.expect(latest.Number)
+	if r.origins = r.journal.Origins; len(r.origins) > 0 && expected == 0 {
+		block(r.Plan, CodeForeignVersion, "", fmt.Sprintf("version %d has the change, but someone else made it, and it holds more", latest.Number),
+			fmt.Sprintf("look at it, and accept it with --expect-version %d", latest.Number))
+	}
+	return nil
+}
+
+// madeFrom returns the version that is start with the change and nothing else, or the zero Version.
+func (r *Rollout) madeFrom(ctx context.Context, start int64, latest ec2.Version, change intent) (ec2.Version, error) {
+	if start >= latest.Number {
+		return ec2.Version{}, nil
+	}
+	base, err := r.client.templates.Version(ctx, r.schema, r.Template.ID, start)
+	if errors.Is(err, ec2.ErrVersionNotFound) {
+		return ec2.Version{}, nil
+	}
+	if err != nil {
+		return ec2.Version{}, err
+	}
+	plan, planErr := r.planAgainst(base, change)
+	if planErr != nil || !makesVersion(plan) {
+		return ec2.Version{}, nil //nolint:nilerr // A change that does not fit that version was not made from it.
+	}
+	later := []ec2.Version{latest}
+	if start+1 < latest.Number {
+		if later, err = r.client.templates.VersionsAfter(ctx, r.schema, r.Template.ID, start); err != nil {
+			return ec2.Version{}, err
+		}
+	}
+	made, _, err := r.firstMeeting(plan, later)
+	return made, err
+}
+
+// firstMeeting returns the first version that holds exactly what the plan sends.
+// If there is none, it returns the zero Version and how the last one falls short.
+func (r *Rollout) firstMeeting(plan *ccpatch.Plan, versions []ec2.Version) (_ ec2.Version, findings []ccpatch.Finding, err error) {
+	for _, version := range versions {
+		if findings, err = plan.Verify(r.Template.Live(), version.Hydration); err == nil && len(findings) == 0 {
+			return version, nil, nil
+		}
+	}
+	return ec2.Version{}, findings, err
+}
+
+func (r *Rollout) noteForeign(latest int64) {
+	if latest > r.Version {
+		r.note(ccpatch.SeverityWarning, CodeForeignVersion,
+			fmt.Sprintf("someone else made version %d after version %d; no group is moved to it, but those on $Latest use it", latest, r.Version), "")
+	}
+}

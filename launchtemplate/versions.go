@@ -1,0 +1,122 @@
+package launchtemplate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	awsec2 "github.com/aws/aws-sdk-go-v2/service/ec2"
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/aws/smithy-go"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/hydrators"
+	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/live"
+)
+
+// Versions returns every version of a template, oldest first.
+func (c *Client) Versions(ctx context.Context, idOrName string) ([]ec2.Version, error) {
+	template, schema, err := c.open(ctx, idOrName)
+	if err != nil {
+		return nil, err
+	}
+	return c.templates.Versions(ctx, schema, template.ID)
+}
+
+// Diff compares two versions. The plan's changes turn the first into the second;
+// its action and patch are of no use.
+func (c *Client) Diff(ctx context.Context, idOrName string, from, to int64) (*ccpatch.Plan, error) {
+	template, schema, err := c.open(ctx, idOrName)
+	if err != nil {
+		return nil, err
+	}
+	before, err := c.templates.Version(ctx, schema, template.ID, from)
+	if err != nil {
+		return nil, err
+	}
+	after, err := c.templates.Version(ctx, schema, template.ID, to)
+	if err != nil {
+		return nil, err
+	}
+	request := exactly(after)(before)
+	request.Live, request.Hydration = template.Live(), before.Hydration
+	plan, err := ccpatch.PlanUpdate(schema, request)
+	if err != nil {
+		return nil, err
+	}
+	plan.Patch, plan.Findings = ccpatch.Patch{}, []ccpatch.Finding{}
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(before.Hydration.Lossy, after.Hydration.Lossy)))) {
+		plan.Findings = append(plan.Findings, ccpatch.Finding{
+			Code: CodeUnchecked, Severity: ccpatch.SeverityWarning, Path: path, Message: "has no place in the schema, so it was not compared",
+		})
+	}
+	return plan, nil
+}
+
+// exactly returns the request that turns any version into target. With the base
+// version as prior, all that it has and target lacks is removed.
+func exactly(target ec2.Version) func(base ec2.Version) ccpatch.Request {
+	return func(base ec2.Version) ccpatch.Request {
+		return ccpatch.Request{Prior: base.Hydration.Values, Desired: target.Hydration.Values}
+	}
+}
+
+// PlanRollback plans a new version with exactly the data and description of an old one,
+// so that users of $Latest go back too. Settings of the old version that the schema
+// cannot hold block it, unless allowLoss names them.
+func (c *Client) PlanRollback(ctx context.Context, idOrName string, to int64, allowLoss []string, options Options) (*Rollout, error) {
+	template, schema, err := c.open(ctx, idOrName)
+	if err != nil {
+		return nil, err
+	}
+	old, err := c.templates.Version(ctx, schema, template.ID, to)
+	if err != nil {
+		return nil, err
+	}
+	return c.planRollout(ctx, template, schema, options, intent{
+		key: fmt.Sprint("rollback ", to),
+		plan: func(base ec2.Version, state *live.State) (*ccpatch.Plan, error) {
+			request := exactly(old)(base)
+			request.Live, request.Hydration, request.AllowLoss = state.Live, state.Hydration, allowLoss
+			// What the base version has beyond the schema is meant to go; what the old one has would be lost.
+			request.Hydration.Lossy = old.Hydration.Lossy
+			plan, err := ccpatch.PlanUpdate(schema, request)
+			if err == nil && plan.Action == ccpatch.ActionNone && base.Number != old.Number && len(allowLoss) == 0 {
+				// The two may differ in just those settings, so this is no proof that there is nothing to do.
+				for _, path := range slices.Concat(base.Hydration.Lossy, old.Hydration.Lossy) {
+					block(plan, CodeUnchecked, path, "has no place in the schema, and is all that could tell the versions apart", "roll back through EC2's own API")
+				}
+			}
+			return plan, err
+		},
+	})
+}
+
+// launchData returns the data that a reference launches with. If the template
+// or the version is missing, the error wraps ec2.ErrVersionNotFound.
+func (c *Client) launchData(ctx context.Context, s spec) (*ec2types.ResponseLaunchTemplateData, error) {
+	input := &awsec2.DescribeLaunchTemplateVersionsInput{Versions: []string{s.version}, LaunchTemplateId: &s.id}
+	if s.id == "" {
+		input.LaunchTemplateId, input.LaunchTemplateName = nil, &s.name
+	}
+	versions, err := hydrators.Pages(func(token *string) ([]ec2types.LaunchTemplateVersion, *string, error) {
+		input.NextToken = token
+		page, err := c.ec2().DescribeLaunchTemplateVersions(ctx, input)
+		if err != nil {
+			return nil, nil, err
+		}
+		return page.LaunchTemplateVersions, page.NextToken, nil
+	})
+	var refusal smithy.APIError
+	switch {
+	case errors.As(err, &refusal) && (strings.HasPrefix(refusal.ErrorCode(), "InvalidLaunchTemplate") || refusal.ErrorCode() == "InvalidParameterValue"),
+		err == nil && (len(versions) == 0 || versions[0].LaunchTemplateData == nil):
+		return nil, ec2.ErrVersionNotFound
+	case err != nil:
+		return nil, hydrators.NameDenied(err, "ec2:DescribeLaunchTemplateVersions")
+	}
+	return versions[0].LaunchTemplateData, nil
+}
