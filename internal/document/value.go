@@ -155,25 +155,25 @@ func (v Value) Index(i int) Value {
 
 // Get returns an object's member, or Absent.
 func (v Value) Get(key string) Value {
-	if v.kind == Object {
-		if i, found := v.search(key); found {
-			return v.members[i].Value
+	// Testing for equality mostly ends at the length, so a short run is scanned rather than halved.
+	const shortRun = 16
+	if v.kind != Object {
+		return Value{}
+	}
+	members := v.members
+	for len(members) > shortRun {
+		if middle := len(members) / 2; members[middle].Key <= key {
+			members = members[middle:]
+		} else {
+			members = members[:middle]
+		}
+	}
+	for i := range members {
+		if members[i].Key == key {
+			return members[i].Value
 		}
 	}
 	return Value{}
-}
-
-// search is slices.BinarySearchFunc without the copy of a Member at every step.
-func (v Value) search(key string) (int, bool) {
-	low, high := 0, len(v.members)
-	for low < high {
-		if middle := (low + high) / 2; v.members[middle].Key < key {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	return low, low < len(v.members) && v.members[low].Key == key
 }
 
 // With returns the object with one member set or, if member is Absent, removed.

@@ -11,7 +11,7 @@ import (
 )
 
 // sameScalar reports whether the current scalar means what the declared one does.
-func (p *planner) sameScalar(n *schema.Node, current document.Value, v *sides) bool {
+func (p *planner) sameScalar(n *schema.Node, current document.Value, v sides) bool {
 	have, want := current.Text(), v.desired.Text()
 	switch {
 	case have == want:
@@ -109,15 +109,15 @@ func isBlank(n *schema.Node, value document.Value) bool {
 	}
 }
 
-// saysNothing reports whether a declared value, at the given depth, is met by a read that lacks it.
+// saysNothing reports whether a declared value is met by a read that lacks it.
 // Services leave out "", false and {}, so these are met if they were declared before, and so were sent.
-func saysNothing(n *schema.Node, v *sides, depth int) bool {
+func (p *planner) saysNothing(n *schema.Node, v sides) bool {
 	switch {
 	case v.desired.IsContainer() && isBlank(n, v.desired):
 		return true
 	case !v.desired.IsEmpty() && !v.desired.IsFalse() || n.Is(schema.Verbatim|schema.Entry) || n.Default().IsSet():
 		return false
-	case v.desired.Kind() == document.Object && depth > 1 && v.parent != nil && v.parent.Len() == 1:
+	case v.desired.Kind() == document.Object && len(p.path) > 1 && p.declaredParent().Len() == 1:
 		return false
 	}
 	return v.settled()

@@ -64,12 +64,20 @@ func (p *planner) normalise(n *schema.Node, value document.Value, problems *[]er
 	asText := n.Allows(document.String) && (!n.Allows(value.Kind()) || n.Is(schema.JSONText))
 	container := value
 	value = value.Map(func(i int, key string, member document.Value) document.Value {
+		// Most of a declaration is as the resource has it, and needs no look at the schema.
+		if len(p.path) == 0 {
+			if current := p.current.Get(key); current.IsSet() && document.Equal(member, current) {
+				return current
+			}
+		}
+		child := n.Inside(container, key)
 		p.enter(container.Segment(i))
-		defer p.leave()
-		if problems != nil && container.Kind() == document.Object && !n.Accepts(key) && n.Allows(document.Object) {
+		if child.Is(schema.Entry) && problems != nil && container.Kind() == document.Object && !n.Accepts(key) && n.Allows(document.Object) {
 			p.refuseUnknown(n, key, problems)
 		}
-		return p.normalise(n.Inside(container, key), member, problems)
+		member = p.normalise(child, member, problems)
+		p.leave()
+		return member
 	})
 	switch {
 	case asText && (value.Kind() == document.Object || value.Index(0).Kind() == document.Object || n.Is(schema.Whole)):

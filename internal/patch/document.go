@@ -12,7 +12,7 @@ func isDocument(n *schema.Node, value document.Value) bool {
 
 // sameDocument reports whether the current and the declared value, either of
 // which may be held in a string, are the same JSON document.
-func sameDocument(n *schema.Node, current document.Value, v *sides) bool {
+func sameDocument(n *schema.Node, current document.Value, v sides) bool {
 	if current.IsScalar() && v.desired.IsScalar() && (n.Sensitive() || n.Is(schema.Verbatim)) {
 		return false
 	}

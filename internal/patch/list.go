@@ -10,7 +10,7 @@ import (
 
 // mergeList takes a declared list whole. An item that stays keeps the members
 // that were not declared, and the items that are not the user's stay too.
-func (p *planner) mergeList(n *schema.Node, v *sides) document.Value {
+func (p *planner) mergeList(n *schema.Node, v sides) document.Value {
 	start := p.mark()
 	identity := identityMembers(n, v.desired)
 	partner := pairItems(n, v.desired, v.current, identity)
@@ -23,8 +23,8 @@ func (p *planner) mergeList(n *schema.Node, v *sides) document.Value {
 	for i, desired := range v.desired.Items() {
 		p.enter(strconv.Itoa(i))
 		if j := partner[i]; j != unpaired {
-			item := sides{current: v.current.Index(j), prior: priorOf[j], desired: desired, parent: v.parent}
-			if items[i] = p.mergeItem(n.Item(), &item, identity); items[i].Exists() {
+			item := sides{current: v.current.Index(j), prior: priorOf[j], desired: desired}
+			if items[i] = p.mergeItem(n.Item(), item, identity); items[i].Exists() {
 				stays[j], reordered, last = i+1, reordered || j < last, j
 			}
 		}
@@ -65,7 +65,7 @@ func (p *planner) mergeList(n *schema.Node, v *sides) document.Value {
 }
 
 // priorItems returns, for each current item, what prior declared for it.
-func priorItems(n *schema.Node, v *sides, partner []int) []document.Value {
+func priorItems(n *schema.Node, v sides, partner []int) []document.Value {
 	priorOf := make([]document.Value, v.current.Len())
 	if v.prior.Kind() != document.Array {
 		return priorOf
@@ -91,8 +91,8 @@ func wasDeclared(current, prior document.Value, identity []string) bool {
 
 // mergeItem merges a declared item with its partner. If the two turn out to be
 // different items, it records nothing and returns Absent.
-func (p *planner) mergeItem(n *schema.Node, v *sides, identity []string) document.Value {
-	if v.desired.Kind() == document.Null && v.current.Kind() == document.Null {
+func (p *planner) mergeItem(n *schema.Node, v sides, identity []string) document.Value {
+	if v.untouched() {
 		return v.current
 	}
 	start := p.mark()
@@ -105,7 +105,7 @@ func (p *planner) mergeItem(n *schema.Node, v *sides, identity []string) documen
 }
 
 // isSameItem reports whether a changed item is an edit of the current one, which then hands on its undeclared members.
-func (p *planner) isSameItem(v *sides, identity []string, changes []Change) bool {
+func (p *planner) isSameItem(v sides, identity []string, changes []Change) bool {
 	if v.desired.Kind() != document.Object || v.current.Kind() != document.Object {
 		return false
 	}
@@ -132,7 +132,7 @@ func (p *planner) isSameItem(v *sides, identity []string, changes []Change) bool
 
 // orderMatters reports whether the same items in another order are a change. Many schemas leave a
 // set unmarked, so an unmarked list that is declared as before is taken to be reordered by the service.
-func (p *planner) orderMatters(n *schema.Node, v *sides) bool {
+func (p *planner) orderMatters(n *schema.Node, v sides) bool {
 	if n.Is(schema.Unordered | schema.Additive) {
 		return false
 	}

@@ -9,15 +9,16 @@ import (
 )
 
 // sides is what the three models hold at one place.
-type sides struct {
-	current, prior, desired document.Value
-	// parent is the declared object around the place, which transforms read.
-	parent *document.Value
-}
+type sides struct{ current, prior, desired document.Value }
 
 // settled reports whether the user declared the same last time,
 // so that a difference is either drift or the service's own spelling.
 func (v *sides) settled() bool { return document.Equal(v.prior, v.desired) }
+
+// untouched reports, without descending, whether the declared value is the current one and prior takes nothing from it.
+func (v *sides) untouched() bool {
+	return v.desired.Exists() && document.Same(v.desired, v.current) && (v.desired.IsScalar() || !v.prior.Exists() || document.Same(v.prior, v.desired))
+}
 
 // checkpoint marks how much the walk has recorded, so that a trial can be undone.
 type checkpoint struct{ changes, findings, kept int }
@@ -37,13 +38,13 @@ func (p *planner) record(before, after document.Value) document.Value {
 }
 
 func (p *planner) mergeModel() document.Value {
-	return p.mergeObject(p.Schema.Root(), &sides{current: p.current, prior: p.prior, desired: p.declared})
+	return p.mergeObject(p.Schema.Root(), sides{current: p.current, prior: p.prior, desired: p.declared})
 }
 
 // merge returns the target for one place, and records how it differs in meaning from the
 // current value. Whatever does not differ keeps the service's spelling. The target can
 // differ from the current value with no change recorded: it gains unreadable values.
-func (p *planner) merge(n *schema.Node, v *sides) document.Value {
+func (p *planner) merge(n *schema.Node, v sides) document.Value {
 	switch {
 	case n.Is(schema.ReadOnly):
 		if v.desired.IsScalar() && v.current.IsScalar() && v.desired.Text() != v.current.Text() {
@@ -54,8 +55,6 @@ func (p *planner) merge(n *schema.Node, v *sides) document.Value {
 		return p.mergeUnreadable(n, v)
 	case !v.desired.IsSet():
 		return p.mergeUndeclared(n, v)
-	case document.Same(v.desired, v.current) && (v.desired.IsScalar() || !v.prior.Exists() || document.Same(v.prior, v.desired)):
-		return v.current
 	}
 	start := p.mark()
 	target := p.mergeDeclared(n, v)
@@ -74,7 +73,7 @@ func (p *planner) merge(n *schema.Node, v *sides) document.Value {
 	return target
 }
 
-func (p *planner) mergeDeclared(n *schema.Node, v *sides) document.Value {
+func (p *planner) mergeDeclared(n *schema.Node, v sides) document.Value {
 	if !v.current.IsSet() {
 		return p.mergeAdded(n, v)
 	}
@@ -85,9 +84,7 @@ func (p *planner) mergeDeclared(n *schema.Node, v *sides) document.Value {
 			return v.current
 		}
 	case kind == current.Kind() && v.desired.IsContainer():
-		coerced := *v
-		coerced.current = current
-		if target := p.mergeContainer(n, &coerced); !document.Same(target, current) {
+		if target := p.mergeContainer(n, sides{current, v.prior, v.desired}); !document.Same(target, current) {
 			return target
 		}
 		return v.current
@@ -97,7 +94,7 @@ func (p *planner) mergeDeclared(n *schema.Node, v *sides) document.Value {
 	return p.record(v.current, written(n, v.desired))
 }
 
-func (p *planner) mergeContainer(n *schema.Node, v *sides) document.Value {
+func (p *planner) mergeContainer(n *schema.Node, v sides) document.Value {
 	if v.desired.Kind() == document.Array {
 		return p.mergeList(n, v)
 	}
@@ -105,14 +102,14 @@ func (p *planner) mergeContainer(n *schema.Node, v *sides) document.Value {
 }
 
 // mergeAdded handles a declared value that the current model lacks.
-func (p *planner) mergeAdded(n *schema.Node, v *sides) document.Value {
+func (p *planner) mergeAdded(n *schema.Node, v sides) document.Value {
 	switch {
 	case isDefault(n, v.desired):
 		if n.Is(schema.CreateOnly) {
 			p.report(Info, CodeDefault, p.path, "only spells out the default, which is no reason for a replacement", "")
 		}
 		return v.current
-	case saysNothing(n, v, len(p.path)):
+	case p.saysNothing(n, v):
 		return v.current
 	case v.desired.Kind() != document.Object || v.desired.Len() == 0 || isDocument(n, v.desired):
 		return p.record(v.current, written(n, v.desired))
@@ -124,7 +121,7 @@ func (p *planner) mergeAdded(n *schema.Node, v *sides) document.Value {
 	return written(n, v.desired)
 }
 
-func (p *planner) mergeObject(n *schema.Node, v *sides) document.Value {
+func (p *planner) mergeObject(n *schema.Node, v sides) document.Value {
 	start := p.mark()
 	// Only inside hydrated values do members that neither declaration has matter.
 	others := v.prior
@@ -133,8 +130,8 @@ func (p *planner) mergeObject(n *schema.Node, v *sides) document.Value {
 	}
 	var updates []document.Member
 	for pair := range document.Zip(v.desired, others) {
-		member := sides{current: v.current.Get(pair.Key), prior: v.prior.Get(pair.Key), desired: pair.Left, parent: &v.desired}
-		if !member.desired.Exists() && yieldsTo(n, pair.Key, v.desired) {
+		member := sides{current: v.current.Get(pair.Key), prior: v.prior.Get(pair.Key), desired: pair.Left}
+		if member.untouched() || !member.desired.Exists() && yieldsTo(n, pair.Key, v.desired) {
 			continue
 		}
 		child := n.Member(pair.Key)
@@ -142,7 +139,7 @@ func (p *planner) mergeObject(n *schema.Node, v *sides) document.Value {
 			member.current = v.current.Get(alias.Members[0])
 		}
 		p.enter(pair.Key)
-		if target := p.merge(child, &member); !document.Same(target, member.current) {
+		if target := p.merge(child, member); !document.Same(target, member.current) {
 			updates = append(updates, document.Member{Key: pair.Key, Value: target})
 		}
 		p.leave()
@@ -157,7 +154,7 @@ func (p *planner) mergeObject(n *schema.Node, v *sides) document.Value {
 }
 
 // mergeUndeclared handles a place that desired leaves out or sets to null.
-func (p *planner) mergeUndeclared(n *schema.Node, v *sides) document.Value {
+func (p *planner) mergeUndeclared(n *schema.Node, v sides) document.Value {
 	pruned := p.Prune && n.Is(schema.WriteOnly) && !n.Is(schema.CreateOnly) && (p.Desired.Exists() || !n.Is(schema.OutermostWriteOnly))
 	if v.desired.Exists() || v.prior.IsSet() || pruned {
 		return p.remove(n, v)
@@ -169,14 +166,14 @@ func (p *planner) mergeUndeclared(n *schema.Node, v *sides) document.Value {
 }
 
 // remove takes a value away, except for the parts of it that are not the user's.
-func (p *planner) remove(n *schema.Node, v *sides) document.Value {
-	emptied := sides{current: v.current, prior: v.prior, parent: v.parent}
+func (p *planner) remove(n *schema.Node, v sides) document.Value {
+	emptied := sides{current: v.current, prior: v.prior}
 	reset := n.Rule(schema.KindReset)
 	switch {
 	case !v.current.IsSet() && v.prior.Kind() == document.Object && n.Holds(schema.WriteOnly) && !n.Is(schema.WriteOnly):
 		// A read leaves out a parent that holds only write-only values.
 		emptied.desired = document.NewObject()
-		return p.mergeObject(n, &emptied)
+		return p.mergeObject(n, emptied)
 	case !v.current.IsSet() || isDefault(n, v.current) || isBlank(n, v.current):
 		return v.current
 	case reset != nil && document.Equal(n.Coerce(v.current), reset.Value):
@@ -187,7 +184,7 @@ func (p *planner) remove(n *schema.Node, v *sides) document.Value {
 		if emptied.desired = document.NewArray(); v.desired.Exists() && !v.prior.IsSet() {
 			emptied.prior = v.current
 		}
-		if rest := p.mergeList(n, &emptied); rest.Len() > 0 {
+		if rest := p.mergeList(n, emptied); rest.Len() > 0 {
 			return rest
 		}
 		return document.Value{}
@@ -201,7 +198,7 @@ func (p *planner) remove(n *schema.Node, v *sides) document.Value {
 	return p.record(v.current, document.Value{})
 }
 
-func (p *planner) removeMembers(n *schema.Node, v *sides) document.Value {
+func (p *planner) removeMembers(n *schema.Node, v sides) document.Value {
 	return v.current.Map(func(_ int, key string, member document.Value) document.Value {
 		child, prior := n.Member(key), v.prior.Get(key)
 		if child.Is(schema.ReadOnly) || child.Is(schema.CreateOnly) && !prior.IsSet() || n.Is(schema.Tags) && isSystemTag(key) {
@@ -210,7 +207,7 @@ func (p *planner) removeMembers(n *schema.Node, v *sides) document.Value {
 		p.enter(key)
 		defer p.leave()
 		if child.Holds(schema.ReadOnly | schema.CreateOnly) {
-			return p.remove(child, &sides{current: member, prior: prior})
+			return p.remove(child, sides{current: member, prior: prior})
 		}
 		return p.record(member, document.Value{})
 	})

@@ -64,8 +64,12 @@ func (p *planner) operations(merged, target document.Value) []Operation {
 func (p *planner) diff(operations []Operation, n *schema.Node, live, target document.Value) []Operation {
 	first := len(operations)
 	for pair := range document.Zip(live, target) {
+		same := document.Same(pair.Left, pair.Right)
+		if same && !n.Holds(schema.WriteOnly) {
+			continue
+		}
 		child := n.Member(pair.Key)
-		if child.Is(schema.ReadOnly|schema.CreateOnly) || !child.Holds(schema.WriteOnly) && document.Same(pair.Left, pair.Right) {
+		if child.Is(schema.ReadOnly|schema.CreateOnly) || same && !child.Holds(schema.WriteOnly) {
 			continue
 		}
 		p.enter(pair.Key)

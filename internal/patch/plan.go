@@ -63,9 +63,10 @@ type planner struct {
 	partlySet []document.Path
 
 	// path is the place that the walk has reached.
-	path     document.Path
-	changes  []Change
-	findings []Finding
+	path      document.Path
+	shortPath [6]string
+	changes   []Change
+	findings  []Finding
 	// kept lists the undeclared members of write-only values that stay.
 	kept []document.Path
 	// againstPrior is set while prior stands in for an unreadable value.
@@ -73,8 +74,9 @@ type planner struct {
 }
 
 func newPlanner(r *Request) *planner {
-	const usualDepth = 8
-	return &planner{Request: r, current: document.Overlay(r.Live, r.Hydrated), path: make(document.Path, 0, usualDepth)}
+	p := &planner{Request: r, current: document.Overlay(r.Live, r.Hydrated)}
+	p.path = p.shortPath[:0]
+	return p
 }
 
 // Make plans one request. An error means that the declaration is malformed.
@@ -120,6 +122,18 @@ func (p *planner) planUpdate(plan *Plan) {
 func (p *planner) enter(segment string) { p.path = append(p.path, segment) }
 
 func (p *planner) leave() { p.path = p.path[:len(p.path)-1] }
+
+// declaredParent returns the declared object around the current place.
+func (p *planner) declaredParent() document.Value {
+	parent, value := p.declared, p.declared
+	for _, segment := range p.path {
+		if value.Kind() == document.Object {
+			parent = value
+		}
+		value = value.Child(segment)
+	}
+	return parent
+}
 
 // changed reports whether any change is at, under or above path.
 func (p *planner) changed(path document.Path) bool {

@@ -11,8 +11,8 @@ import (
 
 // mergeTransformed reports whether a propertyTransform explains the changes recorded
 // since start. If so, it takes them back and returns the target.
-func (p *planner) mergeTransformed(n *schema.Node, v *sides, start checkpoint) (document.Value, bool) {
-	if v.parent == nil || p.againstPrior || !v.current.IsSet() || v.desired.Kind() == document.Pending {
+func (p *planner) mergeTransformed(n *schema.Node, v sides, start checkpoint) (document.Value, bool) {
+	if p.againstPrior || !v.current.IsSet() || v.desired.Kind() == document.Pending {
 		return document.Value{}, false
 	}
 	for _, rule := range n.Rules() {
@@ -34,8 +34,8 @@ func (p *planner) mergeTransformed(n *schema.Node, v *sides, start checkpoint) (
 }
 
 // transformMeets reports whether the transform turns declared into the current value.
-func (p *planner) transformMeets(n *schema.Node, v *sides, transform *schema.Transform, declared document.Value) (document.Value, bool) {
-	root, parent := p.declared, *v.parent
+func (p *planner) transformMeets(n *schema.Node, v sides, transform *schema.Transform, declared document.Value) (document.Value, bool) {
+	root, parent := p.declared, p.declaredParent()
 	if key := p.path[len(p.path)-1]; !document.Same(declared, v.desired) {
 		parent = parent.With(key, declared)
 		if !slices.Contains(generalise(p.path), document.Wildcard) {
@@ -44,7 +44,7 @@ func (p *planner) transformMeets(n *schema.Node, v *sides, transform *schema.Tra
 	}
 	for _, result := range transform.Results(root, parent) {
 		trial := p.mark()
-		target := p.mergeDeclared(n, &sides{current: v.current, prior: v.prior, desired: n.Coerce(result), parent: v.parent})
+		target := p.mergeDeclared(n, sides{current: v.current, prior: v.prior, desired: n.Coerce(result)})
 		met := !p.changedSince(trial)
 		if p.undo(trial); met {
 			return target, true

@@ -19,7 +19,7 @@ func returnedAnyway(n *schema.Node, value document.Value) bool {
 	return value.IsSet() && !value.IsEmpty() && !n.Sensitive()
 }
 
-func (p *planner) isUnreadable(n *schema.Node, v *sides) bool {
+func (p *planner) isUnreadable(n *schema.Node, v sides) bool {
 	switch {
 	case p.againstPrior:
 		return false
@@ -33,7 +33,7 @@ func (p *planner) isUnreadable(n *schema.Node, v *sides) bool {
 
 // mergeUnreadable handles a value whose current state is unknown. Prior stands
 // in for it; with no prior, a declared value counts as changed.
-func (p *planner) mergeUnreadable(n *schema.Node, v *sides) document.Value {
+func (p *planner) mergeUnreadable(n *schema.Node, v sides) document.Value {
 	unreadable := func(after document.Value) {
 		p.changes = append(p.changes, Change{Path: slices.Clone(p.path), After: after, Unreadable: true})
 	}
@@ -51,7 +51,7 @@ func (p *planner) mergeUnreadable(n *schema.Node, v *sides) document.Value {
 	switch {
 	case v.prior.IsSet():
 		p.againstPrior = true
-		p.merge(n, &sides{current: v.prior, prior: v.prior, desired: v.desired, parent: v.parent})
+		p.merge(n, sides{current: v.prior, prior: v.prior, desired: v.desired})
 		p.againstPrior = false
 	case withoutCreateOnly(n, target).Exists():
 		unreadable(target)

@@ -15,14 +15,10 @@ func (p *planner) validate(target document.Value) document.Value {
 	if len(violations) == 0 {
 		return target
 	}
-	inLive := map[violationKey]bool{}
-	liveViolations, _ := p.Schema.Validate(p.Live)
-	for _, violation := range liveViolations {
-		inLive[keyOf(violation, p.Live)] = true
-	}
+	inLive := p.liveViolations()
 	blanks := &pathSet{}
 	for _, violation := range violations {
-		if p.isRemovableBlank(violation, target, inLive[keyOf(violation, target)]) {
+		if p.isRemovableBlank(violation, target, inLive(violation, target)) {
 			blanks.add(violation.Path)
 		}
 	}
@@ -31,9 +27,27 @@ func (p *planner) validate(target document.Value) document.Value {
 		violations, _ = p.Schema.Validate(target)
 	}
 	for _, violation := range violations {
-		p.reportViolation(violation, inLive[keyOf(violation, target)])
+		p.reportViolation(violation, inLive(violation, target))
 	}
 	return target
+}
+
+// liveViolations returns a test of whether the read already had a violation. It validates the read only if it must.
+func (p *planner) liveViolations() func(schema.Violation, document.Value) bool {
+	var known map[violationKey]bool
+	return func(violation schema.Violation, target document.Value) bool {
+		if path := violation.Path; len(path) > 0 && target.Get(path[0]).Exists() && document.Same(target.Get(path[0]), p.Live.Get(path[0])) {
+			return true
+		}
+		if known == nil {
+			known = map[violationKey]bool{}
+			violations, _ := p.Schema.Validate(p.Live)
+			for _, v := range violations {
+				known[keyOf(v, p.Live)] = true
+			}
+		}
+		return known[keyOf(violation, target)]
+	}
 }
 
 // violationKey identifies a violation across two models, in which its item may have moved.

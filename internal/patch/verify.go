@@ -68,8 +68,7 @@ func (p *planner) unmet(path document.Path, expected document.Value, exact bool)
 		return nil
 	}
 	p.path, p.changes, p.Prune = slices.Clone(path), nil, exact
-	parent := p.declared.At(path[:len(path)-1])
-	p.merge(n, &sides{current: p.current.At(path), prior: expected, desired: expected, parent: &parent})
+	p.merge(n, sides{current: p.current.At(path), prior: expected, desired: expected})
 	var paths []document.Path
 	for _, change := range p.changes {
 		paths = append(paths, change.Path)

@@ -55,7 +55,7 @@ func (s *ruleSet) appendFloating(matches []match, name string, rank int) []match
 		return matches
 	}
 	matches = appendRanked(matches, s.everywhere, rank)
-	if name == "" {
+	if name == "" || name == itemName {
 		return matches
 	}
 	for _, m := range s.byGlob {
@@ -74,7 +74,7 @@ func appendRanked(matches, more []match, rank int) []match {
 }
 
 // segmentMatches reports whether name fits a segment, in which a leading * stands
-// for any text. Items and map entries have an empty name.
+// for any text.
 func segmentMatches(segment, name string) bool {
 	if suffix, isGlob := strings.CutPrefix(segment, document.Wildcard); isGlob {
 		return strings.HasSuffix(name, suffix)

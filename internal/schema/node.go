@@ -3,7 +3,6 @@ package schema
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -32,12 +31,15 @@ type Node struct {
 	rules []*Rule
 
 	names    []string
-	children []atomic.Pointer[Node]
+	children map[string]*atomic.Pointer[Node]
 	item     atomic.Pointer[Node]
 	entry    atomic.Pointer[Node]
 	// named holds the entries of a map that a rule or pointer singles out.
 	named sync.Map
 }
+
+// itemName is the name of a node for items. One for the entries of a map has none.
+const itemName = "[]"
 
 // newNode builds the child of parent whose rules, with its segment consumed, are matches.
 func (s *Schema) newNode(parent *Node, name string, subschemas []document.Value, matches []match) *Node {
@@ -50,7 +52,12 @@ func (s *Schema) newNode(parent *Node, name string, subschemas []document.Value,
 	}
 	slices.Sort(n.names)
 	n.names = slices.Compact(n.names)
-	n.children = make([]atomic.Pointer[Node], len(n.names))
+	if slots := make([]atomic.Pointer[Node], len(n.names)); len(slots) > 0 {
+		n.children = make(map[string]*atomic.Pointer[Node], len(slots))
+		for i, property := range n.names {
+			n.children[property] = &slots[i]
+		}
+	}
 	if name == "Tags" {
 		n.traits |= Tags
 	}
@@ -69,7 +76,7 @@ func (s *Schema) newNode(parent *Node, name string, subschemas []document.Value,
 	if n.Is(WriteOnly) && parent != nil && !parent.Is(WriteOnly) {
 		n.traits |= OutermostWriteOnly
 	}
-	if parent != nil && !parent.HasProperty(name) && !parent.takes(document.Array) {
+	if parent != nil && !parent.HasProperty(name) && name != itemName {
 		n.traits |= Entry | FreeText
 	}
 	if n.Is(Tags) && n.IsPairList() {
@@ -183,8 +190,11 @@ func (n *Node) apply(rule *Rule) {
 
 // Member returns the node of an object's member.
 func (n *Node) Member(key string) *Node {
-	if i, found := sort.Find(len(n.names), func(i int) int { return strings.Compare(key, n.names[i]) }); found {
-		return n.child(&n.children[i], key, func(facet document.Value) []document.Value {
+	if slot := n.children[key]; slot != nil {
+		if child := slot.Load(); child != nil {
+			return child
+		}
+		return n.child(slot, key, func(facet document.Value) []document.Value {
 			return []document.Value{facet.Get("properties").Get(key)}
 		})
 	}
@@ -207,7 +217,7 @@ func entrySchemas(facet document.Value) []document.Value {
 
 // Item returns the node of an array's items.
 func (n *Node) Item() *Node {
-	return n.child(&n.item, "", func(facet document.Value) []document.Value {
+	return n.child(&n.item, itemName, func(facet document.Value) []document.Value {
 		return []document.Value{facet.Get("items")}
 	})
 }
@@ -273,10 +283,7 @@ func (n *Node) takes(kind document.Kind) bool { return n.kinds&(1<<kind) != 0 }
 func (n *Node) Properties() []string { return n.names }
 
 // HasProperty reports whether the schema describes a member of this name.
-func (n *Node) HasProperty(key string) bool {
-	_, found := slices.BinarySearch(n.names, key)
-	return found
-}
+func (n *Node) HasProperty(key string) bool { return n.children[key] != nil }
 
 // IsMap reports whether the schema describes members whose keys the user chooses.
 func (n *Node) IsMap() bool { return n.isMap }

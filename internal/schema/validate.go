@@ -2,13 +2,10 @@ package schema
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"math/big"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -36,31 +33,6 @@ const (
 	KeywordMinItems = "minItems"
 )
 
-type validator struct{ compiled *jsonschema.Schema }
-
-func newValidator(source document.Value) (*validator, error) {
-	const location = "schema:resource"
-	compiler := jsonschema.NewCompiler()
-	compiler.DefaultDraft(jsonschema.Draft7)
-	compiler.UseLoader(jsonschema.SchemeURLLoader{})
-	compiler.UseRegexpEngine(func(text string) (jsonschema.Regexp, error) { return newPattern(text), nil })
-	source = source.With("$schema", document.Value{}).With("$id", document.Value{})
-	if err := compiler.AddResource(location, document.Generic(source, boundedNumber)); err != nil {
-		return nil, err
-	}
-	compiled, err := compiler.Compile(location)
-	return &validator{compiled}, err
-}
-
-// boundedNumber keeps a number such as 1e999999999 from the validator's exact arithmetic.
-func boundedNumber(digits string) json.Number {
-	const longest = 64
-	if len(digits) > longest || strings.ContainsAny(digits, "eE") {
-		digits = strconv.FormatFloat(max(-math.MaxFloat64, min(toFloat(digits), math.MaxFloat64)), 'g', -1, 64)
-	}
-	return json.Number(digits)
-}
-
 // Validate returns every violation in a model, sorted by path.
 // The error is that of a schema that cannot be used for validation.
 func (s *Schema) Validate(model document.Value) ([]Violation, error) {
@@ -68,8 +40,11 @@ func (s *Schema) Validate(model document.Value) ([]Violation, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err = v.compiled.Validate(document.Generic(model, boundedNumber)); err == nil {
+		return nil, nil
+	}
 	var failure *jsonschema.ValidationError
-	if err := v.compiled.Validate(document.Generic(model, boundedNumber)); !errors.As(err, &failure) {
+	if !errors.As(err, &failure) {
 		return nil, err
 	}
 	violations := s.flatten(failure)
@@ -100,6 +75,9 @@ func (s *Schema) flatten(failure *jsonschema.ValidationError) []Violation {
 		members(fault.Missing, KeywordRequired, "is required", false)
 	case *kind.Dependency:
 		members(fault.Missing, KeywordRequired, "is required together with "+fault.Prop, false)
+	case *kind.Pattern:
+		v, _ := s.validator()
+		violations = []Violation{{path, "pattern", "must match the pattern " + fault.Want, !v.pattern(fault.Want).isCertain(fault.Got)}}
 	case *kind.AdditionalProperties:
 		// A map's keys are admitted by a pattern.
 		members(fault.Properties, KeywordExtra, "is not a member that the schema allows", s.At(path).IsMap())
@@ -161,8 +139,6 @@ func describe(fault jsonschema.ErrorKind) (message string, unsure bool) {
 		return fmt.Sprintf("must be one of %v", f.Want), false
 	case *kind.Const:
 		return fmt.Sprintf("must be %v", f.Want), false
-	case *kind.Pattern:
-		return "must match the pattern " + f.Want, !readAlike(f.Want, f.Got)
 	case *kind.Format:
 		return "must be in the format " + f.Want, true
 	case *kind.MinLength:

@@ -1,0 +1,164 @@
+//go:build unix
+
+package bench
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	mattbaird "github.com/mattbaird/jsonpatch"
+	"github.com/wI2L/jsondiff"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/cli"
+	"github.com/ccpatch/ccpatch/internal/testenv"
+	"github.com/ccpatch/ccpatch/registry"
+)
+
+type planCase struct {
+	Type    string          `json:"type"`
+	Live    json.RawMessage `json:"live"`
+	Prior   json.RawMessage `json:"prior,omitempty"`
+	Desired json.RawMessage `json:"desired"`
+
+	schema *ccpatch.Schema
+}
+
+func (c *planCase) plan() error {
+	plan, err := ccpatch.PlanUpdate(c.schema, ccpatch.Request{Live: c.Live, Prior: c.Prior, Desired: c.Desired})
+	if err == nil && plan.Patch.Document() == "" {
+		err = errors.New("no patch document")
+	}
+	return err
+}
+
+func (c *planCase) diffMattbaird() ([]byte, error) {
+	patch, err := mattbaird.CreatePatch(c.Live, c.Desired)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(patch)
+}
+
+func (c *planCase) diffJSONDiff() ([]byte, error) {
+	patch, err := jsondiff.CompareJSON(c.Live, c.Desired)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(patch)
+}
+
+// compare times bytes in to patch out, for cc-patch and its peers. The peers get no schema and no prior.
+func compare(b *testing.B, cases []planCase) {
+	b.Helper()
+	each := func(work func(*planCase) error) func() error {
+		return func() error {
+			for i := range cases {
+				if err := work(&cases[i]); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+	}
+	measure(b, "cc-patch", len(cases), each((*planCase).plan))
+	measure(b, "mattbaird", len(cases), each(func(c *planCase) error { _, err := c.diffMattbaird(); return err }))
+	measure(b, "jsondiff", len(cases), each(func(c *planCase) error { _, err := c.diffJSONDiff(); return err }))
+}
+
+func loadCases(b *testing.B, name string) []planCase {
+	b.Helper()
+	file, err := os.Open(testenv.Shared(b, "cases", name+".jsonl.gz"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer file.Close()
+	lines, err := gzip.NewReader(file)
+	if err != nil {
+		b.Fatal(err)
+	}
+	schemas := registry.New(aws.Config{}, registry.Options{Path: testenv.Schemas(b)})
+	var cases []planCase
+	for decoder := json.NewDecoder(lines); decoder.More(); {
+		var c planCase
+		if err = decoder.Decode(&c); err == nil {
+			c.schema, err = schemas.Schema(b.Context(), c.Type, "")
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
+		cases = append(cases, c)
+	}
+	return cases
+}
+
+// BenchmarkPlan is the library, with each schema parsed beforehand.
+func BenchmarkPlan(b *testing.B) {
+	for _, name := range []string{"recorded", "registry"} {
+		b.Run(name, func(b *testing.B) { compare(b, loadCases(b, name)) })
+	}
+}
+
+// BenchmarkBatch is plan --batch, from opening the zip of schemas to the last answer.
+// One pass over the cases meets a new type every second line; more passes show the cost of a line.
+func BenchmarkBatch(b *testing.B) {
+	testenv.Isolate(b, testenv.Nowhere)
+	var pass bytes.Buffer
+	cases := loadCases(b, "recorded")
+	for _, c := range cases {
+		if err := json.NewEncoder(&pass).Encode(c); err != nil {
+			b.Fatal(err)
+		}
+	}
+	count := len(cases)
+	for _, passes := range []int{1, 100} {
+		lines := strings.Repeat(pass.String(), passes)
+		measure(b, fmt.Sprintf("passes=%d/cc-patch", passes), passes*count, func() error {
+			args := []string{"plan", "--batch", "-", "--schemas", testenv.Schemas(b)}
+			if status := cli.Run(b.Context(), args, strings.NewReader(lines), io.Discard, os.Stderr); status != 0 {
+				return fmt.Errorf("exit status %d", status)
+			}
+			return nil
+		})
+		measure(b, fmt.Sprintf("passes=%d/mattbaird", passes), passes*count, func() error { return batchOfDiffs(lines) })
+	}
+}
+
+// batchOfDiffs is the plain way to write plan --batch on mattbaird/jsonpatch.
+func batchOfDiffs(lines string) error {
+	for scanner := bufio.NewScanner(strings.NewReader(lines)); scanner.Scan(); {
+		var c planCase
+		err := json.Unmarshal(scanner.Bytes(), &c)
+		if err == nil {
+			_, err = c.diffMattbaird()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// BenchmarkLoadSchema parses the largest schema of the registry, and plans a first update with it.
+func BenchmarkLoadSchema(b *testing.B) {
+	data, err := registry.New(aws.Config{}, registry.Options{Path: testenv.Schemas(b)}).Document(b.Context(), "AWS::QuickSight::Dashboard")
+	if err != nil {
+		b.Fatal(err)
+	}
+	c := planCase{Live: []byte(`{"AwsAccountId":"123456789012","DashboardId":"a","Name":"a"}`), Desired: []byte(`{"Name":"b"}`)}
+	load := func() (err error) {
+		c.schema, err = ccpatch.ParseSchema(data)
+		return err
+	}
+	measure(b, "parse", 1, load)
+	measure(b, "parse-and-plan", 1, func() error { return errors.Join(load(), c.plan()) })
+}
