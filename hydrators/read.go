@@ -7,8 +7,6 @@ package hydrators
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -40,6 +38,7 @@ type Read struct {
 	// and has no place in the schema is reported as lossy, and blocks an update.
 	Drop []string
 	// Hidden lists the pointers under Paths that cannot or must not be read, such as a password among settings.
+	// One that is itself in Paths is never rebuilt either, but is known to be unset if the output lacks it.
 	Hidden []string
 }
 
@@ -105,36 +104,4 @@ func (r *Resource) Wants(paths ...string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool {
 		return slices.ContainsFunc(r.asked, document.ParsePointer(path).Covers)
 	})
-}
-
-// ErrNotFound means that the service does not have the resource.
-var ErrNotFound = errors.New("not found")
-
-// Find returns the first item that matches. If there is none, its error wraps [ErrNotFound] and says what was sought.
-func Find[T any](items []T, what string, matches func(*T) bool) (*T, error) {
-	for i := range items {
-		if matches(&items[i]) {
-			return &items[i], nil
-		}
-	}
-	return nil, fmt.Errorf("%s: %w", what, ErrNotFound)
-}
-
-// Pages gathers the items of every page. Fetch gets nil for the first page, and returns the next page's token.
-func Pages[T any](fetch func(token *string) (items []T, next *string, err error)) ([]T, error) {
-	var all []T
-	seen := map[string]bool{}
-	for token := (*string)(nil); ; {
-		items, next, err := fetch(token)
-		if err != nil {
-			return nil, err
-		}
-		if all = append(all, items...); next == nil || *next == "" {
-			return all, nil
-		}
-		if seen[*next] {
-			return nil, errors.New("the service returned the same page token twice")
-		}
-		seen[*next], token = true, next
-	}
 }

@@ -128,6 +128,7 @@ func (j job) run(ctx context.Context, r *Resource) (ccpatch.Hydration, error) {
 	if j.read.Fetch == nil {
 		return ccpatch.Hydration{}, errors.New("the read has no Fetch")
 	}
+	ctx, reply := hydrate.WithReply(ctx)
 	output, err := j.read.Fetch(ctx, r)
 	if err != nil {
 		return ccpatch.Hydration{}, err
@@ -135,7 +136,7 @@ func (j job) run(ctx context.Context, r *Resource) (ccpatch.Hydration, error) {
 	if finished, ok := output.(ccpatch.Hydration); ok {
 		return finished, nil
 	}
-	return hydrate.Convert(r.Schema, output, j.paths, hydrate.Mapping{Renames: j.read.Renames, Drop: j.read.Drop, Hidden: j.read.Hidden}, nil)
+	return hydrate.Convert(r.Schema, output, j.paths, hydrate.Mapping{Renames: j.read.Renames, Drop: j.read.Drop, Hidden: j.read.Hidden}, reply)
 }
 
 // subject names the job's paths in an error.

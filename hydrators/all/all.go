@@ -6,12 +6,58 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/ccpatch/ccpatch/hydrators"
+	"github.com/ccpatch/ccpatch/hydrators/apigatewayv2"
+	"github.com/ccpatch/ccpatch/hydrators/applicationautoscaling"
+	"github.com/ccpatch/ccpatch/hydrators/athena"
+	"github.com/ccpatch/ccpatch/hydrators/batch"
+	"github.com/ccpatch/ccpatch/hydrators/cognito"
+	"github.com/ccpatch/ccpatch/hydrators/configservice"
+	"github.com/ccpatch/ccpatch/hydrators/dms"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/hydrators/ecs"
+	"github.com/ccpatch/ccpatch/hydrators/eks"
+	"github.com/ccpatch/ccpatch/hydrators/elasticache"
+	"github.com/ccpatch/ccpatch/hydrators/firehose"
+	"github.com/ccpatch/ccpatch/hydrators/kafka"
+	"github.com/ccpatch/ccpatch/hydrators/kinesisanalyticsv2"
+	"github.com/ccpatch/ccpatch/hydrators/kms"
+	"github.com/ccpatch/ccpatch/hydrators/lambda"
+	"github.com/ccpatch/ccpatch/hydrators/mq"
+	"github.com/ccpatch/ccpatch/hydrators/pipes"
+	"github.com/ccpatch/ccpatch/hydrators/quicksight"
+	"github.com/ccpatch/ccpatch/hydrators/ram"
+	"github.com/ccpatch/ccpatch/hydrators/redshiftserverless"
+	"github.com/ccpatch/ccpatch/hydrators/route53resolver"
+	"github.com/ccpatch/ccpatch/hydrators/s3"
+	"github.com/ccpatch/ccpatch/hydrators/ssm"
 )
 
 // New returns every built-in hydrator. It is cheap: each client is made on first use.
 func New(cfg aws.Config) *hydrators.Set {
 	return hydrators.Join(
+		apigatewayv2.New(cfg),
+		applicationautoscaling.New(cfg),
+		athena.New(cfg),
+		batch.New(cfg),
+		cognito.New(cfg),
+		configservice.New(cfg),
+		dms.New(cfg),
 		ec2.New(cfg),
+		ecs.New(cfg),
+		eks.New(cfg),
+		elasticache.New(cfg),
+		firehose.New(cfg),
+		kafka.New(cfg),
+		kinesisanalyticsv2.New(cfg),
+		kms.New(cfg),
+		lambda.New(cfg),
+		mq.New(cfg),
+		pipes.New(cfg),
+		quicksight.New(cfg),
+		ram.New(cfg),
+		redshiftserverless.New(cfg),
+		route53resolver.New(cfg),
+		s3.New(cfg),
+		ssm.New(cfg),
 	)
 }

@@ -1,5 +1,5 @@
-// Package ec2 rebuilds the write-only values of launch templates, and reads
-// templates and their versions one at a time or in bulk.
+// Package ec2 rebuilds the write-only values of launch templates, subnets and network
+// interfaces, and reads templates and their versions one at a time or in bulk.
 package ec2
 
 import (
@@ -27,9 +27,13 @@ const (
 	describeVersions  = "ec2:DescribeLaunchTemplateVersions"
 )
 
-// New returns the hydrator of launch templates.
+// New returns the package's hydrators.
 func New(cfg aws.Config) *hydrators.Set {
 	templates := NewTemplates(cfg)
+	return hydrators.Join(templateReads(templates), networkReads(templates.client))
+}
+
+func templateReads(templates *Templates) *hydrators.Set {
 	return hydrators.New(hydrators.Read{
 		Type:    LaunchTemplateType,
 		Paths:   []string{DataPath, DescriptionPath},

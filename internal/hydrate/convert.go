@@ -33,7 +33,8 @@ type Mapping struct {
 	Renames map[string]string
 	// Drop lists the fields that only responses have.
 	Drop []string
-	// Hidden lists the places under the paths that the service never returns, or that must not be read.
+	// Hidden lists the places that the service never returns, or that must not be read.
+	// One that is itself a path is known only if the output lacks it.
 	Hidden []string
 }
 
@@ -87,7 +88,7 @@ func (c *converter) pick(n *schema.Node, v reflect.Value, rest document.Path) do
 	switch v = indirect(v); {
 	case !v.IsValid():
 		return document.Value{}
-	case v.Type() == reflect.TypeFor[Unknown]():
+	case v.Type() == reflect.TypeFor[Unknown](), len(rest) == 0 && c.isSecret():
 		c.unknown = true
 		return document.Value{}
 	case len(rest) == 0:

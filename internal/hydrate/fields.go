@@ -10,6 +10,9 @@ import (
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
+// unknownUnionMember is the SDK's type for a choice that is newer than the SDK.
+const unknownUnionMember = "UnknownUnionMember"
+
 // field is one member of an output's struct or map.
 type field struct {
 	// key is the schema's name for the member or, if it is not placed, the SDK's.
@@ -51,7 +54,7 @@ func entries(n *schema.Node, v reflect.Value, yield func(field) bool) {
 
 func (c *converter) structFields(n *schema.Node, v reflect.Value, yield func(field) bool) {
 	t := v.Type()
-	if t.Name() == "UnknownUnionMember" {
+	if t.Name() == unknownUnionMember {
 		yield(field{key: v.FieldByName("Tag").String(), value: v})
 		return
 	}
