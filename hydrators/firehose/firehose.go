@@ -74,10 +74,14 @@ func model(d *types.DestinationDescription, readAsExtended bool) hydrators.Objec
 		"SplunkDestinationConfiguration":                     d.SplunkDestinationDescription,
 	}
 	// A stream to S3 is described in both forms, whichever it was declared in, and an update takes one.
-	if readAsExtended {
+	toS3Alone := types.DestinationDescription{
+		DestinationId: d.DestinationId, S3DestinationDescription: d.S3DestinationDescription, ExtendedS3DestinationDescription: d.ExtendedS3DestinationDescription,
+	}
+	switch {
+	case readAsExtended:
 		model["ExtendedS3DestinationConfiguration"] = d.ExtendedS3DestinationDescription
 		model["S3DestinationConfiguration"] = hydrators.Unknown{}
-	} else {
+	case *d == toS3Alone:
 		model["S3DestinationConfiguration"] = d.S3DestinationDescription
 	}
 	return model

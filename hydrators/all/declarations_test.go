@@ -1,0 +1,125 @@
+package all_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/ccpatch/ccpatch/hydrators"
+	"github.com/ccpatch/ccpatch/hydrators/all"
+	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func checkGolden(t *testing.T, file, got string) {
+	t.Helper()
+	if *update {
+		must(t, os.WriteFile(file, []byte(got), 0o600))
+	}
+	want, err := os.ReadFile(file)
+	must(t, err)
+	if diff := cmp.Diff(string(want), got); diff != "" {
+		t.Errorf("%s is out of date; run the test with -update (-want +got):\n%s", file, diff)
+	}
+}
+
+// rebuilt returns the paths whose values a read returns.
+func rebuilt(read hydrators.Read) []string {
+	return slices.DeleteFunc(slices.Clone(read.Paths), func(path string) bool { return slices.Contains(read.Hidden, path) })
+}
+
+func TestDeclaredPointersAreInTheRegistry(t *testing.T) {
+	schemas := snapshot(t)
+	for _, read := range all.New(aws.Config{}).Reads() {
+		parsed, err := schemas.Schema(t.Context(), read.Type, "")
+		must(t, err)
+		compiled := (*schema.Schema)(parsed)
+		for _, pointer := range read.Paths {
+			if !compiled.At(document.ParsePointer(pointer)).Is(schema.OutermostWriteOnly) || !slices.Contains(parsed.WriteOnly(), pointer) {
+				t.Errorf("%s: %s is not an outermost write-only pointer", read.Type, pointer)
+			}
+		}
+		for _, pointer := range rebuilt(read) {
+			if compiled.At(document.ParsePointer(pointer)).Is(schema.Directive | schema.CreateOnly | schema.SentIfChanged) {
+				t.Errorf("%s: %s must not be sent from hydration", read.Type, pointer)
+			}
+		}
+		for _, pointer := range read.Hidden {
+			if path := document.ParsePointer(pointer); !compiled.Defines(path) || !compiled.At(path).Sensitive() && !slices.Contains(read.Paths, pointer) {
+				t.Errorf("%s: the hidden %s is not a secret in the schema", read.Type, pointer)
+			}
+		}
+	}
+}
+
+func TestEveryRebuiltPathHasACase(t *testing.T) {
+	cases := loadCases(t)
+	for _, read := range all.New(aws.Config{}).Reads() {
+		for _, pointer := range rebuilt(read) {
+			sets := func(c *testCase) bool {
+				models := []document.Value{parse(t, c.model)}
+				if whole, ok := c.Respelt[""]; ok {
+					models = append(models, parse(t, string(whole)))
+				}
+				return c.Type == read.Type && slices.ContainsFunc(models, func(m document.Value) bool { return m.Has(document.ParsePointer(pointer)) })
+			}
+			// Launch templates have their tests in package ec2.
+			if read.Type != ec2.LaunchTemplateType && !slices.ContainsFunc(cases, sets) {
+				t.Errorf("%s: no case sets %s", read.Type, pointer)
+			}
+		}
+	}
+}
+
+func TestTableInDocs(t *testing.T) {
+	const file, start, end = "../../docs/hydrators.md", "<!-- table: go test ./hydrators/all -run TestTableInDocs -update -->\n", "<!-- end of table -->\n"
+	page, err := os.ReadFile(file)
+	must(t, err)
+	before, rest, hasStart := strings.Cut(string(page), start)
+	_, after, hasEnd := strings.Cut(rest, end)
+	if !hasStart || !hasEnd {
+		t.Fatalf("%s lacks the table's markers", file)
+	}
+	checkGolden(t, file, before+start+table(loadCases(t))+end+after)
+}
+
+func table(cases []*testCase) string {
+	paths, actions := map[string][]string{}, map[string][]string{}
+	for _, read := range all.New(aws.Config{}).Reads() {
+		paths[read.Type] = append(paths[read.Type], rebuilt(read)...)
+		actions[read.Type] = append(actions[read.Type], read.Actions...)
+	}
+	tested := map[string][]string{ec2.LaunchTemplateType: {"sandbox", "moto"}}
+	for _, c := range cases {
+		if len(c.replies) > 0 {
+			tested[c.Type] = append(tested[c.Type], "fixtures")
+		}
+		if c.moto != "" {
+			tested[c.Type] = append(tested[c.Type], "moto")
+		}
+	}
+	sorted := func(items []string, separator string) string {
+		return strings.Join(slices.Compact(slices.Sorted(slices.Values(items))), separator)
+	}
+	text := "| Type | Rebuilt paths | IAM actions | Tested on |\n|---|---|---|---|\n"
+	for _, name := range slices.Sorted(maps.Keys(paths)) {
+		text += fmt.Sprintf("| %s | `%s` | `%s` | %s |\n", name, sorted(paths[name], "`<br>`"), sorted(actions[name], "`<br>`"), sorted(tested[name], ", "))
+	}
+	return text
+}
+
+func BenchmarkNew(b *testing.B) {
+	for b.Loop() {
+		all.New(aws.Config{})
+	}
+}
