@@ -1,0 +1,95 @@
+package terraform
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/dialect"
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// CloudControlResource is the aws provider's resource for any Cloud Control type.
+const CloudControlResource = "aws_cloudcontrolapi_resource"
+
+// IsAWSCC reports whether a resource type is one of the awscc provider's.
+func IsAWSCC(resourceType string) bool { return strings.HasPrefix(resourceType, awsccPrefix) }
+
+// typeName is the inverse of [ResourceType].
+func typeName(resourceType string) string {
+	service, resource, _ := strings.Cut(strings.TrimPrefix(resourceType, awsccPrefix), "_")
+	return dialect.TypeName(service, resource)
+}
+
+// Attributes are the values of a resource at one time, in Terraform's names. An unknown one is [document.Pending].
+type Attributes struct {
+	document.Value
+	// Marks has the shape of the values, with true at each sensitive one.
+	Marks document.Value
+}
+
+// IsSensitive reports whether the value at path is, holds or lies in a sensitive one.
+func (a Attributes) IsSensitive(path ...string) bool {
+	marks := a.Marks
+	for ; len(path) > 0 && !marks.IsTrue(); path = path[1:] {
+		marks = marks.Child(path[0])
+	}
+	return dialect.Holds(marks, document.Value.IsTrue)
+}
+
+// Model returns the attributes of an awscc resource in the schema's names.
+func (a Attributes) Model(s *ccpatch.Schema) dialect.Model {
+	values, marks := a.With("id", document.Value{}), a.Marks.With("id", document.Value{})
+	for _, reserved := range []string{"Id", "Provider"} {
+		if name := topLevelAttribute(s.TypeName(), reserved); (*schema.Schema)(s).Root().HasProperty(reserved) {
+			values = values.With(reserved, values.Get(name)).With(name, document.Value{})
+			marks = marks.With(reserved, marks.Get(name))
+		}
+	}
+	if a.Marks.IsTrue() {
+		marks = a.Marks
+	}
+	return dialect.Translate(s, values, marks)
+}
+
+// AttributePath returns a path of a model in awscc's names.
+func AttributePath(s *ccpatch.Schema, path document.Path) document.Path {
+	named, n := slices.Clone(path), (*schema.Schema)(s).Root()
+	for depth, segment := range path {
+		switch {
+		case depth == 0:
+			named[depth] = topLevelAttribute(s.TypeName(), segment)
+		case n.HasProperty(segment):
+			named[depth] = snakeCase(segment)
+		}
+		n = n.Child(segment)
+	}
+	return named
+}
+
+// DesiredState returns the declaration of an aws_cloudcontrolapi_resource. Terraform
+// holds it in one string, so it is unknown or sensitive only as a whole.
+func (a Attributes) DesiredState() (dialect.Model, error) {
+	var model dialect.Model
+	if a.IsSensitive("desired_state") {
+		model.Sensitive = []document.Path{{}}
+	}
+	text := a.Get("desired_state")
+	if dialect.IsUnknown(text) {
+		model.Unknown = []document.Path{{}}
+		return model, nil
+	}
+	var err error
+	if model.Values, err = document.ParseString(text.Text()); err != nil && model.Sensitive != nil {
+		return model, errors.New("desired_state: not valid JSON")
+	} else if err != nil {
+		return model, fmt.Errorf("desired_state: %w", err)
+	}
+	if model.Values.Kind() != document.Object {
+		return model, fmt.Errorf("desired_state: must be an object of properties, not %s", model.Values.Kind())
+	}
+	return model, nil
+}
