@@ -85,6 +85,8 @@ Exit status: 0 done; 1 error; 2 something found; 3 blocked, or a replacement is 
 		newRefsCommand(a),
 		newVersionsCommand(a),
 		newRollbackCommand(a),
+		newDriftCommand(a),
+		newCheckCommand(a),
 		newSandboxCommand(a),
 	)
 	return root

@@ -1,0 +1,141 @@
+// Package check reviews a Terraform or OpenTofu plan for the faults that Cloud Control
+// and launch templates are known for. It changes nothing, and its findings hold no secret.
+package check
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/drift"
+	"github.com/ccpatch/ccpatch/internal/terraform"
+	"github.com/ccpatch/ccpatch/live"
+)
+
+// Options says where a review gets what the plan lacks.
+type Options struct {
+	// Schemas is asked for a schema that the plan does not carry. Where it has none, the sandbox's stand in.
+	Schemas live.Schemas
+	// SchemasFirst asks Schemas even for a schema that the plan carries.
+	SchemasFirst bool
+	// SchemasExpected says that Schemas should work, so that a fault in it is a failure. Offline there may simply be none.
+	SchemasExpected bool
+	// Checker returns the way to read resources, and is called only if any needs reading. It is nil offline.
+	Checker func() (*drift.Checker, error)
+}
+
+// Report is the result of a review.
+type Report struct {
+	// Findings are in the order of the plan's resources.
+	Findings []Finding `json:"findings"`
+	// Resources counts those that were reviewed.
+	Resources int `json:"resources"`
+	// Failures are the reads that failed. The findings are then as they would be offline.
+	Failures []string `json:"failures"`
+}
+
+// Finding is a finding on one resource. Its path is in the names that the configuration uses.
+type Finding struct {
+	// Address is empty for the plan as a whole.
+	Address string `json:"address"`
+	ccpatch.Finding
+}
+
+// Count returns how many findings have the severity.
+func (r *Report) Count(severity ccpatch.Severity) (n int) {
+	for i := range r.Findings {
+		if r.Findings[i].Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+// The resources of the aws provider that are reviewed, beside its resource for Cloud Control.
+const (
+	classicTemplate      = "aws_launch_template"
+	classicConfiguration = "aws_launch_configuration"
+	classicGroup         = "aws_autoscaling_group"
+	classicNodeGroup     = "aws_eks_node_group"
+)
+
+func reviewed(resourceType string) bool {
+	return terraform.IsAWSCC(resourceType) || slices.Contains([]string{
+		terraform.CloudControlResource, classicTemplate, classicConfiguration, classicGroup, classicNodeGroup,
+		"aws_batch_compute_environment", "aws_ec2_fleet", "aws_spot_fleet_request",
+	}, resourceType)
+}
+
+// Read reads a plan for [Plan].
+func Read(text string) (*terraform.Plan, error) { return terraform.ReadPlan(text, reviewed) }
+
+// review holds the state of one review.
+type review struct {
+	Options
+	schemas   map[schemaKey]*ccpatch.Schema
+	resources []*resource
+	failures  []string
+}
+
+// Plan reviews a plan.
+func Plan(ctx context.Context, plan *terraform.Plan, options Options) (*Report, error) {
+	v := &review{Options: options, schemas: map[schemaKey]*ccpatch.Schema{}, failures: []string{}}
+	for _, change := range plan.Changes {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		r := v.newResource(ctx, change)
+		v.resources = append(v.resources, r)
+		r.checkUpdate()
+		r.checkRemovals()
+	}
+	uses := findUses(v.resources)
+	if err := v.readOutside(ctx, uses); err != nil {
+		return nil, err
+	}
+	groups := groupsByConfiguration(v.resources)
+	for _, r := range v.resources {
+		r.checkImport()
+		r.checkOutsideChange()
+		r.checkClassicTemplate()
+		r.checkReplacement(groups)
+	}
+	for i := range uses {
+		uses[i].check()
+	}
+	return v.report(plan), nil
+}
+
+func (v *review) report(plan *terraform.Plan) *Report {
+	report := &Report{Findings: []Finding{}, Resources: len(v.resources), Failures: v.failures}
+	if plan.Incomplete {
+		report.Findings = append(report.Findings, Finding{Finding: ccpatch.Finding{
+			Code: CodeIncomplete, Severity: ccpatch.SeverityWarning,
+			Message: "planning failed or left changes for later, so the plan lacks some of them", Fix: "make a complete plan, and check that",
+		}})
+	}
+	for _, r := range v.resources {
+		for _, finding := range r.findings {
+			report.Findings = append(report.Findings, Finding{r.Address, finding})
+		}
+	}
+	return report
+}
+
+func (v *review) fail(err string) {
+	// A fault that every read shares is told often enough by a few.
+	const most = 10
+	if len(v.failures) < most && !slices.Contains(v.failures, err) {
+		v.failures = append(v.failures, err)
+	}
+}
+
+// list names the first few of many.
+func list(names []string) string {
+	const most = 12
+	if names = slices.Compact(slices.Clone(names)); len(names) > most {
+		return strings.Join(names[:most], ", ") + " and more"
+	}
+	return strings.Join(names, ", ")
+}

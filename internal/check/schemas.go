@@ -1,0 +1,57 @@
+package check
+
+import (
+	"context"
+	"errors"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/registry"
+	"github.com/ccpatch/ccpatch/sandbox"
+)
+
+type schemaKey struct{ typeName, versionID, carried string }
+
+// schema returns the best schema that can be had for a type, or nil.
+func (v *review) schema(ctx context.Context, key schemaKey) *ccpatch.Schema {
+	found, sought := v.schemas[key]
+	if !sought {
+		found = v.findSchema(ctx, key)
+		v.schemas[key] = found
+	}
+	return found
+}
+
+func (v *review) findSchema(ctx context.Context, key schemaKey) *ccpatch.Schema {
+	carried, _ := ccpatch.ParseSchema([]byte(key.carried))
+	if carried != nil && !v.SchemasFirst {
+		return carried
+	}
+	s, err := v.Schemas.Schema(ctx, key.typeName, key.versionID)
+	if err == nil {
+		return s
+	}
+	if v.SchemasExpected && !errors.Is(err, registry.ErrUnknownType) {
+		v.fail(err.Error())
+	}
+	if carried != nil {
+		return carried
+	}
+	if s := builtIn(ctx, key.typeName); s != nil {
+		return s
+	}
+	// A schema that is cut down to its lists of pointers still says what is write-only.
+	lists, _ := document.ParseString(key.carried)
+	s, _ = ccpatch.ParseSchema(lists.With("properties", document.NewObject()).With("additionalProperties", document.Value{}).JSON())
+	return s
+}
+
+// builtIn returns the sandbox's schema of a type, or nil. It opens no socket.
+func builtIn(ctx context.Context, typeName string) *ccpatch.Schema {
+	box, err := sandbox.New(sandbox.Options{})
+	if err != nil {
+		return nil
+	}
+	s, _ := registry.New(box.Config(), registry.Options{}).Schema(ctx, typeName, "")
+	return s
+}

@@ -1,0 +1,173 @@
+package check
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/dialect"
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/terraform"
+)
+
+// latestIn returns a template's latest version number, given its attributes in any of the three resources.
+func latestIn(attributes document.Value) string {
+	properties, _ := document.ParseString(attributes.Get("properties").Text())
+	return attributes.Get("latest_version").Text() + attributes.Get("latest_version_number").Text() + properties.Get("LatestVersionNumber").Text()
+}
+
+// latest returns the template's latest version when the plan was made, or "" for a template that is yet to be.
+func (r *resource) latest() string {
+	if r.Action == terraform.Create || r.Action == terraform.Replace {
+		return ""
+	}
+	return latestIn(r.Before.Value)
+}
+
+// unrecordedVersions returns how many versions the refresh found that the state did not know of.
+func (r *resource) unrecordedVersions() int {
+	latest, _ := strconv.Atoi(r.latest())
+	if recorded, err := strconv.Atoi(latestIn(r.Recorded)); err == nil {
+		return max(latest-recorded, 0)
+	}
+	return 0
+}
+
+// surelyChangedOutside reports whether someone else made a version. awscc's state misses the one that its own last update made.
+func (r *resource) surelyChangedOutside() bool {
+	return r.isGeneric() && r.unrecordedVersions() > 0 || r.isAWSCC() && r.unrecordedVersions() > 1
+}
+
+func (r *resource) makesVersion() bool {
+	switch {
+	case r.Action != terraform.Update:
+		return false
+	case r.isGeneric():
+		return !document.Equal(r.before.Values, r.after.Values)
+	}
+	return r.isAWSCC() || dialect.IsUnknown(r.After.Get("latest_version"))
+}
+
+// exposesTags reports whether the template's instances will have their tags in their metadata.
+func (r *resource) exposesTags() bool {
+	data := r.declared()
+	if r.Type != classicTemplate {
+		data = dialect.Get(data, "LaunchTemplateData")
+	}
+	return dialect.Get(firstBlock(dialect.Get(data, metadataOptions)), "InstanceMetadataTags").Text() == "enabled"
+}
+
+// forbiddenKeys asks the planner which of some instance tag keys the template cannot take, and returns the reason by index.
+func (r *resource) forbiddenKeys(keys []string) map[int]string {
+	if r.schema == nil || len(keys) == 0 {
+		return nil
+	}
+	var tags []document.Value
+	for _, key := range keys {
+		tags = append(tags, document.NewObject().With("Key", document.NewString(key)).With("Value", document.NewString("")))
+	}
+	specification := document.NewObject().With("ResourceType", document.NewString("instance")).With("Tags", document.NewArray(tags...))
+	desired := document.NewObject().
+		WithAt(document.Path{"LaunchTemplateData", "MetadataOptions", "InstanceMetadataTags"}, document.NewString("enabled")).
+		WithAt(document.Path{"LaunchTemplateData", "TagSpecifications"}, document.NewArray(specification))
+	plan, err := ccpatch.PlanUpdate(r.schema, ccpatch.Request{Live: []byte("{}"), Desired: desired.JSON()})
+	if err != nil {
+		r.notChecked(nil, "the tag keys could not be planned", "give newer schemas with --schemas")
+		return nil
+	}
+	reasons := map[int]string{}
+	for _, finding := range plan.Findings {
+		if path := document.ParsePointer(finding.Path); finding.Code == patch.CodeForbidden && path[len(path)-1] == "Key" {
+			index, _ := document.ParseIndex(path[len(path)-2])
+			reasons[index] = finding.Message
+		}
+	}
+	return reasons
+}
+
+// checkClassicTemplate reports the known faults of aws_launch_template.
+func (r *resource) checkClassicTemplate() {
+	if r.Type != classicTemplate || r.Action == terraform.NoOp {
+		return
+	}
+	r.checkMetadataEndpoint()
+	r.checkDefaultVersion()
+	for i, specification := range r.After.Get("tag_specifications").Items() {
+		if specification.Get("resource_type").Text() == "instance" && r.exposesTags() {
+			r.checkInstanceTags(document.Path{"tag_specifications", strconv.Itoa(i), "tags"})
+		}
+	}
+}
+
+func (r *resource) checkInstanceTags(path document.Path) {
+	var keys []string
+	for _, tag := range r.After.At(path).Members() {
+		keys = append(keys, tag.Key)
+	}
+	reasons := r.forbiddenKeys(keys)
+	for i, key := range keys {
+		if at := path; reasons[i] != "" {
+			if !r.isSensitive(path.Child(key)) {
+				at = path.Child(key)
+			}
+			r.reportAt(ccpatch.SeverityError, CodeForbidden, at, reasons[i], "rename the tag, or disable instance_metadata_tags")
+		}
+	}
+}
+
+func (r *resource) checkMetadataEndpoint() {
+	const fixedBy = 5
+	options, endpoint := firstBlock(r.After.Get(metadataOptions)), document.Path{metadataOptions, "0", "http_endpoint"}
+	isSet := func(m document.Member) bool { return m.Value.Text() != "" && m.Value.Text() != "0" }
+	hasEndpoint := r.After.At(endpoint).Text() != "" || dialect.IsUnknown(r.After.At(endpoint)) && r.Derives(endpoint)
+	if slices.ContainsFunc(options.Members(), isSet) && !hasEndpoint && !r.ProviderAtLeast(fixedBy) {
+		r.reportAt(ccpatch.SeverityWarning, CodeMetadataIgnored, endpoint[:2],
+			"has no http_endpoint; without one, older aws providers send none of the options and report success, and the plan does not show a newer provider",
+			`set http_endpoint = "enabled", or require version 5 or later of the provider`)
+	}
+}
+
+func (r *resource) checkDefaultVersion() {
+	const refusal = `"Invalid launch template version"`
+	if r.Action != terraform.Update {
+		return
+	}
+	if r.After.Get("default_version").Text() == "0" {
+		r.reportAt(ccpatch.SeverityError, CodeDefaultVersion, document.Path{"default_version"}, "is 0, which EC2 refuses with "+refusal, "give a version that exists")
+	}
+	if r.After.Get("update_default_version").IsTrue() && dialect.IsUnknown(r.After.Get("latest_version")) && r.changesOnlyTags() {
+		r.reportAt(ccpatch.SeverityWarning, CodeDefaultVersion, document.Path{"update_default_version"},
+			"is set while only the template's tags change: no version is made, yet the plan awaits a new number, and such updates are reported to fail with "+refusal,
+			"change the description too, so that a version is made, or turn update_default_version off for this apply")
+	}
+}
+
+func (r *resource) changesOnlyTags() bool {
+	unversioned := []string{"tags", "tags_all", "latest_version", "default_version", "update_default_version"}
+	for pair := range document.Zip(r.Before.Value, r.After.Value) {
+		if !slices.Contains(unversioned, pair.Key) && !sameSetting(pair.Left, pair.Right) {
+			return false
+		}
+	}
+	return true
+}
+
+// sameSetting compares as the aws provider does, for which null is the same as "", 0, false and an empty list.
+func sameSetting(a, b document.Value) bool {
+	isZero := func(v document.Value) bool {
+		return !v.IsSet() || v.IsEmpty() || v.IsFalse() || v.Kind() == document.Number && v.Text() == "0"
+	}
+	switch {
+	case a.Kind() == document.Object && b.Kind() == document.Object:
+		for pair := range document.Zip(a, b) {
+			if !sameSetting(pair.Left, pair.Right) {
+				return false
+			}
+		}
+		return true
+	case a.Kind() == document.Array && b.Kind() == document.Array:
+		return slices.EqualFunc(a.Members(), b.Members(), func(x, y document.Member) bool { return sameSetting(x.Value, y.Value) })
+	}
+	return document.Equal(a, b) || isZero(a) && isZero(b)
+}

@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/check"
+	"github.com/ccpatch/ccpatch/internal/dialect"
+	"github.com/ccpatch/ccpatch/internal/drift"
+	"github.com/ccpatch/ccpatch/internal/input"
+	"github.com/ccpatch/ccpatch/internal/render"
+	"github.com/ccpatch/ccpatch/internal/textfile"
+)
+
+const formatSARIF = "sarif"
+
+func newCheckCommand(a *app) *cobra.Command {
+	var (
+		offline bool
+		ignored []string
+	)
+	cmd := &cobra.Command{
+		Use:   "check PLAN.json",
+		Short: "Review a Terraform or OpenTofu plan before it is applied",
+		Long: `Check reads what "terraform show -json" or "tofu show -json" prints for a saved plan, and reports
+patches bound to fail, imports that wipe a launch template, groups left a version behind or moved to
+a foreign one, removals that awscc ignores, replaced launch configurations, and the known faults of
+aws_launch_template. Each finding names its fix. It changes nothing and prints no sensitive value.
+
+Exit status: 2 for any warning or error; otherwise 1 if a read from AWS failed; otherwise 0.`,
+		Example: `  tofu plan -out=plan.bin && tofu show -json plan.bin | cc-patch check -
+  cc-patch check plan.json --offline -o sarif`,
+		Args: arguments(1, 1),
+	}
+	output := addFormat(cmd, formatText, formatJSON, formatSARIF)
+	cmd.Flags().BoolVar(&offline, "offline", false, "ask AWS nothing, and say what could not be checked")
+	cmd.Flags().StringSliceVar(&ignored, "ignore", nil, "leave out the findings with this `CODE` (repeatable)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		for _, code := range ignored {
+			if !slices.ContainsFunc(check.Rules(), func(rule check.Rule) bool { return rule.Code == code }) {
+				return fmt.Errorf("--ignore: no finding has the code %q; a finding shows its code in square brackets", code)
+			}
+		}
+		report, err := a.check(cmd.Context(), args[0], offline)
+		if err != nil {
+			return err
+		}
+		report.Findings = slices.DeleteFunc(report.Findings, func(f check.Finding) bool { return slices.Contains(ignored, f.Code) })
+		return a.printReport(report, args[0], output)
+	}
+	return cmd
+}
+
+func (a *app) check(ctx context.Context, name string, offline bool) (*check.Report, error) {
+	data, err := a.files.Read(name, dialect.MaxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := check.Read(string(data))
+	if err != nil {
+		return nil, textfile.Named(input.Label(name), err)
+	}
+	options := check.Options{SchemasFirst: a.schemasPath != "" || len(a.rulesPaths) > 0, SchemasExpected: a.schemasPath != "" || !offline}
+	if offline {
+		options.Schemas, err = a.newRegistry(ctx, true)
+	} else {
+		options.Schemas, err = a.schemas(ctx)
+		options.Checker = func() (*drift.Checker, error) { return a.checker(ctx) }
+	}
+	if err != nil {
+		return nil, err
+	}
+	return check.Plan(ctx, plan, options)
+}
+
+func (a *app) printReport(report *check.Report, name string, output *format) (err error) {
+	switch output.name {
+	case formatJSON:
+		err = printJSON(a, report)
+	case formatSARIF:
+		err = printJSON(a, report.SARIF(name, buildVersion()))
+	default:
+		describeReport(a.out, report)
+	}
+	for _, failure := range report.Failures {
+		a.log.Lines(render.Red, "", "cc-patch: "+failure)
+	}
+	if len(report.Failures) > 0 {
+		a.log.Line(render.Plain, "What could not be read was checked from the plan alone, as --offline does.")
+	}
+	switch {
+	case err != nil:
+		return err
+	case report.Count(ccpatch.SeverityError)+report.Count(ccpatch.SeverityWarning) > 0:
+		return exitFound
+	case len(report.Failures) > 0:
+		return exitError
+	}
+	return nil
+}
+
+// describeReport writes the findings by resource, and then what was not checked, by reason.
+func describeReport(p *render.Printer, report *check.Report) {
+	var gaps []ccpatch.Finding
+	addresses, last := map[ccpatch.Finding][]string{}, ""
+	for _, finding := range report.Findings {
+		if finding.Code == check.CodeNotChecked {
+			if addresses[finding.Finding] == nil {
+				gaps = append(gaps, finding.Finding)
+			}
+			addresses[finding.Finding] = append(addresses[finding.Finding], finding.Address)
+			continue
+		}
+		if finding.Address != last {
+			p.Line(render.Bold, "%s", finding.Address)
+		}
+		last = finding.Address
+		p.Findings([]ccpatch.Finding{finding.Finding})
+	}
+	if len(gaps) > 0 && last != "" {
+		p.Line(render.Plain, "")
+	}
+	last = ""
+	for _, gap := range gaps {
+		const named = 3
+		names := addresses[gap]
+		if len(names) > named {
+			names = append(names[:named:named], fmt.Sprintf("and %d more", len(names)-named))
+		}
+		if heading := strings.Join(names, ", "); heading != last {
+			p.Line(render.Bold, "%s", heading)
+			last = heading
+		}
+		p.Findings([]ccpatch.Finding{gap})
+	}
+	if len(report.Findings) > 0 {
+		p.Line(render.Plain, "")
+	}
+	p.Line(render.Bold, "Resources reviewed: %d. Errors: %d. Warnings: %d. Things not checked: %d.",
+		report.Resources, report.Count(ccpatch.SeverityError), report.Count(ccpatch.SeverityWarning), report.Count(ccpatch.SeverityInfo))
+}
