@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"flag"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -17,6 +15,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -62,16 +61,12 @@ func TestImport(t *testing.T) {
 }
 
 func TestOpenTofuAcceptsTheFormat(t *testing.T) {
-	tools := os.Getenv("CC_PATCH_TEST_TOOLS")
-	if tools == "" {
-		t.Skip("set CC_PATCH_TEST_TOOLS")
-	}
 	text, err := Import(widgetSchema(t), "w-1", json.RawMessage(widget))
 	if err != nil {
 		t.Fatal(err)
 	}
-	tofu := exec.CommandContext(t.Context(), filepath.Join(tools, "bin", "tofu"), "fmt", "-check", "-diff", "-")
-	tofu.Stdin, tofu.Env = strings.NewReader(string(text)), []string{"CHECKPOINT_DISABLE=1", "HOME=" + t.TempDir()}
+	tofu := testenv.Command(t, testenv.Nowhere, "tofu", "fmt", "-check", "-diff", "-")
+	tofu.Stdin = strings.NewReader(string(text))
 	if out, err := tofu.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}
