@@ -49,7 +49,11 @@ func (r *repairer) diagnose(plan *patch.Plan) ([]Verdict, []patch.Finding) {
 		verdicts[i].Op, verdicts[i].Path = op.Name, op.Path.String()
 	}
 	patched := h.root.current()
-	r.blame(verdicts, r.Schema.ReadOnly(), read, patched, "ValidationException", "readOnlyProperties", "read-only")
+	// An item that leaves its list takes its read-only members along, as it does in the plan.
+	readOnly := slices.DeleteFunc(slices.Clone(r.Schema.ReadOnly()), func(pattern document.Path) bool {
+		return slices.Equal(selected(plan.Target, pattern), selected(patched, pattern))
+	})
+	r.blame(verdicts, readOnly, read, patched, "ValidationException", "readOnlyProperties", "read-only")
 	r.blame(verdicts, r.Schema.CreateOnly(), read, patched, "NotUpdatableException", "createOnlyProperties", "create-only")
 	return verdicts, r.faults(plan, patched, verdicts)
 }

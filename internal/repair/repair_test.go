@@ -238,6 +238,7 @@ func TestAccountOfTheGivenPatch(t *testing.T) {
 		{scenario{live: `'Size':1`, hidden: settings, patch: "remove /Settings"}, "unconfirmed", ""},
 		{scenario{live: `'Steps':[]`, patch: "add /Steps/1 'a'"}, "index Out of bound", ""},
 		{scenario{live: `'Network':{'Id':'n'}`, patch: "add /Network {'Cidr':'a'}"}, "readOnlyProperties [/properties/Network/Id] cannot be updated", ""},
+		{scenario{live: `'Ports':[{'Id':'1','Name':'a'},{'Id':'2','Name':'b'}]`, patch: "remove /Ports/0"}, "", ""},
 		{scenario{live: `'Name':'a'`, patch: "add /Name 'b'"}, "NotUpdatableException", ""},
 		{scenario{hidden: settings, patch: "add /Size 2"}, "", "omitted /Settings"},
 		{scenario{patch: "add /Size '2'"}, "", "invalid /Size"},
@@ -290,5 +291,27 @@ func TestMalformedPatches(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "SENTINEL") {
 			t.Errorf("%.40s: got %v, want %q", patch, err, want)
 		}
+	}
+}
+
+// BenchmarkRepair edits every tenth item of a list, at two sizes, to show how the cost grows.
+func BenchmarkRepair(b *testing.B) {
+	s := widget(b)
+	for _, size := range []int{10, 400, 4000} {
+		var ports, edits []string
+		for i := range size {
+			if ports = append(ports, fmt.Sprintf(`{'Name':'p%d','Number':%d}`, i, i)); i%10 == 0 {
+				edits = append(edits, fmt.Sprintf("replace /Ports/%d/Number -1", i))
+			}
+		}
+		c := scenario{live: `'Ports':[` + strings.Join(ports, ",") + `]`, hidden: settings, patch: strings.Join(edits, "; ")}
+		request := c.request(s)
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			for b.Loop() {
+				if repaired, err := ccpatch.Repair(s, request); err != nil || repaired.Action != ccpatch.ActionUpdate {
+					b.Fatal(repaired, err)
+				}
+			}
+		})
 	}
 }

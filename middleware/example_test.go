@@ -1,0 +1,41 @@
+package middleware_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/live"
+	"github.com/ccpatch/ccpatch/middleware"
+	"github.com/ccpatch/ccpatch/sandbox"
+)
+
+func ExampleWithRepair() {
+	box, err := sandbox.New(sandbox.Options{Example: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	cfg := box.Config() // For AWS, use config.LoadDefaultConfig.
+
+	client := cloudcontrol.NewFromConfig(cfg, middleware.WithRepair(cfg, middleware.Options{
+		Report: func(_ live.Resource, repaired *ccpatch.Repaired) { fmt.Println(repaired) },
+	}))
+
+	// On its own this patch fails with noSuchPath, since LaunchTemplateData is write-only.
+	output, err := client.UpdateResource(context.Background(), &cloudcontrol.UpdateResourceInput{
+		TypeName:      aws.String("AWS::EC2::LaunchTemplate"),
+		Identifier:    aws.String(sandbox.ExampleWebID),
+		PatchDocument: aws.String(`[{"op":"replace","path":"/LaunchTemplateData/InstanceType","value":"m7i.large"}]`),
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(output.ProgressEvent.OperationStatus)
+	// Output:
+	// update [add /LaunchTemplateData add /TagSpecifications add /VersionDescription]
+	// IN_PROGRESS
+}
