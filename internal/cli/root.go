@@ -87,6 +87,8 @@ Exit status: 0 done; 1 error; 2 something found; 3 blocked, or a replacement is 
 		newRollbackCommand(a),
 		newDriftCommand(a),
 		newCheckCommand(a),
+		newExplainCommand(a),
+		newExecCommand(a),
 		newSandboxCommand(a),
 	)
 	return root

@@ -1,0 +1,120 @@
+package clientlog
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+const sentPatch = `[{"op":"add","path":"/Script","value":"echo \"it's <C:\\dir>\"\n"}]`
+
+func body(identifier string) string {
+	return fmt.Sprintf(`{"ClientToken":"t","Identifier":%q,"PatchDocument":%q,"TypeName":"A::B::C"}`, identifier, sentPatch)
+}
+
+func TestRequests(t *testing.T) {
+	asJSON, _ := json.Marshal(body("id"))
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, []byte(body("id")), "", "  "); err != nil {
+		t.Fatal(err)
+	}
+	for name, record := range map[string]string{
+		"Terraform, on a line of its own": "[DEBUG] provider.client: HTTP Request Sent:\r\n  http.request.body=\r\n  | " + body("id") + "\r\n   http.method=POST",
+		"Terraform, quoted":               "[DEBUG] provider.client: http.request.body=" + strconv.Quote(body("id")) + " http.method=POST",
+		"Terraform, as JSON":              `{"@module":"provider.client","http.request.body":` + string(asJSON) + `}`,
+		"the aws CLI":                     "provider.client - DEBUG - with params: {'body': b'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(body("id")) + "', 'url': '/'}",
+		"a request file":                  "provider.client " + indented.String(),
+	} {
+		// The second record is a retry.
+		requests := Requests([]byte("other.client names PatchDocument\n" + record + "\n" + record))
+		if len(requests) != 1 {
+			t.Errorf("%s: found %v", name, requests)
+			continue
+		}
+		r := requests[0]
+		if r.PatchDocument != sentPatch || r.TypeName != "A::B::C" || r.Identifier != "id" || r.Damaged || r.Line < 2 {
+			t.Errorf("%s: found %+v", name, r)
+		}
+		if !strings.Contains(r.Context, "provider.client") || strings.Contains(r.Context, "other.client") {
+			t.Errorf("%s: the context is %q", name, r.Context)
+		}
+	}
+}
+
+func TestDamagedRequests(t *testing.T) {
+	for _, log := range []string{
+		"  | " + body("id")[:80] + "\n  | [truncated...]",
+		strings.Replace(body("id"), "echo", "abcd"+strings.Repeat("*", 32)+"wxyz", 1),
+	} {
+		requests := Requests([]byte(log + "\n" + body("next")))
+		if len(requests) != 2 || !requests[0].Damaged || requests[1].Damaged || requests[1].Identifier != "next" {
+			t.Errorf("found %+v in %s", requests, log)
+		}
+	}
+}
+
+func TestRegion(t *testing.T) {
+	scope := func(region string) string {
+		return "Credential=k/20250101/" + region + "/cloudcontrolapi/aws4_request, "
+	}
+	for log, want := range map[string]string{
+		scope("us-gov-west-1") + scope("us-gov-west-1"): "us-gov-west-1",
+		scope("eu-west-1") + scope("eu-west-2"):         "",
+		scope("example.com"):                            "",
+	} {
+		if got := Region([]byte(log)); got != want {
+			t.Errorf("Region(%s) = %q, want %q", log, got, want)
+		}
+	}
+}
+
+func TestErrors(t *testing.T) {
+	for text, want := range map[string]string{
+		"│ [REPLACE Operation] noSuchPath in source, path\n│ provided: //Data/Type\n╵":                           "no-such-path /Data/Type",
+		`{"Message":"[REPLACE Operation] noSuchPath in source, path provided : //Tags"}`:                         "no-such-path /Tags",
+		"writeOnlyProperties [/SecretString] can only be updated using 'add' operation":                          "no-such-path /SecretString",
+		"createOnlyProperties [/properties/A, /properties/B] cannot be updated":                                  "create-only /A",
+		"readOnlyProperties [/properties/Code/Arn] cannot be updated":                                            "read-only /Code/Arn",
+		"Model validation failed (#: required key [Data] not found\n#/Login: required key [Password] not found)": "invalid /Data,invalid /Login/Password",
+		"Model validation failed (#/DelaySeconds: expected type: Integer, found: String)":                        "invalid /DelaySeconds",
+		"Valid requests must contain either launchTemplateId or LaunchTemplateName":                              "exclusive ",
+		"for all your launch templates, for ‘--versions’ specify":                                                "exclusive ",
+		"CloudFormation does not support using $Latest or $Default for LaunchTemplate version.":                  "forbidden ",
+		`a schema with "writeOnlyProperties": ["/properties/A"] and "$ref": "#/definitions/B" is no error`:       "",
+	} {
+		var got []string
+		for _, finding := range Errors([]byte(text), nil) {
+			got = append(got, finding.Code+" "+finding.Path)
+		}
+		if strings.Join(got, ",") != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func FuzzLogs(f *testing.F) {
+	f.Add([]byte("b'" + body("id")))
+	f.Add([]byte("\n\n " + strconv.Quote(body("id")) + "noSuchPath in source, path provided: //A"))
+	f.Fuzz(func(t *testing.T, log []byte) {
+		for _, request := range Requests(log) {
+			if request.PatchDocument == "" && !request.Damaged {
+				t.Errorf("found a request with no patch: %+v", request)
+			}
+		}
+		Errors(log, nil)
+	})
+}
+
+func BenchmarkLog(b *testing.B) {
+	line := "2025-01-01T00:00:00.000Z [DEBUG] provider: HTTP Response Received: go#1.25 " + strings.Repeat("key=value ", 40) + "\n"
+	log := []byte(strings.Repeat(line, 20_000) + body("id") + "\nnoSuchPath in source, path provided: //A")
+	b.SetBytes(int64(len(log)))
+	for b.Loop() {
+		if len(Requests(log)) != 1 || len(Errors(log, nil)) != 1 {
+			b.Fatal("the request or the error was missed")
+		}
+	}
+}

@@ -1,0 +1,123 @@
+// Package clientlog finds UpdateResource requests, and Cloud Control's errors, in what clients print.
+package clientlog
+
+import (
+	"bytes"
+	"encoding/json"
+	"math/bits"
+	"regexp"
+	"strings"
+)
+
+// MaxSize is the limit on a log.
+const MaxSize = 256 << 20
+
+// lookBack is more than all the members that can stand before PatchDocument in a request.
+const lookBack = 16 << 10
+
+const patchMember = "PatchDocument"
+
+var (
+	// requestStart matches the start of a request's body, whose quotes are escaped as often as it was quoted.
+	requestStart = regexp.MustCompile(`(b')?\{\s*(\\*)"(?:ClientToken|Identifier|PatchDocument|RoleArn|TypeName|TypeVersionId)\\*"\s*:\s*\\*"`)
+	// unquoter undoes one round of Go's, JSON's or Python's quoting. Other escapes mean the same one level in.
+	unquoter     = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`)
+	signedRegion = regexp.MustCompile(`/([a-z]+(?:-[a-z]+)+-\d+)$`)
+	// masked matches what Terraform's providers put in a log for text that looks like a key.
+	masked = regexp.MustCompile(`\w{4}\*{8,}\w{4}`)
+)
+
+// Request is an UpdateResource request.
+type Request struct {
+	TypeName, Identifier, PatchDocument string
+	RoleArn, ClientToken                string
+	TypeVersionID                       string `json:"TypeVersionId"`
+	// Line is where the log has it, counted from 1.
+	Line int `json:"-"`
+	// Context is the text just before it, which may name the client.
+	Context string `json:"-"`
+	// Damaged says that the log has cut the request short or masked a part, so that the patch is not the one sent.
+	Damaged bool `json:"-"`
+}
+
+// Requests returns the requests in a TF_LOG or aws --debug log, or in a request's own JSON, in order and without their retries.
+func Requests(log []byte) []Request {
+	var requests []Request
+	seen := map[Request]bool{}
+	line, counted := 1, 0
+	for from := 0; ; {
+		offset := bytes.Index(log[from:], []byte(patchMember))
+		if offset < 0 {
+			return requests
+		}
+		at := from + offset
+		request, start, end := requestAround(log, max(from, at-lookBack), at)
+		if from = end; start < 0 || seen[request] {
+			continue
+		}
+		seen[request] = true
+		line, counted = line+bytes.Count(log[counted:start], []byte("\n")), start
+		request.Line, request.Context = line, recordBefore(log[:start])
+		requests = append(requests, request)
+	}
+}
+
+// requestAround reads the request whose patch member is at the given offset.
+// Its start is negative if there is none; end is where to search on.
+func requestAround(log []byte, earliest, at int) (request Request, start, end int) {
+	const valueStart = 32
+	end = at + len(patchMember)
+	starts := requestStart.FindAllSubmatchIndex(log[earliest:min(end+valueStart, len(log))], -1)
+	if len(starts) == 0 || !bytes.HasPrefix(bytes.TrimLeft(log[end:], `\`), []byte(`"`)) {
+		return request, -1, end
+	}
+	match := starts[len(starts)-1]
+	start, quotings := earliest+max(match[0], match[3]), bits.Len(uint(match[5]-match[4]))
+	if match[2] >= 0 {
+		quotings++
+	}
+	body := log[start:]
+	if quotings > 0 {
+		body, _, _ = bytes.Cut(body, []byte("\n"))
+		end = max(end, start+len(body))
+		for range quotings {
+			body = []byte(unquoter.Replace(string(body)))
+		}
+	}
+	if err := json.NewDecoder(bytes.NewReader(body)).Decode(&request); err != nil {
+		return Request{Damaged: true}, start, end
+	}
+	if request.PatchDocument == "" {
+		return request, -1, end
+	}
+	request.Damaged = masked.MatchString(request.PatchDocument)
+	return request, start, end
+}
+
+// recordBefore returns the log record that ends the text: its last line, and those that this one continues.
+func recordBefore(text []byte) string {
+	text = text[max(0, len(text)-lookBack):]
+	start := len(text)
+	for start > 0 {
+		if start = bytes.LastIndexByte(text[:start-1], '\n') + 1; start < len(text) && text[start] != ' ' {
+			break
+		}
+	}
+	return string(text[start:])
+}
+
+// Region returns the region for which the log's Cloud Control requests are signed, or "" unless that is just one.
+func Region(log []byte) (region string) {
+	const longest = 32
+	for {
+		before, rest, found := bytes.Cut(log, []byte("/cloudcontrolapi/aws4_request"))
+		if log = rest; !found {
+			return region
+		}
+		scope := signedRegion.FindSubmatch(before[max(0, len(before)-longest):])
+		if scope == nil || region != "" && region != string(scope[1]) {
+			return ""
+		}
+		region = string(scope[1])
+	}
+}
