@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,10 +8,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/ccpatch/ccpatch/internal/golden"
 	"github.com/ccpatch/ccpatch/internal/testenv"
 )
-
-var update = flag.Bool("update", false, "rewrite golden files")
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"cc-patch": func() { os.Exit(Main()) }})
@@ -44,7 +42,7 @@ func scriptFiles(t *testing.T, pattern string) []string {
 func runScripts(t *testing.T, backend string, files []string) {
 	t.Helper()
 	testscript.Run(t, testscript.Params{
-		Files: files, UpdateScripts: *update && backend == "", RequireExplicitExec: true,
+		Files: files, UpdateScripts: *golden.Update && backend == "", RequireExplicitExec: true,
 		Cmds:  scriptCommands(),
 		Setup: func(env *testscript.Env) error { return setUpAccount(env, backend) },
 		Condition: func(condition string) (bool, error) {

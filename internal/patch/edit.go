@@ -148,7 +148,7 @@ func (e *editor) findMember(node *schema.Node, path, rest document.Path, unset b
 		(plain || e.view(path.Child(joined)).Exists() || !e.inDocument && onlyScalars(object)) {
 		return joined, nil, nil
 	}
-	if !node.Accepts(key) && !e.current.At(path.Child(key)).Exists() {
+	if !e.inDocument && !node.Accepts(key) && !e.current.At(path.Child(key)).Exists() {
 		return "", nil, e.unknownProperty(node, path.Child(key), key)
 	}
 	for _, rival := range rivals(node, key) {

@@ -42,7 +42,9 @@ type Plan struct {
 	// Current is live with the hydrated values, and Target is the model to reach.
 	Current, Target document.Value
 
-	declared document.Value
+	declared, prior document.Value
+	// editsOnly says that every declared value is one that the user has just typed.
+	editsOnly bool
 }
 
 // Change is one value that differs between the current model and the target.
@@ -85,7 +87,7 @@ func Make(r *Request) (*Plan, error) {
 	if err := p.readDeclarations(); err != nil {
 		return nil, err
 	}
-	plan := &Plan{Schema: r.Schema, Action: None, Current: p.current, Target: p.current, declared: p.declared}
+	plan := &Plan{Schema: r.Schema, Action: None, Current: p.current, Target: p.current, declared: p.declared, prior: p.prior, editsOnly: !r.Desired.Exists()}
 	merged := p.mergeModel()
 	if plan.Changes = p.changes; len(p.changes) > 0 {
 		plan.Target = merged

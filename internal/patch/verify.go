@@ -26,7 +26,7 @@ func (plan *Plan) Verify(after *Request) []Finding {
 			expected = change.After
 		}
 		if expected.IsSet() {
-			missed = append(missed, p.unmet(path, expected, false)...)
+			missed = append(missed, p.unmet(path, plan.priorFor(path, expected, p.current), expected, false)...)
 		} else if p.survives(path, plan.Current.At(path)) {
 			missed = append(missed, path)
 		}
@@ -38,7 +38,7 @@ func (plan *Plan) Verify(after *Request) []Finding {
 		}
 		path := pattern[:plan.depthOfList(pattern)]
 		if sent := plan.Target.At(path); sent.IsSet() {
-			missed = append(missed, p.unmet(path, sent, n.Is(schema.Verbatim))...)
+			missed = append(missed, p.unmet(path, sent, sent, n.Is(schema.Verbatim))...)
 		}
 	}
 	slices.SortFunc(missed, slices.Compare)
@@ -47,6 +47,16 @@ func (plan *Plan) Verify(after *Request) []Finding {
 		p.report(Error, CodeNotApplied, path, "does not read back as planned", "look at the resource, and plan again")
 	}
 	return p.findings
+}
+
+// priorFor returns the prior under which a read is judged. With expected itself, the service may respell
+// the value. That would also excuse an edit of case or order that never landed, so an edited value that stands still gets the old one.
+func (plan *Plan) priorFor(path document.Path, expected, read document.Value) document.Value {
+	before, prior := plan.Current.At(path), plan.prior.At(path)
+	if edited := plan.editsOnly || prior.IsSet() && !document.Equal(prior, expected); edited && before.IsSet() && document.Equal(before, read.At(path)) {
+		return before
+	}
+	return expected
 }
 
 // depthOfList returns how many segments of path lead to its first list, or all of them.
@@ -62,13 +72,13 @@ func (plan *Plan) depthOfList(path document.Path) int {
 }
 
 // unmet returns where the current model falls short of expected or, if exact, holds more.
-func (p *planner) unmet(path document.Path, expected document.Value, exact bool) []document.Path {
+func (p *planner) unmet(path document.Path, prior, expected document.Value, exact bool) []document.Path {
 	n := p.Schema.At(path)
 	if n.Is(schema.WriteOnly) && !p.known(path) {
 		return nil
 	}
 	p.path, p.changes, p.Prune = slices.Clone(path), nil, exact
-	p.merge(n, sides{current: p.current.At(path), prior: expected, desired: expected})
+	p.merge(n, sides{current: p.current.At(path), prior: prior, desired: expected})
 	var paths []document.Path
 	for _, change := range p.changes {
 		paths = append(paths, change.Path)
