@@ -14,6 +14,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/hydrate"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -98,7 +99,7 @@ func (c *Client) Get(ctx context.Context, idOrName string) (*live.State, error) 
 
 // stateAt returns the template as it would read if version were its latest.
 func (c *Client) stateAt(template ec2.Template, schema *ccpatch.Schema, version ec2.Version) (*live.State, error) {
-	hydration, err := live.JoinHydration(version.Hydration, template.Hydration())
+	hydration, err := hydrate.Merge(version.Hydration, template.Hydration())
 	return &live.State{Resource: c.resource(TemplateType, template.ID), Schema: schema, Live: template.Live(), Hydration: hydration}, err
 }
 

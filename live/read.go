@@ -12,7 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol/types"
 
 	"github.com/ccpatch/ccpatch"
-	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/hydrate"
 )
 
 // ErrNoResource is in the error for a resource that does not exist.
@@ -99,7 +99,7 @@ func (c *Client) Hydrate(ctx context.Context, state *State, paths []string) erro
 	if err != nil {
 		return err
 	}
-	state.Hydration, err = JoinHydration(state.Hydration, more)
+	state.Hydration, err = hydrate.Merge(state.Hydration, more)
 	return err
 }
 
@@ -107,24 +107,6 @@ func (s *State) unasked(paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		return slices.Contains(s.asked, path) || slices.Contains(s.Hydration.Known, path)
 	})
-}
-
-// JoinHydration returns what two hydrations of one resource know together.
-func JoinHydration(a, b ccpatch.Hydration) (ccpatch.Hydration, error) {
-	var values document.Value
-	for _, data := range []json.RawMessage{a.Values, b.Values} {
-		if len(data) > 0 {
-			parsed, err := document.Parse(data)
-			if err != nil {
-				return a, fmt.Errorf("hydrated values: %w", err)
-			}
-			values = document.Overlay(values, parsed)
-		}
-	}
-	union := func(x, y []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(x, y)))) }
-	return ccpatch.Hydration{
-		Values: values.JSON(), Known: union(a.Known, b.Known), Hidden: union(a.Hidden, b.Hidden), Lossy: union(a.Lossy, b.Lossy),
-	}, nil
 }
 
 // Get reads a resource and rebuilds every write-only value that it can.

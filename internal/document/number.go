@@ -23,7 +23,7 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 // CanonicalNumber returns the one spelling that all JSON numbers of the same
 // value share: "5" for 5.0 and for 0.5e1. It never rounds.
 func CanonicalNumber(number string) string {
-	if number != "-0" && !strings.ContainsAny(number, ".eE") {
+	if number != "-0" && len(number) <= maxPadding && !strings.ContainsAny(number, ".eE") {
 		return number
 	}
 	mantissa, exponentText, scaled := strings.Cut(strings.ToLower(number), "e")
@@ -40,7 +40,7 @@ func CanonicalNumber(number string) string {
 	switch {
 	case digits == "":
 		return "0"
-	case 0 <= shift && (shift <= maxPadding || shift <= len(padded)):
+	case 0 <= shift && shift <= maxPadding:
 		return sign + digits + strings.Repeat("0", shift)
 	}
 	return sign + digits + "e" + strconv.Itoa(shift)

@@ -3,6 +3,7 @@ package hydrate
 import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"slices"
 )
 
 // Merge joins hydrations of different paths of one resource.
@@ -24,6 +25,7 @@ func Merge(parts ...ccpatch.Hydration) (ccpatch.Hydration, error) {
 		merged.Hidden = append(merged.Hidden, part.Hidden...)
 		merged.Lossy = append(merged.Lossy, part.Lossy...)
 	}
+	slices.Sort(merged.Known)
 	merged.Values = values.JSON()
 	return merged, nil
 }

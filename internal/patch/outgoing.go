@@ -16,11 +16,7 @@ func (p *planner) outgoing(target document.Value) document.Value {
 			target = target.WithAt(pattern, document.Value{})
 		}
 	}
-	return target.Map(func(_ int, key string, member document.Value) document.Value {
-		p.enter(key)
-		defer p.leave()
-		return p.sendable(p.Schema.Root().Member(key), target, member)
-	})
+	return p.sendable(p.Schema.Root(), target, target)
 }
 
 func (p *planner) sendable(n *schema.Node, model, value document.Value) document.Value {
@@ -46,14 +42,14 @@ func (p *planner) sendable(n *schema.Node, model, value document.Value) document
 		defer p.leave()
 		return p.sendable(n.Inside(container, key), model, member)
 	})
-	if value.Len() == 0 && container.Len() > 0 && n.Holds(schema.WriteOnly) && !p.Live.At(p.path).Exists() {
+	if value.Len() == 0 && container.Len() > 0 && len(p.path) > 0 && n.Holds(schema.WriteOnly) && !p.Live.At(p.path).Exists() {
 		return document.Value{}
 	}
 	return oneSpelling(n, value, p.isWritten)
 }
 
 // isWritten reports whether the top-level property around the current place changes.
-func (p *planner) isWritten() bool { return p.changed(p.path[:1]) }
+func (p *planner) isWritten() bool { return p.changed(p.path[:min(1, len(p.path))]) }
 
 func (p *planner) isRefused(n *schema.Node, model, value document.Value) bool {
 	rule := n.Rule(schema.KindRefused)

@@ -76,7 +76,7 @@ type planner struct {
 }
 
 func newPlanner(r *Request) *planner {
-	p := &planner{Request: r, current: document.Overlay(r.Live, r.Hydrated)}
+	p := &planner{Request: r, current: document.Overlay(r.Live, withoutDirectives(r.Schema.Root(), r.Hydrated))}
 	p.path = p.shortPath[:0]
 	return p
 }

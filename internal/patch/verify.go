@@ -53,7 +53,7 @@ func (plan *Plan) Verify(after *Request) []Finding {
 // the value. That would also excuse an edit of case or order that never landed, so an edited value that stands still gets the old one.
 func (plan *Plan) priorFor(path document.Path, expected, read document.Value) document.Value {
 	before, prior := plan.Current.At(path), plan.prior.At(path)
-	if edited := plan.editsOnly || prior.IsSet() && !document.Equal(prior, expected); edited && before.IsSet() && document.Equal(before, read.At(path)) {
+	if edited := plan.editsOnly || prior.IsSet() && !document.Equal(prior, expected); edited && before.IsSet() && !plan.Schema.At(path).Holds(schema.WriteOnly) && document.Equal(before, read.At(path)) {
 		return before
 	}
 	return expected

@@ -64,7 +64,10 @@ func (s *Schema) newNode(parent *Node, name string, subschemas []document.Value,
 	for rank, set := range s.floating {
 		matches = set.appendFloating(matches, name, rank+1)
 	}
-	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(a.rank, b.rank) })
+	// Among rules of one rank, one that keeps a secret has the last word.
+	slices.SortStableFunc(matches, func(a, b match) int {
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.rule.trait&Secret, b.rule.trait&Secret))
+	})
 	for _, m := range matches {
 		if len(m.rest) > 0 {
 			n.pending = append(n.pending, m)
