@@ -249,6 +249,19 @@ func TestTemplateTagsLandUnderEveryReading(t *testing.T) {
 	}
 }
 
+func TestTagsChangeOnATemplateThatCannotTakeAVersion(t *testing.T) {
+	a := newAccount(t, sandbox.Options{}, middleware.Options{})
+	if _, err := a.box.AddVersion("web", sandbox.Version{Data: `{"Placement":{"AvailabilityZoneId":"use1-az1"}}`}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := a.send(updateWeb(newType, newTag)); err == nil || !strings.Contains(err.Error(), "lossy-setting") {
+		t.Errorf("a new version would drop the zone id, and got %v", err)
+	}
+	a.expect(4, webTags)
+	a.succeed(updateWeb(newTag))
+	a.expect(4, "cost:7 "+webTags)
+}
+
 func TestTagsGoThroughCloudControlWhenEC2IsDenied(t *testing.T) {
 	a := newAccount(t, sandbox.Options{}, middleware.Options{})
 	a.box.Deny("ec2:CreateTags")

@@ -92,6 +92,9 @@ func (e *execution) run(ctx context.Context, args []string) error {
 		return err
 	}
 	defer cleanUp()
+	if e.sandbox {
+		e.warn("the command sees the sandbox's example account, which ends with it; keep real state files away from it")
+	}
 	command.Env, command.Stdin, command.Stdout, command.Stderr = env.Settings(), e.files.Stdin, e.stdout, e.stderr
 	status, err := child.Run(command)
 	if err != nil {

@@ -106,7 +106,7 @@ func (r *Rewriter) decide(ctx context.Context, update *Update) (*Decision, error
 		return nil, fmt.Errorf("cc-patch did not send the update: %w", err)
 	}
 	decision := &Decision{key: update.key(), resource: update.Resource}
-	if update.Type == launchtemplate.TemplateType && repaired.Action == ccpatch.ActionUpdate {
+	if update.Type == launchtemplate.TemplateType && canProceed(repaired) {
 		if decision.check, err = r.prepareTemplate(ctx, state, request, repaired); err != nil {
 			return nil, fmt.Errorf("cc-patch did not send the update of %s: %w", update.Resource, err)
 		}

@@ -22,7 +22,7 @@ const tagsProperty = "TagSpecifications"
 // every update and may ignore them. It empties the patch if nothing else changes, and otherwise
 // returns the plan that the new version must read back as.
 func (r *Rewriter) prepareTemplate(ctx context.Context, state *live.State, request ccpatch.RepairRequest, repaired *ccpatch.Repaired) (*live.Planned, error) {
-	if err := dropEmptyTags(state, request, repaired); err != nil || repaired.Action != ccpatch.ActionUpdate {
+	if err := dropEmptyTags(state, request, repaired); err != nil || !canProceed(repaired) {
 		return nil, err
 	}
 	plan := repaired.Plan
@@ -47,11 +47,21 @@ func (r *Rewriter) prepareTemplate(ctx context.Context, state *live.State, reque
 	case rollout.Action == ccpatch.ActionBlocked:
 		repaired.Action, repaired.Patch, repaired.Findings = rollout.Action, ccpatch.Patch{}, rollout.Findings
 	case changesOnlyTags(repaired):
+		repaired.Action, repaired.Findings = ccpatch.ActionUpdate, slices.DeleteFunc(repaired.Findings, isLossy)
 		note(ccpatch.SeverityInfo, launchtemplate.CodeTagsOnly, "is all that changes, so it was written through EC2 and no version is made")
 		repaired.Patch, check = ccpatch.Patch{}, nil
 	}
 	return check, nil
 }
+
+// canProceed reports whether a repair is an update, or changes only tags and is blocked only by what a new version would lose.
+func canProceed(repaired *ccpatch.Repaired) bool {
+	blocksTags := func(f ccpatch.Finding) bool { return f.Severity == ccpatch.SeverityError && !isLossy(f) }
+	return repaired.Action == ccpatch.ActionUpdate ||
+		repaired.Action == ccpatch.ActionBlocked && changesOnlyTags(repaired) && !slices.ContainsFunc(repaired.Findings, blocksTags)
+}
+
+func isLossy(f ccpatch.Finding) bool { return f.Code == patch.CodeLossy }
 
 func inTags(pointer string) bool { return strings.HasPrefix(pointer+"/", ec2.TagsPath+"/") }
 
