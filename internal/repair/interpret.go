@@ -171,7 +171,7 @@ func (in *interpreter) test(op *Operation) *patch.Finding {
 		if container.isAmbiguous(n, child) {
 			container.locate(child, op.Path[depth+1:], op.Value)
 		}
-		repeatable = repeatable && !(container.isList() && orderUnknown(n))
+		repeatable = repeatable && (!container.isList() || !orderUnknown(n))
 		container, n = child, n.Inside(container.value, segment)
 	}
 	if read := in.Live.At(op.Path); repeatable && !n.Is(schema.WriteOnly) && document.Equal(read, op.Value) {
