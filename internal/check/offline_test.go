@@ -183,11 +183,10 @@ func TestLaunchConfigurations(t *testing.T) {
 		"defaults and more": {plan: []entry{configuration("optional", options+`,["user_data"]`)}, want: []string{forReal}, says: "defaults: user_data"},
 		"tainted":           {plan: []entry{configuration("optional", "")}, want: []string{forReal}, says: "tainted"},
 		"derived hop limit": {
-			plan: []entry{configuration("optional", options).with(func(e *entry) {
-				e.expressions = `{"metadata_options":[{"http_put_response_hop_limit":` + refers("a_b.c.d") + `}]}`
-			})},
+			plan: []entry{configuration("optional", options+`,["metadata_options",0,"http_put_response_hop_limit"]`)},
 			want: []string{forReal}, says: "http_put_response_hop_limit",
 		},
+		"dynamic block": {plan: []entry{configuration("optional", options).with(func(e *entry) { e.expressions = `{}` })}, want: []string{forDefaults}},
 		"deleted first": {
 			plan: []entry{configuration("required", options).with(func(e *entry) { e.actions = `"delete","create"` }), user},
 			want: []string{forReal, "error configuration-in-use " + address},

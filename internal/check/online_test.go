@@ -50,11 +50,11 @@ func TestReadsSharpenTheFindings(t *testing.T) {
 		"a whole import": {[]string{asDeclared}, scenario{plan: []entry{imported}}},
 		"an import that wipes": {[]string{withMore}, scenario{
 			plan: []entry{imported}, want: []string{"error import-wipes " + templateAddress + " /launch_template_data"},
-			says: "launch_template_data.user_data",
+			says: "user_data",
 		}},
 		"what the provider fills in is wiped too": {[]string{asDeclared}, scenario{
 			plan: []entry{template(1, "null", `{"instance_type":"t3.large"}`).plus(`"after_unknown":{"launch_template_data":{"image_id":true}}`)},
-			want: []string{"error import-wipes " + templateAddress + " /launch_template_data"}, says: "wipes launch_template_data.image_id",
+			want: []string{"error import-wipes " + templateAddress + " /launch_template_data"}, says: "wipes image_id",
 		}},
 		"awscc's own version": {[]string{otherImage, asDeclared}, scenario{plan: []entry{refreshed, follower(1, 2)}}},
 		"a foreign version": {[]string{asDeclared, otherImage}, scenario{

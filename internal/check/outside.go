@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/drift"
+	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/internal/terraform"
 )
@@ -163,7 +165,7 @@ func (r *resource) checkImport() {
 		case declared.IsContainer() || slices.ContainsFunc(r.after.Unknown, pattern.Overlaps) && !r.node(pattern).Allows(document.String):
 			r.report(ccpatch.SeverityWarning, CodeImportWipes, pattern,
 				"is write-only, so the import did not read it, and the update replaces it whole: whatever it holds now beyond "+r.memberNames(pattern)+" is wiped",
-				fix+"; check compares the two wherever it can read the value, which takes running without --offline")
+				fix+"; without --offline, check compares what it can read")
 		case r.after.Values.Has(pattern) || !r.after.Values.Has(parent) || slices.ContainsFunc(r.after.Unknown, pattern.Overlaps):
 		case r.node(pattern).Is(schema.HarmfulToOmit):
 			r.report(ccpatch.SeverityWarning, CodeImportWipes, pattern, "is write-only, so the import did not read it, and an update without it does harm", "declare it")
@@ -177,7 +179,8 @@ func (r *resource) reportWiped(pattern document.Path, fix string) {
 	var wiped []string
 	for _, difference := range r.outside.Differences {
 		if path := document.ParsePointer(difference.Path); difference.Declared == nil && pattern.Covers(path) {
-			wiped = append(wiped, r.dotted(path))
+			named := r.named(r.printable(path))
+			wiped = append(wiped, cmp.Or(render.Dotted(named[min(len(pattern), len(named)):].String()), "all of it"))
 		}
 	}
 	if len(wiped) > 0 {

@@ -115,8 +115,9 @@ func (r *resource) readMetadataOptions() {
 	model := func(a terraform.Attributes) dialect.Model {
 		options := firstBlock(a.Get(metadataOptions))
 		options = options.Map(func(_ int, key string, value document.Value) document.Value {
-			// The provider writes "" or 0 for what is unset.
-			if value.IsEmpty() || value.Text() == "0" || dialect.IsUnknown(value) && !r.Derives(document.Path{metadataOptions, "0", key}) {
+			// The provider writes "" or 0 for what is unset. An unknown that it will fill in itself forces nothing.
+			forces := slices.ContainsFunc(r.ReplacePaths, document.Path{metadataOptions, "0", key}.Covers)
+			if value.IsEmpty() || value.Text() == "0" || dialect.IsUnknown(value) && !forces {
 				return document.Value{}
 			}
 			return value

@@ -138,7 +138,7 @@ func (r *resource) checkDefaultVersion() {
 	}
 	if r.After.Get("update_default_version").IsTrue() && dialect.IsUnknown(r.After.Get("latest_version")) && r.changesOnlyTags() {
 		r.reportAt(ccpatch.SeverityWarning, CodeDefaultVersion, document.Path{"update_default_version"},
-			"is set while only the template's tags change: no version is made, yet the plan awaits a new number, and such updates are reported to fail with "+refusal,
+			"is set while only the template's tags change: no version is made, yet the plan awaits a new number, and some providers then fail with "+refusal,
 			"change the description too, so that a version is made, or turn update_default_version off for this apply")
 	}
 }

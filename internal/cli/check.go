@@ -57,11 +57,11 @@ Exit status: 2 for any warning or error; otherwise 1 if a read from AWS failed; 
 }
 
 func (a *app) check(ctx context.Context, name string, offline bool) (*check.Report, error) {
-	data, err := a.files.Read(name, dialect.MaxFileSize)
+	text, err := dialect.ReadFile(&a.files, name)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := check.Read(string(data))
+	plan, err := check.Read(text)
 	if err != nil {
 		return nil, textfile.Named(input.Label(name), err)
 	}

@@ -77,11 +77,11 @@ func (a *app) readDeclared(ctx context.Context, args []string, desired string) (
 	var states []*dialect.State
 	declared := 0
 	for _, name := range args {
-		data, err := a.files.Read(name, dialect.MaxFileSize)
+		text, err := dialect.ReadFile(&a.files, name)
 		if err != nil {
 			return nil, err
 		}
-		state, err := drift.Parse(name, string(data))
+		state, err := drift.Parse(name, text)
 		if err != nil {
 			return nil, textfile.Named(input.Label(name), err)
 		}
