@@ -127,9 +127,9 @@ func progressBar(terminal io.Writer) func(done, total int) {
 	return func(done, total int) {
 		switch filled := width * done / total; {
 		case done == total:
-			fmt.Fprint(terminal, clearLine)
+			_, _ = fmt.Fprint(terminal, clearLine)
 		case done%(total/steps+1) == 0:
-			fmt.Fprintf(terminal, "%s[%s%s] %d/%d", clearLine, strings.Repeat("#", filled), strings.Repeat(" ", width-filled), done, total)
+			_, _ = fmt.Fprintf(terminal, "%s[%s%s] %d/%d", clearLine, strings.Repeat("#", filled), strings.Repeat(" ", width-filled), done, total)
 		}
 	}
 }

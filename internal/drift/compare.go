@@ -91,8 +91,8 @@ func (c *comparison) mayBeRespelt(path document.Path, plan *ccpatch.Plan) bool {
 
 func (c *comparison) plan(request ccpatch.Request) (*ccpatch.Plan, error) {
 	plan, err := ccpatch.PlanUpdate(c.State.Schema, request)
-	if err != nil && slices.ContainsFunc(c.model.Sensitive, func(path document.Path) bool { return len(path) == 0 }) {
-		return nil, errors.New("the declaration does not fit the schema; it is sensitive, so the place is not shown")
+	if err != nil && len(c.model.Sensitive) > 0 {
+		return nil, errors.New("the declaration does not fit the schema; it holds secrets, which keys may be too, so the place is not shown")
 	}
 	return plan, err
 }

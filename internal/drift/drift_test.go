@@ -191,6 +191,15 @@ func TestBulkReadAgreesWithSingleReads(t *testing.T) {
 	}
 }
 
+func TestErrorsHideSensitiveKeys(t *testing.T) {
+	checker, _ := newChecker(t)
+	values := fmt.Sprintf(`{"id":%q,"type_name":"AWS::SQS::Queue","desired_state":"{\"SENTINEL\":1}"}`, queueURL)
+	results, err := checker.Check(t.Context(), parse(t, shown(resource("aws_cloudcontrolapi_resource", values, `{"desired_state":true}`))))
+	if err != nil || results[0].Status != Failed || strings.Contains(results[0].Error, "SENTINEL") {
+		t.Errorf("%+v, %v", results, err)
+	}
+}
+
 func TestInterruptIsNoResult(t *testing.T) {
 	checker, _ := newChecker(t)
 	ctx, cancel := context.WithCancel(t.Context())
