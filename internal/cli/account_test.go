@@ -14,8 +14,10 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/ccpatch/ccpatch"
@@ -101,6 +103,21 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 			_, err := live.New(box.Config(), nil, nil).Send(context.Background(), live.Resource{Type: args[0], Identifier: args[1]}, patch, strings.Clone)
 			fmt.Fprintln(ts.Stderr(), err)
 			return err
+		},
+		// setdefault ID VERSION: set a template's default as another tool would, and print any error.
+		"setdefault": func(ts *testscript.TestScript, _ *account, box *sandbox.Sandbox, args []string) error {
+			_, err := ec2.NewFromConfig(box.Config()).ModifyLaunchTemplate(context.Background(), &ec2.ModifyLaunchTemplateInput{LaunchTemplateId: &args[0], DefaultVersion: &args[1]})
+			fmt.Fprintln(ts.Stderr(), err)
+			return err
+		},
+		// await OPERATION: wait until a command in the background has made that call.
+		"await": func(_ *testscript.TestScript, _ *account, box *sandbox.Sandbox, args []string) error {
+			for deadline := time.Now().Add(time.Minute); box.Count("", args[0]) == 0; time.Sleep(5 * time.Millisecond) {
+				if time.Now().After(deadline) {
+					return errors.New("no such call came")
+				}
+			}
+			return nil
 		},
 		// deny ACTION...: take IAM actions away; with none, allow all again.
 		"deny": func(_ *testscript.TestScript, _ *account, box *sandbox.Sandbox, args []string) error {
