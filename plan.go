@@ -59,6 +59,8 @@ type Change struct {
 	After  json.RawMessage `json:"after,omitempty"`
 	// Unreadable says that the old value is write-only and could not be had, so it may be the same.
 	Unreadable bool `json:"unreadable,omitempty"`
+	// Item is, for people, the key or name of the list item that the change is inside. Only [Plan.MaskedChanges] sets it.
+	Item string `json:"-"`
 }
 
 // PlanUpdate works out how to bring a resource to what the request declares.
@@ -92,7 +94,7 @@ func PlanUpdate(s *Schema, request Request) (*Plan, error) {
 func exportChanges(changes []patch.Change) []Change {
 	exported := make([]Change, len(changes))
 	for i, c := range changes {
-		exported[i] = Change{Path: c.Path.String(), Before: c.Before.JSON(), After: c.After.JSON(), Unreadable: c.Unreadable}
+		exported[i] = Change{Path: c.Path.String(), Before: c.Before.JSON(), After: c.After.JSON(), Unreadable: c.Unreadable, Item: c.Item}
 	}
 	return exported
 }

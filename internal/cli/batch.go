@@ -64,7 +64,7 @@ func (a *app) planBatch(ctx context.Context, name string, shared ccpatch.Request
 			b.settle(0)
 			b.write(answer{line: number, err: err})
 			err = nil
-		} else if len(bytes.TrimSpace(line)) > 0 {
+		} else if line = bytes.TrimSpace(line); len(line) > 0 {
 			b.answer(ctx, number, line)
 		}
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -59,6 +60,8 @@ func (a *app) get(ctx context.Context, typeName, identifier string) (*live.State
 // warnOfGaps names what the model lacks, since giving it back as a declaration speaks for those values.
 func (a *app) warnOfGaps(state *live.State) error {
 	unread, err := state.Unread()
+	// No update sends a create-only value, so none can lose one.
+	unread = slices.DeleteFunc(unread, func(path string) bool { return slices.Contains(state.Schema.CreateOnly(), path) })
 	warn := func(paths []string, why string) {
 		for i, path := range paths {
 			paths[i] = render.Dotted(path)

@@ -25,7 +25,10 @@ func TestScriptsOnMoto(t *testing.T) {
 	testenv.Tool(t, "moto_server")
 	for _, file := range scriptFiles(t, "*.txtar") {
 		if script, _ := os.ReadFile(file); strings.HasPrefix(string(script), "# moto") {
-			t.Run(filepath.Base(file), func(t *testing.T) { runScripts(t, testenv.Moto(t), []string{file}) })
+			t.Run(filepath.Base(file), func(t *testing.T) {
+				t.Parallel()
+				runScripts(t, testenv.Moto(t), []string{file})
+			})
 		}
 	}
 }

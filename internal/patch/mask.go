@@ -14,8 +14,22 @@ func (plan *Plan) MaskedChanges() []Change {
 	for i, change := range masked {
 		masked[i].Before = plan.Schema.MaskAt(plan.Current, change.Path, change.Before)
 		masked[i].After = plan.Schema.MaskAt(plan.Target, change.Path, change.After)
+		masked[i].Item = plan.itemAround(change.Path)
 	}
 	return masked
+}
+
+// itemAround returns the identity of the innermost item that path is inside, since an index says little to a reader.
+func (plan *Plan) itemAround(path document.Path) (name string) {
+	n, value := plan.Schema.Root(), plan.Target
+	for depth, segment := range path[:len(path)-1] {
+		item := value.Child(segment)
+		if members := identityMembers(n, value); len(members) > 0 && item.Get(members[0]).IsScalar() {
+			name = plan.Schema.MaskAt(plan.Target, path[:depth+1].Child(members[0]), item.Get(members[0])).Text()
+		}
+		n, value = n.Inside(value, segment), item
+	}
+	return name
 }
 
 // Redact replaces the secrets of the current model and the target wherever text holds them.

@@ -211,6 +211,9 @@ func hashText(seed uint64, text string) uint64 {
 // that a rule gives, or else the one that goes by a name such as Key, Name or Id.
 func identityMembers(n *schema.Node, list document.Value) []string {
 	first := list.Index(0)
+	if first.Kind() != document.Object {
+		return nil
+	}
 	if identityOf(first, n.Identity()) != 0 {
 		return n.Identity()
 	}

@@ -53,6 +53,8 @@ type Change struct {
 	Before, After document.Value
 	// Unreadable says that the old value could not be had.
 	Unreadable bool
+	// Item names the list item that the change is inside. MaskedChanges sets it.
+	Item string
 	// implied marks the removal of a value that a declared one displaces. A read may bring it back.
 	implied bool
 }

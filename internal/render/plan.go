@@ -40,7 +40,11 @@ func (p *Printer) Heading(text string) {
 // Changes writes the before and after of each change, which the caller has masked.
 func (p *Printer) Changes(changes []ccpatch.Change) {
 	for _, change := range changes {
-		p.Line(Plain, "  %s", Dotted(change.Path))
+		if change.Item == "" {
+			p.Line(Plain, "  %s", Dotted(change.Path))
+		} else {
+			p.Line(Plain, "  %s (%s)", Dotted(change.Path), change.Item)
+		}
 		if change.Unreadable {
 			p.Line(Faint, "    ? (write-only, and cannot be read)")
 		}

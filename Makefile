@@ -1,0 +1,50 @@
+# One set of build settings, so that tests, the binary and the host's archive share Go's cache.
+export CGO_ENABLED := 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+LDFLAGS := -s -w -X github.com/ccpatch/ccpatch/internal/cli.version=$(VERSION)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+SHARED ?= ../shared
+
+.PHONY: build test golden lint race faults fuzz judge bench test-aws vuln dist
+
+build:
+	go build -ldflags '$(LDFLAGS)' -o bin/cc-patch ./cmd/cc-patch
+
+test:
+	go test ./...
+
+golden:
+	go test $$(go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/internal\/golden[] ]/ && $$1 !~ /golden$$/ {print $$1}') -update
+
+lint:
+	go vet ./...
+	golangci-lint run
+	cd bench && go vet ./... && golangci-lint run
+
+race:
+	CGO_ENABLED=1 go test -race . ./registry ./live ./launchtemplate
+
+faults:
+	go test ./launchtemplate -run TestRolloutsUnderFaults -rollouts 10000 -v
+
+fuzz:
+	grep -r '^func Fuzz' --include='*_test.go' . | sed 's|/[^/]*:func | |; s|(.*||' | \
+		while read -r package name; do go test "$$package" -run '^$$' -fuzz "^$$name\$$" -fuzztime 30s || exit 1; done
+
+judge: build
+	.ci/judge $(SHARED)
+
+bench: build
+	cd bench && go test -run '^$$' -bench . ./...
+	go test -run '^$$' -bench . -p 1 ./...
+
+test-aws:
+	CC_PATCH_TEST_AWS=1 go test ./awstest -count=1 -v -timeout 30m
+
+vuln:
+	go run golang.org/x/vuln/cmd/govulncheck@latest ./...
+
+dist:
+	release/dist '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)

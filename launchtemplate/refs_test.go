@@ -1,0 +1,84 @@
+package launchtemplate
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	scalingtypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+	batchtypes "github.com/aws/aws-sdk-go-v2/service/batch/types"
+	awsec2 "github.com/aws/aws-sdk-go-v2/service/ec2"
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/sandbox"
+)
+
+func (a *account) addGroup(name, template, version string) {
+	must(0, a.AddGroup(&autoscaling.CreateAutoScalingGroupInput{
+		AutoScalingGroupName: &name, MinSize: aws.Int32(0), MaxSize: aws.Int32(1), AvailabilityZones: []string{"us-east-1a"},
+		LaunchTemplate: &scalingtypes.LaunchTemplateSpecification{LaunchTemplateName: &template, Version: &version},
+	}))
+}
+
+func TestRefsFindsEveryKindOnEveryPage(t *testing.T) {
+	a := newAccount(sandbox.Options{}, "")
+	data := sandbox.Version{Data: `{"InstanceType":"t3.large"}`}
+	id := must(a.AddTemplate(sandbox.Template{Name: "jobs", Versions: []sandbox.Version{data, data, data}}))
+	for i := range 250 {
+		a.addGroup(fmt.Sprint("other-", i), "web", "1")
+	}
+	a.addGroup("z-last", "jobs", "2")
+	a.addGroup("AWSBatch-nightly-asg-1", "jobs", "3")
+	byName := &ec2types.FleetLaunchTemplateSpecification{LaunchTemplateName: aws.String("jobs"), Version: aws.String(Latest)}
+	for name, state := range map[string]ec2types.FleetStateCode{"fleet-1": "active", "fleet-2": "deleted"} {
+		must(0, a.AddFleet(ec2types.FleetData{FleetId: &name, FleetState: state, LaunchTemplateConfigs: []ec2types.FleetLaunchTemplateConfig{{LaunchTemplateSpecification: byName}}}))
+	}
+	must(0, a.AddSpotFleet(ec2types.SpotFleetRequestConfig{SpotFleetRequestId: aws.String("sfr-1"), SpotFleetRequestConfig: &ec2types.SpotFleetRequestConfigData{
+		LaunchTemplateConfigs: []ec2types.LaunchTemplateConfig{{LaunchTemplateSpecification: &ec2types.FleetLaunchTemplateSpecification{LaunchTemplateId: &id, Version: aws.String("1")}}},
+	}}))
+	must(0, a.AddComputeEnvironment(batchtypes.ComputeEnvironmentDetail{ComputeEnvironmentName: aws.String("nightly"), ComputeResources: &batchtypes.ComputeResource{
+		LaunchTemplate: &batchtypes.LaunchTemplateSpecification{LaunchTemplateId: &id, Overrides: []batchtypes.LaunchTemplateSpecificationOverride{{LaunchTemplateId: &id, Version: aws.String("3")}}},
+	}}))
+	must(awsec2.NewFromConfig(a.Config()).DeleteLaunchTemplateVersions(t.Context(), &awsec2.DeleteLaunchTemplateVersionsInput{LaunchTemplateId: &id, Versions: []string{"2"}}))
+	a.SetFaults(1, map[sandbox.Fault]float64{sandbox.EmptyPage: 1})
+
+	usage := must(a.client.Refs(t.Context(), "jobs"))
+	var got []string
+	for _, r := range usage.References {
+		got = append(got, fmt.Sprint(r.Name, " ", r.Version, " ", r.Resolves, r.Behind, r.Deleted, r.Owner))
+	}
+	want := []string{
+		"z-last 2 2 true true <nil>",
+		"nightly $Default 1 true false <nil>",
+		"nightly 3 3 false false <nil>",
+		"AWSBatch-nightly-asg-1 3 3 false false &{batch-compute-environment nightly}",
+		"fleet-1 $Latest 3 false false <nil>",
+		"sfr-1 1 1 true false <nil>",
+	}
+	if strings.Join(got, "\n") != strings.Join(want, "\n") || len(usage.Unchecked) > 0 {
+		t.Errorf("%s\nunchecked: %v", strings.Join(got, "\n"), usage.Unchecked)
+	}
+
+	// A managed group is never moved: not by following, and not by name.
+	if rollout := must(a.client.Plan(t.Context(), "jobs", resize, Options{Follow: true})); rollout.has(StepGroup) {
+		t.Error(rollout.Steps)
+	}
+	if rollout := must(a.client.Plan(t.Context(), "jobs", resize, Options{Groups: []string{"AWSBatch-nightly-asg-1"}})); rollout.Action != ccpatch.ActionBlocked {
+		t.Error(rollout.Plan)
+	}
+}
+
+func BenchmarkRefsAmong5000Groups(b *testing.B) {
+	a := newAccount(sandbox.Options{}, "")
+	for i := range 5000 {
+		a.addGroup(fmt.Sprint("group-", i), []string{"web", "nodes"}[i%2], "1")
+	}
+	for b.Loop() {
+		a.ResetCalls()
+		must(a.client.Refs(b.Context(), "web"))
+	}
+	b.ReportMetric(float64(len(a.Calls())), "calls")
+}
