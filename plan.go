@@ -42,7 +42,7 @@ type Patch []Operation
 
 // Operation is one step of a patch.
 type Operation struct {
-	// Op is "add" or "remove".
+	// Op is "add" or "remove", or "test" in a repaired patch.
 	Op    string          `json:"op"`
 	Path  string          `json:"path"`
 	Value json.RawMessage `json:"value,omitempty"`
@@ -81,6 +81,10 @@ func PlanUpdate(s *Schema, request Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	return exportPlan(result), nil
+}
+
+func exportPlan(result *patch.Plan) *Plan {
 	plan := &Plan{
 		Action: result.Action, Patch: make(Patch, len(result.Operations)),
 		Changes: exportChanges(result.Changes), Findings: exportFindings(result.Findings), result: result,
@@ -88,7 +92,7 @@ func PlanUpdate(s *Schema, request Request) (*Plan, error) {
 	for i, op := range result.Operations {
 		plan.Patch[i] = Operation{Op: op.Name(), Path: op.Path.String(), Value: op.Value.JSON(), Reason: op.Reason}
 	}
-	return plan, nil
+	return plan
 }
 
 func exportChanges(changes []patch.Change) []Change {

@@ -3,6 +3,7 @@ package ccpatch
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/ccpatch/ccpatch/internal/repair"
 )
@@ -75,17 +76,10 @@ func Repair(s *Schema, request RepairRequest) (*Repaired, error) {
 		return nil, err
 	}
 	repaired := &Repaired{
-		Plan: Plan{
-			Action: result.Action, Patch: Patch{},
-			Changes: exportChanges(result.Changes), Findings: exportFindings(result.Findings), result: result.Plan,
-		},
-		Sound: result.Sound(), Verdicts: make([]Verdict, len(result.Verdicts)), Faults: exportFindings(result.Faults),
+		Plan: *exportPlan(result.Plan), Sound: result.Sound(), Verdicts: make([]Verdict, len(result.Verdicts)), Faults: exportFindings(result.Faults),
 	}
-	for _, guard := range result.Guards {
-		repaired.Patch = append(repaired.Patch, Operation{Op: guard.Name, Path: guard.Path.String(), Value: guard.Value.JSON(), Reason: "the given patch tests it"})
-	}
-	for _, op := range result.Operations {
-		repaired.Patch = append(repaired.Patch, Operation{Op: op.Name(), Path: op.Path.String(), Value: op.Value.JSON(), Reason: op.Reason})
+	for i, guard := range result.Guards {
+		repaired.Patch = slices.Insert(repaired.Patch, i, Operation{Op: guard.Name, Path: guard.Path.String(), Value: guard.Value.JSON(), Reason: "the given patch tests it"})
 	}
 	for i, verdict := range result.Verdicts {
 		repaired.Verdicts[i] = Verdict(verdict)

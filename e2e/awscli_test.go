@@ -27,16 +27,16 @@ func TestAWSCLI(t *testing.T) {
 	w.shows(log, seedError)
 	w.shows(w.run(2, "cc-patch", "explain", "--log", w.write("aws.log", log)), "AWS refuses this patch", `"InstanceType": "m7i.large"`)
 
-	w.shows(w.underExec(0, update...), "repaired to [add /LaunchTemplateData add /TagSpecifications add /VersionDescription]")
+	w.shows(w.underExec(update...), "repaired to [add /LaunchTemplateData add /TagSpecifications add /VersionDescription]")
 	after, got := w.template("web")
 	if want := data.With("InstanceType", document.NewString("m7i.large")); !document.Equal(got, want) || !maps.Equal(after.Tags, before.Tags) {
 		t.Errorf("the template is %s with the tags %v, want %s and %v", got.JSON(), after.Tags, want.JSON(), before.Tags)
 	}
 
 	// The same again changes nothing, and its token can be waited for.
-	output := w.underExec(0, append(update, "--query", "ProgressEvent.RequestToken", "--output", "text")...)
+	output := w.underExec(append(update, "--query", "ProgressEvent.RequestToken", "--output", "text")...)
 	words := strings.Fields(output)
-	w.underExec(0, "aws", "cloudcontrol", "wait", "resource-request-success", "--request-token", words[len(words)-1])
+	w.underExec("aws", "cloudcontrol", "wait", "resource-request-success", "--request-token", words[len(words)-1])
 	if after, _ = w.template("web"); len(after.Versions) != len(before.Versions)+1 {
 		t.Errorf("one change took the template from %d versions to %d", len(before.Versions), len(after.Versions))
 	}
@@ -53,7 +53,7 @@ echo '{"Version":1,"AccessKeyId":"key'$$'","SecretAccessKey":"secret'$$'","Sessi
 	w.env = slices.DeleteFunc(w.env, func(setting string) bool { return strings.Contains(setting, "ACCESS_KEY") })
 	w.env = append(w.env, "AWS_PROFILE=dev", "AWS_CONFIG_FILE="+w.write("config", "[profile dev]\noutput = yaml\ncredential_process = "+process+"\n"))
 
-	w.shows(w.underExec(0, updateInstanceType("c7i.large")...), "OperationStatus: IN_PROGRESS")
+	w.shows(w.underExec(updateInstanceType("c7i.large")...), "OperationStatus: IN_PROGRESS")
 	if _, data := w.template("web"); data.Get("InstanceType").Text() != "c7i.large" {
 		t.Errorf("the template is %s", data.JSON())
 	}

@@ -47,7 +47,7 @@ func TestOpenTofu(t *testing.T) {
 		value, _ := document.ParseString(step.value)
 		declared = declared.WithAt(document.ParsePointer(step.pointer), value)
 		w.write("template.json", string(declared.JSON()))
-		w.underExec(0, apply...)
+		w.underExec(apply...)
 
 		template, data := w.template("shop")
 		team := declared.At(document.ParsePointer(teamTag)).Text()

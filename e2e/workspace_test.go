@@ -45,7 +45,7 @@ func newWorkspace(t *testing.T, tool string, options sandbox.Options) *workspace
 	}
 	server := httptest.NewServer(box)
 	t.Cleanup(server.Close)
-	env := append(testenv.Command(t, server.URL, tool).Env, asCommand+"=1", "CC_PATCH_CACHE_DIR="+t.TempDir())
+	env := slices.Concat(testenv.Command(t, server.URL, tool).Env, []string{asCommand + "=1", "CC_PATCH_CACHE_DIR=" + t.TempDir()})
 	return &workspace{T: t, box: box, dir: t.TempDir(), env: env}
 }
 
@@ -65,9 +65,9 @@ func (w *workspace) run(status int, args ...string) string {
 	return string(output)
 }
 
-func (w *workspace) underExec(status int, args ...string) string {
+func (w *workspace) underExec(args ...string) string {
 	w.Helper()
-	return w.run(status, slices.Concat([]string{"cc-patch", "exec", "--"}, args)...)
+	return w.run(0, slices.Concat([]string{"cc-patch", "exec", "--"}, args)...)
 }
 
 func (w *workspace) write(name, text string) string {

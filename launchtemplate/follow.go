@@ -47,7 +47,7 @@ func (r *Rollout) planGroups(ctx context.Context, groups func() ([]Reference, er
 	}
 	if err != nil {
 		r.note(ccpatch.SeverityWarning, CodeUnchecked, "the groups that use the template could not be read: "+err.Error(), "")
-		return nil
+		return nil //nolint:nilerr // No group is to move, so the finding is enough.
 	}
 	holders, err := r.withNamed(ctx, holdersOf(references))
 	if err != nil {

@@ -168,7 +168,8 @@ func TestManagedTemplate(t *testing.T) {
 
 // post sends an unsigned request, and returns the status and the body.
 func (a *account) post(body string) string {
-	response := must(http.Post(a.url, "application/x-www-form-urlencoded", strings.NewReader(body)))
+	response, err := http.Post(a.url, "application/x-www-form-urlencoded", strings.NewReader(body))
+	check(err)
 	defer func() { check(response.Body.Close()) }()
 	return fmt.Sprintf("%d %s", response.StatusCode, must(io.ReadAll(response.Body)))
 }

@@ -1,7 +1,6 @@
 package all_test
 
 import (
-	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -10,28 +9,14 @@ import (
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/all"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/golden"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden files")
-
-func checkGolden(t *testing.T, file, got string) {
-	t.Helper()
-	if *update {
-		must(t, os.WriteFile(file, []byte(got), 0o600))
-	}
-	want, err := os.ReadFile(file)
-	must(t, err)
-	if diff := cmp.Diff(string(want), got); diff != "" {
-		t.Errorf("%s is out of date; run the test with -update (-want +got):\n%s", file, diff)
-	}
-}
 
 // rebuilt returns the paths whose values a read returns.
 func rebuilt(read hydrators.Read) []string {
@@ -90,7 +75,7 @@ func TestTableInDocs(t *testing.T) {
 	if !hasStart || !hasEnd {
 		t.Fatalf("%s lacks the table's markers", file)
 	}
-	checkGolden(t, file, before+start+table(loadCases(t))+end+after)
+	golden.Check(t, file, before+start+table(loadCases(t))+end+after)
 }
 
 func table(cases []*testCase) string {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ccpatch/ccpatch/hydrators/all"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/golden"
 	"github.com/ccpatch/ccpatch/internal/hydrate/hydratetest"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -48,7 +49,7 @@ func TestEveryFieldHasItsPlace(t *testing.T) {
 			}
 		}
 	}
-	checkGolden(t, "testdata/unmatched-fields.txt", strings.Join(slices.Sorted(maps.Keys(lines)), ""))
+	golden.Check(t, "testdata/unmatched-fields.txt", strings.Join(slices.Sorted(maps.Keys(lines)), ""))
 }
 
 func fillOutput(stack *middleware.Stack) error {

@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/ccpatch/ccpatch"
-	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
@@ -73,7 +72,7 @@ func (r *resource) updateRequest() ccpatch.Request {
 	desired := r.after.Values
 	for _, path := range r.open {
 		// An index may by now be another item's.
-		if slices.Equal(path, dialect.Generalise(path)) {
+		if slices.Equal(path, path.Pattern()) {
 			desired = desired.WithAt(path, r.before.Values.At(path))
 		}
 	}

@@ -46,7 +46,7 @@ func (t *translator) translate(n *schema.Node, value, marks document.Value) docu
 	isObject := value.Kind() == document.Object && (len(n.Properties()) > 0 || n.IsMap() || len(t.path) == 0)
 	isList := value.Kind() == document.Array && n.Typed() && n.Allows(document.Array) && !slices.ContainsFunc(value.Members(), isPending)
 	if marks.IsTrue() || !isObject && !isList && Holds(marks, document.Value.IsTrue) {
-		t.Sensitive = append(t.Sensitive, Generalise(t.path))
+		t.Sensitive = append(t.Sensitive, t.path.Pattern())
 	}
 	switch {
 	case isObject:
@@ -138,17 +138,6 @@ func isPending(member document.Member) bool { return IsUnknown(member.Value) }
 // Holds reports whether the value, or any inside it, passes the test.
 func Holds(value document.Value, test func(document.Value) bool) bool {
 	return test(value) || slices.ContainsFunc(value.Members(), func(m document.Member) bool { return Holds(m.Value, test) })
-}
-
-// Generalise returns path with a wildcard for each index, since a service may keep a list in another order.
-func Generalise(path document.Path) document.Path {
-	pattern := append(document.Path{}, path...)
-	for i, segment := range pattern {
-		if _, isIndex := document.ParseIndex(segment); isIndex {
-			pattern[i] = document.Wildcard
-		}
-	}
-	return pattern
 }
 
 // IsSensitive reports whether the value at path is, holds or lies in a secret.

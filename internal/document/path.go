@@ -94,6 +94,22 @@ func (p Path) Child(segments ...string) Path { return slices.Concat(p, segments)
 // Covers reports whether path is at or under the pattern p.
 func (p Path) Covers(path Path) bool { return len(path) >= len(p) && p.Overlaps(path) }
 
+// AnyCovers reports whether path is at or under one of the patterns.
+func AnyCovers(patterns []Path, path Path) bool {
+	return slices.ContainsFunc(patterns, func(pattern Path) bool { return pattern.Covers(path) })
+}
+
+// Pattern returns the path with a wildcard for each index.
+func (p Path) Pattern() Path {
+	pattern := slices.Clone(p)
+	for i, segment := range pattern {
+		if _, isIndex := ParseIndex(segment); isIndex {
+			pattern[i] = Wildcard
+		}
+	}
+	return pattern
+}
+
 // Overlaps reports whether other is at, under or above p. Either may be a pattern.
 func (p Path) Overlaps(other Path) bool {
 	for i := range min(len(p), len(other)) {

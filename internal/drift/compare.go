@@ -64,13 +64,13 @@ func (c *comparison) run() error {
 			strict = append(strict, path)
 		}
 	}
-	c.add(plan, func(path document.Path) bool { return !anyCovers(strict, path) })
+	c.add(plan, func(path document.Path) bool { return !document.AnyCovers(strict, path) })
 	if len(strict) == 0 {
 		return nil
 	}
 	request.Prior, request.Prune = nil, true
 	if plan, err = c.plan(request); err == nil {
-		c.add(plan, func(path document.Path) bool { return anyCovers(strict, path) })
+		c.add(plan, func(path document.Path) bool { return document.AnyCovers(strict, path) })
 	}
 	return err
 }
@@ -102,7 +102,7 @@ func (c *comparison) add(plan *ccpatch.Plan, keep func(document.Path) bool) {
 	masked := plan.MaskedChanges()
 	for i, change := range plan.Changes {
 		path := document.ParsePointer(change.Path)
-		if change.Unreadable || !keep(path) || anyCovers(c.model.Unknown, path) || c.isUnmatched(path) {
+		if change.Unreadable || !keep(path) || document.AnyCovers(c.model.Unknown, path) || c.isUnmatched(path) {
 			continue
 		}
 		shown := ccpatch.Change{Path: c.printable(path), Before: masked[i].After, After: masked[i].Before}
@@ -123,7 +123,7 @@ func (c *comparison) isUnmatched(path document.Path) bool {
 // addUnnamed adds the settings that the schema cannot express, and that the declaration therefore lacks.
 func (c *comparison) addUnnamed(within []document.Path) {
 	for _, pointer := range c.State.Hydration.Lossy {
-		if path := document.ParsePointer(pointer); pointer != managedMarker && anyCovers(within, path) && !c.isUnmatched(path) {
+		if path := document.ParsePointer(pointer); pointer != managedMarker && document.AnyCovers(within, path) && !c.isUnmatched(path) {
 			c.Differences = append(c.Differences, Difference{Path: pointer, Unnamed: true, Masked: ccpatch.Change{Path: pointer}})
 		}
 	}
@@ -157,7 +157,7 @@ func (c *comparison) noteUncompared() {
 	}
 	root := c.schema().Root()
 	for _, name := range root.Properties() {
-		if path := (document.Path{name}); root.Requires(name) && root.Member(name).Is(schema.WriteOnly) && !c.model.Values.Has(path) && !anyCovers(c.model.Unknown, path) {
+		if path := (document.Path{name}); root.Requires(name) && root.Member(name).Is(schema.WriteOnly) && !c.model.Values.Has(path) && !document.AnyCovers(c.model.Unknown, path) {
 			c.gap(path, "is write-only and not declared, as after an import")
 		}
 	}
@@ -171,20 +171,16 @@ func (c *comparison) noteUnreadable(n *schema.Node, path document.Path, declared
 		return slices.ContainsFunc(pointers, func(pointer string) bool { return document.ParsePointer(pointer).Covers(path) })
 	}
 	// What a read shows for a secret may be a placeholder.
-	returned := func() bool { return !n.Sensitive() && read.Has(dialect.Generalise(path)) && !read.At(path).IsEmpty() }
+	returned := func() bool { return !n.Sensitive() && read.Has(path.Pattern()) && !read.At(path).IsEmpty() }
 	switch hydration := &c.State.Hydration; {
 	case n.Is(schema.Directive | schema.ReadOnly):
 	case n.Is(schema.OutermostWriteOnly) && !covered(hydration.Known) && !returned(), n.Is(schema.WriteOnly) && covered(hydration.Hidden):
 		c.gap(path, "is write-only, and could not be read")
-	case n.Is(schema.Unread) && !read.Has(dialect.Generalise(path)):
+	case n.Is(schema.Unread) && !read.Has(path.Pattern()):
 		c.gap(path, "is left out of reads")
 	default:
 		for i, member := range declared.Members() {
 			c.noteUnreadable(n.Inside(declared, member.Key), append(path, declared.Segment(i)), member.Value, read)
 		}
 	}
-}
-
-func anyCovers(patterns []document.Path, path document.Path) bool {
-	return slices.ContainsFunc(patterns, func(pattern document.Path) bool { return pattern.Covers(path) })
 }

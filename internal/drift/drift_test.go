@@ -77,8 +77,8 @@ func resource(resourceType, values, marks string) string {
 	return fmt.Sprintf(`{"address":"a.b","mode":"managed","type":%q,"values":%s,"sensitive_values":%s}`, resourceType, values, marks)
 }
 
-func stack(token, id, inputs string) string {
-	return fmt.Sprintf(`{"version":3,"deployment":{"resources":[{"urn":"u","custom":true,"type":%q,"id":%q,"inputs":%s}]}}`, token, id, inputs)
+func stack(token, inputs string) string {
+	return fmt.Sprintf(`{"version":3,"deployment":{"resources":[{"urn":"u","custom":true,"type":%q,"id":"api","inputs":%s}]}}`, token, inputs)
 }
 
 func secret(kind, text string) string {
@@ -138,19 +138,19 @@ func TestVerdicts(t *testing.T) {
 			"drifted /Tags/0/Value:***>***",
 		},
 
-		"pulumi": {stack("aws-native:ec2:LaunchTemplate", "api", `{"launchTemplateData":{"imageId":"ami-1","monitoring":{"enabled":true}}}`), "in-sync"},
+		"pulumi": {stack("aws-native:ec2:LaunchTemplate", `{"launchTemplateData":{"imageId":"ami-1","monitoring":{"enabled":true}}}`), "in-sync"},
 		"pulumi, shown secret": {
-			stack("aws-native:ec2:LaunchTemplate", "api", `{"launchTemplateData":`+secret("plaintext", `{"imageId":"x","monitoring":{"enabled":true}}`)+`}`),
+			stack("aws-native:ec2:LaunchTemplate", `{"launchTemplateData":`+secret("plaintext", `{"imageId":"x","monitoring":{"enabled":true}}`)+`}`),
 			"drifted /LaunchTemplateData/ImageId:***>***",
 		},
 		"pulumi, encrypted": {
-			stack("aws-native:ec2:LaunchTemplate", "api", `{"launchTemplateData":{"imageId":`+secret("ciphertext", "v1:a")+`,"monitoring":{"enabled":true}}}`),
+			stack("aws-native:ec2:LaunchTemplate", `{"launchTemplateData":{"imageId":`+secret("ciphertext", "v1:a")+`,"monitoring":{"enabled":true}}}`),
 			"not-checked ?/LaunchTemplateData/ImageId",
 		},
 		"pulumi, all encrypted": {
-			stack("aws-native:index:ExtensionResource", "api", `{"type":"`+template+`","properties":`+secret("ciphertext", "v1:a")+`}`), "not-checked ?",
+			stack("aws-native:index:ExtensionResource", `{"type":"`+template+`","properties":`+secret("ciphertext", "v1:a")+`}`), "not-checked ?",
 		},
-		"pulumi, extension": {stack("aws-native:index:ExtensionResource", "api", `{"type":"`+template+`","properties":{`+data+`}}`), "in-sync"},
+		"pulumi, extension": {stack("aws-native:index:ExtensionResource", `{"type":"`+template+`","properties":{`+data+`}}`), "in-sync"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := strings.Join(verdicts(t, checker, c.text), ","); got != c.want {

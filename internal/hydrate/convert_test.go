@@ -36,7 +36,7 @@ const testSchema = `{
 type (
 	mode     string
 	settings struct {
-		KmsKeyId, Password, KeyDescription, Status, Extra *string
+		KmsKeyId, Password, KeyDescription, Status, Extra *string //nolint:revive // As the SDK spells it.
 		Mode                                              mode
 		On                                                *bool
 		Plain                                             bool

@@ -20,6 +20,8 @@ func (p *planner) sameScalar(n *schema.Node, current document.Value, v sides) bo
 		a, _ := document.ParseNumber(have)
 		b, _ := document.ParseNumber(want)
 		return a.Exists() && document.Equal(a, b)
+	case p.literal(n):
+		return false
 	case n.Is(schema.Hostname):
 		return strings.EqualFold(strings.TrimSuffix(have, "."), strings.TrimSuffix(want, "."))
 	case n.Is(schema.Caseless) && strings.EqualFold(have, want), n.Is(schema.VersionPrefix) && strings.HasPrefix(have, want+"."):

@@ -101,7 +101,7 @@ func (p *planner) unresolved(n *schema.Node, value document.Value) string {
 		return "holds a dynamic reference ({{resolve:...}}), which only CloudFormation resolves; give the value itself"
 	case value.Kind() == document.Object && value.Len() == 1:
 		key := value.Members()[0].Key
-		if (key == "Ref" || strings.HasPrefix(key, "Fn::")) && !n.HasProperty(key) && !p.current.Has(generalise(p.path).Child(key)) {
+		if (key == "Ref" || strings.HasPrefix(key, "Fn::")) && !n.HasProperty(key) && !p.current.Has(p.path.Pattern().Child(key)) {
 			return fmt.Sprintf("is an unresolved %q, which only CloudFormation resolves; give the value itself", key)
 		}
 	}
@@ -110,7 +110,7 @@ func (p *planner) unresolved(n *schema.Node, value document.Value) string {
 
 // refuseUnknown refuses a member that the schema lacks, unless reads return it too.
 func (p *planner) refuseUnknown(parent *schema.Node, key string, problems *[]error) {
-	if len(*problems) < maxProblems && !p.current.Has(generalise(p.path)) {
+	if len(*problems) < maxProblems && !p.current.Has(p.path.Pattern()) {
 		*problems = append(*problems, fmt.Errorf("desired: %w", p.unknownProperty(parent, p.path, key)))
 	}
 }

@@ -12,8 +12,8 @@ func isDocument(n *schema.Node, value document.Value) bool {
 
 // sameDocument reports whether the current and the declared value, either of
 // which may be held in a string, are the same JSON document.
-func sameDocument(n *schema.Node, current document.Value, v sides) bool {
-	if current.IsScalar() && v.desired.IsScalar() && (n.Sensitive() || n.Is(schema.Verbatim)) {
+func (p *planner) sameDocument(n *schema.Node, current document.Value, v sides) bool {
+	if current.IsScalar() && v.desired.IsScalar() && (p.literal(n) || n.Sensitive() || n.Is(schema.Verbatim)) {
 		return false
 	}
 	want := schema.EmbeddedJSON(v.desired)
@@ -21,6 +21,9 @@ func sameDocument(n *schema.Node, current document.Value, v sides) bool {
 		return false
 	}
 	have := schema.EmbeddedJSON(current)
+	if p.literal(n) {
+		return document.Equal(have, want)
+	}
 	if sameMeaning(have, want) {
 		return true
 	}

@@ -105,7 +105,7 @@ func (e *editor) resolve(rest document.Path, unset bool) (path document.Path, no
 			return nil, nil, err
 		}
 		path, node = path.Child(segment), node.Inside(container, segment)
-		if unset && !e.view(path).IsSet() && !e.current.Has(generalise(path)) && !node.Holds(schema.WriteOnly) {
+		if unset && !e.view(path).IsSet() && !e.current.Has(path.Pattern()) && !node.Holds(schema.WriteOnly) {
 			return nil, nil, errNothingThere
 		}
 	}
@@ -117,7 +117,7 @@ func (e *editor) open(node *schema.Node, path document.Path) (document.Value, er
 	held := e.view(path)
 	container := schema.EmbeddedJSON(held)
 	if !container.IsSet() && node.Typed() && node.Allows(document.Array) && !node.Allows(document.Object) {
-		if e.declaredList && e.current.Has(generalise(path)) {
+		if e.declaredList && e.current.Has(path.Pattern()) {
 			return container, fmt.Errorf("the list at %s is inside a declared list, so it must be declared too", path)
 		}
 		container = document.NewArray()
@@ -131,7 +131,7 @@ func (e *editor) open(node *schema.Node, path document.Path) (document.Value, er
 	case !whole && container.Kind() != document.Array:
 	case e.desired.At(path).IsSet():
 		e.desired = e.desired.WithAt(path, container)
-		e.declaredList = e.declaredList || !anyCovers(e.copied, path)
+		e.declaredList = e.declaredList || !document.AnyCovers(e.copied, path)
 	default:
 		e.copied = append(e.copied, path)
 		e.desired, e.prior = e.desired.WithAt(path, container), e.prior.WithAt(path, container)
@@ -152,7 +152,7 @@ func (e *editor) findMember(node *schema.Node, path, rest document.Path, unset b
 		return "", nil, e.unknownProperty(node, path.Child(key), key)
 	}
 	for _, rival := range rivals(node, key) {
-		if at := path.Child(rival); !unset && anyCovers(e.copied, at) && document.Equal(e.desired.At(at), e.prior.At(at)) {
+		if at := path.Child(rival); !unset && document.AnyCovers(e.copied, at) && document.Equal(e.desired.At(at), e.prior.At(at)) {
 			e.desired = e.desired.WithAt(at, document.Value{})
 		}
 	}
@@ -211,7 +211,7 @@ func parseTyped(node *schema.Node, text string, old document.Value) (document.Va
 	}
 	parsed, err := document.ParseString(text)
 	switch {
-	case !node.Typed() && (err != nil || !parsed.IsContainer() && (old.Kind() == document.String || !old.IsSet())):
+	case !node.Typed() && (!parsed.Exists() || !parsed.IsContainer() && (old.Kind() == document.String || !old.IsSet())):
 		return asText, nil
 	case err == nil:
 		return parsed, nil

@@ -57,7 +57,7 @@ func (p *planner) mergeList(n *schema.Node, v sides) document.Value {
 			}
 			return items[stays[j]-1]
 		})
-	case v.desired.Len() == 0 && isDefault(n, v.current):
+	case v.desired.Len() == 0 && !p.literal(n) && isDefault(n, v.current):
 		p.undo(start)
 		return v.current
 	}

@@ -80,7 +80,7 @@ func (p *planner) mergeDeclared(n *schema.Node, v sides) document.Value {
 	current := n.Coerce(v.current)
 	switch kind := v.desired.Kind(); {
 	case isDocument(n, v.desired) || kind != document.Pending && (current.Kind() == document.String || kind == document.String):
-		if sameDocument(n, current, v) || v.desired.IsScalar() && current.IsScalar() && p.sameScalar(n, current, v) {
+		if p.sameDocument(n, current, v) || v.desired.IsScalar() && current.IsScalar() && p.sameScalar(n, current, v) {
 			return v.current
 		}
 	case kind == current.Kind() && v.desired.IsContainer():
@@ -104,6 +104,8 @@ func (p *planner) mergeContainer(n *schema.Node, v sides) document.Value {
 // mergeAdded handles a declared value that the current model lacks.
 func (p *planner) mergeAdded(n *schema.Node, v sides) document.Value {
 	switch {
+	case p.literal(n) && (v.desired.IsScalar() || !isBlank(n, v.desired)) && !n.Holds(schema.CreateOnly):
+		return p.record(v.current, written(n, v.desired))
 	case isDefault(n, v.desired):
 		if n.Is(schema.CreateOnly) {
 			p.report(Info, CodeDefault, p.path, "only spells out the default, which is no reason for a replacement", "")
@@ -174,7 +176,7 @@ func (p *planner) remove(n *schema.Node, v sides) document.Value {
 		// A read leaves out a parent that holds only write-only values.
 		emptied.desired = document.NewObject()
 		return p.mergeObject(n, emptied)
-	case !v.current.IsSet() || isDefault(n, v.current) || isBlank(n, v.current):
+	case !v.current.IsSet() || !p.literal(n) && (isDefault(n, v.current) || isBlank(n, v.current)):
 		return v.current
 	case reset != nil && document.Equal(n.Coerce(v.current), reset.Value):
 		return v.current

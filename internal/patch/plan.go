@@ -18,6 +18,9 @@ type Request struct {
 	AllowLoss, Unknown             []document.Path
 	Edits                          []Edit
 	Partial, Prune                 bool
+	// Literal says that desired is an order and not a declaration: what it spells
+	// otherwise is a change, and a write-only value goes out exactly as it stands there.
+	Literal bool
 }
 
 // Action is what a plan calls for.
@@ -123,6 +126,11 @@ func (p *planner) planUpdate(plan *Plan) {
 	}
 }
 
+// literal reports whether no difference in spelling is forgiven at a place. One that cannot be sent always is.
+func (p *planner) literal(n *schema.Node) bool {
+	return p.Literal && !n.Is(schema.CreateOnly|schema.SentIfChanged)
+}
+
 func (p *planner) enter(segment string) { p.path = append(p.path, segment) }
 
 func (p *planner) leave() { p.path = p.path[:len(p.path)-1] }
@@ -142,20 +150,4 @@ func (p *planner) declaredParent() document.Value {
 // changed reports whether any change is at, under or above path.
 func (p *planner) changed(path document.Path) bool {
 	return slices.ContainsFunc(p.changes, func(c Change) bool { return path.Overlaps(c.Path) })
-}
-
-// anyCovers reports whether path is at or under one of the patterns.
-func anyCovers(patterns []document.Path, path document.Path) bool {
-	return slices.ContainsFunc(patterns, func(pattern document.Path) bool { return pattern.Covers(path) })
-}
-
-// generalise returns path with a wildcard for each index.
-func generalise(path document.Path) document.Path {
-	pattern := slices.Clone(path)
-	for i, segment := range pattern {
-		if _, isIndex := document.ParseIndex(segment); isIndex {
-			pattern[i] = document.Wildcard
-		}
-	}
-	return pattern
 }

@@ -12,7 +12,7 @@ import (
 // mergeTransformed reports whether a propertyTransform explains the changes recorded
 // since start. If so, it takes them back and returns the target.
 func (p *planner) mergeTransformed(n *schema.Node, v sides, start checkpoint) (document.Value, bool) {
-	if p.againstPrior || !v.current.IsSet() || v.desired.Kind() == document.Pending {
+	if p.againstPrior || p.literal(n) || !v.current.IsSet() || v.desired.Kind() == document.Pending {
 		return document.Value{}, false
 	}
 	for _, rule := range n.Rules() {
@@ -38,7 +38,7 @@ func (p *planner) transformMeets(n *schema.Node, v sides, transform *schema.Tran
 	root, parent := p.declared, p.declaredParent()
 	if key := p.path[len(p.path)-1]; !document.Same(declared, v.desired) {
 		parent = parent.With(key, declared)
-		if !slices.Contains(generalise(p.path), document.Wildcard) {
+		if !slices.Contains(p.path.Pattern(), document.Wildcard) {
 			root = root.WithAt(p.path, declared)
 		}
 	}

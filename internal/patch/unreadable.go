@@ -10,7 +10,7 @@ import (
 
 // known reports whether hydration read the value at path, or found it unset.
 func (p *planner) known(path document.Path) bool {
-	return anyCovers(p.Known, path) && !anyCovers(p.Hidden, path)
+	return document.AnyCovers(p.Known, path) && !document.AnyCovers(p.Hidden, path)
 }
 
 // returnedAnyway reports whether a read holds a write-only value that can be believed.
@@ -23,12 +23,12 @@ func (p *planner) isUnreadable(n *schema.Node, v sides) bool {
 	switch {
 	case p.againstPrior:
 		return false
+	case document.AnyCovers(p.Hidden, p.path):
+		return true
 	case n.Is(schema.OutermostWriteOnly):
 		return n.Is(schema.Directive) || !p.known(p.path) && !returnedAnyway(n, v.current)
-	case n.Is(schema.Unread) && !v.current.IsSet():
-		return true
 	}
-	return anyCovers(p.Hidden, p.path)
+	return n.Is(schema.Unread) && !v.current.IsSet()
 }
 
 // mergeUnreadable handles a value whose current state is unknown. Prior stands
@@ -97,7 +97,7 @@ func (p *planner) unknownPatterns() []document.Path {
 	var patterns []document.Path
 	for _, pattern := range p.Schema.WriteOnly() {
 		n := p.Schema.At(pattern)
-		if n.Is(schema.OutermostWriteOnly) && !n.Is(schema.Directive|schema.ReadOnly) && !anyCovers(p.Known, pattern) && p.mayExist(pattern[:len(pattern)-1]) {
+		if n.Is(schema.OutermostWriteOnly) && !n.Is(schema.Directive|schema.ReadOnly) && !document.AnyCovers(p.Known, pattern) && p.mayExist(pattern[:len(pattern)-1]) {
 			patterns = append(patterns, pattern)
 		}
 	}
@@ -183,7 +183,7 @@ func (p *planner) speaksFor(pattern document.Path) bool {
 
 // block reports a loss as an error, or as a warning where the user allowed it.
 func (p *planner) block(code string, path document.Path, message, fix string) {
-	if anyCovers(p.AllowLoss, path) {
+	if document.AnyCovers(p.AllowLoss, path) {
 		p.report(Warning, code, path, message+" (allowed)", "")
 		return
 	}
@@ -225,7 +225,7 @@ func Needs(r *Request) ([]document.Path, error) {
 		return nil, err
 	}
 	p.mergeModel()
-	p.changes = slices.DeleteFunc(p.changes, func(c Change) bool { return anyCovers(unknown, c.Path) })
+	p.changes = slices.DeleteFunc(p.changes, func(c Change) bool { return document.AnyCovers(unknown, c.Path) })
 	switch {
 	case len(p.changes) == 0:
 		return compared, nil

@@ -54,7 +54,7 @@ func (p *planner) liveViolations() func(schema.Violation, document.Value) bool {
 type violationKey struct{ pattern, message, scalar string }
 
 func keyOf(violation schema.Violation, model document.Value) violationKey {
-	return violationKey{generalise(violation.Path).String(), violation.Message, model.At(violation.Path).Text()}
+	return violationKey{violation.Path.Pattern().String(), violation.Message, model.At(violation.Path).Text()}
 }
 
 // isRemovableBlank reports whether a violation is an empty optional value, which means the same when left out.
@@ -92,7 +92,7 @@ func (p *planner) reportViolation(violation schema.Violation, inLive bool) {
 func (p *planner) checkForbidden(n *schema.Node, model, value document.Value) {
 	for _, rule := range n.Rules() {
 		if rule.Kind == schema.KindForbidden && value.IsScalar() && rule.Pattern.MatchString(value.Text()) &&
-			rule.Applies(model, p.path) && !holds(p.Live, generalise(p.path), value) {
+			rule.Applies(model, p.path) && !holds(p.Live, p.path.Pattern(), value) {
 			p.report(Error, CodeForbidden, p.path, rule.Message, "")
 		}
 	}

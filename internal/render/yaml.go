@@ -2,6 +2,7 @@ package render
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -43,8 +44,7 @@ func yamlNode(value document.Value) *yaml.Node {
 // yamlString leaves bare only the text that no version of YAML reads as another type.
 func yamlString(text string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
-	const longestKeyword = len("false")
-	keyword := len(text) <= longestKeyword && strings.Contains(" y n yes no on off true false null ", " "+strings.ToLower(text)+" ")
+	keyword := slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}, strings.ToLower(text))
 	if first := strings.ToLower(text + " ")[0]; keyword || (first < 'a' || first > 'z') && first != '/' {
 		node.Style = yaml.DoubleQuotedStyle
 	}

@@ -137,7 +137,7 @@ func (in *interpreter) isUnreadable(n *schema.Node, path document.Path, parent, 
 	if held != nil || parent.own {
 		return false
 	}
-	return n.Is(schema.Unread) || n.Is(schema.OutermostWriteOnly) && (n.Is(schema.Directive) || anyCovers(in.unknown, path)) || anyCovers(in.Hidden, path)
+	return n.Is(schema.Unread) || n.Is(schema.OutermostWriteOnly) && (n.Is(schema.Directive) || document.AnyCovers(in.unknown, path)) || document.AnyCovers(in.Hidden, path)
 }
 
 func (in *interpreter) read(path document.Path, how access) (document.Value, *patch.Finding) {
@@ -197,7 +197,7 @@ func (in *interpreter) write(path document.Path, how access, value *place) *patc
 		return noSuchPath(path)
 	case parent == nil:
 		// A read leaves out a parent that holds only write-only values.
-		if anyCovers(in.unknown, path) {
+		if document.AnyCovers(in.unknown, path) {
 			return in.write(path, replacing, &place{value: document.NewNull(), own: true})
 		}
 		return nil

@@ -46,7 +46,7 @@ func newRepairer(request *Request) (*repairer, error) {
 	for _, pattern := range r.Schema.WriteOnly() {
 		// What a read shows for a secret may be a placeholder.
 		n := r.Schema.At(pattern)
-		if n.Is(schema.Directive) || anyCovers(unknown, pattern) && (n.Sensitive() || r.base.At(pattern).IsEmpty()) {
+		if n.Is(schema.Directive) || document.AnyCovers(unknown, pattern) && (n.Sensitive() || r.base.At(pattern).IsEmpty()) {
 			r.base = without(r.base, pattern)
 		}
 	}
@@ -109,17 +109,19 @@ func (in *interpreter) plan() (*patch.Plan, *patch.Finding) {
 		unread := slices.DeleteFunc(slices.Concat(request.Lossy, request.Hidden), func(other document.Path) bool { return !under(other) })
 		if len(unread) > 0 {
 			request.Lossy = slices.DeleteFunc(slices.Clone(request.Lossy), under)
-			request.Hidden = slices.DeleteFunc(slices.Clone(request.Hidden), under)
+			// With parts unread, the value as a whole cannot be found unchanged.
+			request.Hidden = append(slices.DeleteFunc(slices.Clone(request.Hidden), under), path)
+			request.Prior, request.Hydrated = without(request.Prior, path), without(request.Hydrated, path)
 			dropped = append(dropped, slices.DeleteFunc(unread, request.Desired.Has)...)
 			in.blind = append(in.blind, path)
 		}
 	}
-	plan, err := in.planExactly(&request, sent)
+	plan, err := patch.Make(&request)
 	if err != nil {
 		return nil, refuse(patch.CodeInvalid, nil, strings.NewReplacer("desired: ", "", "\n", "; ").Replace(err.Error()), "")
 	}
 	for _, change := range plan.Changes {
-		if !change.After.Exists() && anyCovers(sent, change.Path) {
+		if !change.After.Exists() && document.AnyCovers(sent, change.Path) {
 			dropped = append(dropped, change.Path)
 		}
 	}
@@ -155,7 +157,7 @@ func (in *interpreter) declare() patch.Request {
 		}
 		return document.Value{}
 	}
-	request.Prior, request.Desired = in.base.Map(written), meant.Map(written)
+	request.Prior, request.Desired, request.Literal = in.base.Map(written), meant.Map(written), true
 	// Rewriting a parent is not asking to drop what its author cannot see or cannot change.
 	for _, pattern := range slices.Concat(in.Schema.WriteOnly(), in.Schema.CreateOnly()) {
 		n := in.Schema.At(pattern)
@@ -229,8 +231,4 @@ func count(model document.Value, pattern document.Path) (n int) {
 		n++
 	}
 	return n
-}
-
-func anyCovers(patterns []document.Path, path document.Path) bool {
-	return slices.ContainsFunc(patterns, func(pattern document.Path) bool { return pattern.Covers(path) })
 }

@@ -2,12 +2,10 @@ package terraform
 
 import (
 	"encoding/json"
-	"flag"
 	"os"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -15,10 +13,9 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/golden"
 	"github.com/ccpatch/ccpatch/internal/testenv"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden files")
 
 const widget = `{
 	"Id": "w-1", "Name": "Web tier", "Provider": "acme", "Enabled": false, "NotInSchema": 1,
@@ -45,19 +42,7 @@ func TestImport(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const golden = "testdata/widget.tf"
-	if *update {
-		if err := os.WriteFile(golden, got, 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	want, err := os.ReadFile(golden)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(string(want), string(got)); diff != "" {
-		t.Error(diff)
-	}
+	golden.Check(t, "testdata/widget.tf", string(got))
 }
 
 func TestOpenTofuAcceptsTheFormat(t *testing.T) {
