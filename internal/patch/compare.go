@@ -36,7 +36,7 @@ func (p *planner) sameScalar(n *schema.Node, current document.Value, v sides) bo
 		return !slices.Contains(n.Enum(), have) || !slices.Contains(n.Enum(), want)
 	case namesResource(want, have) && !v.prior.IsSet():
 		return true
-	case isRespelling(have, want) && (v.settled() || n.Is(schema.CreateOnly) && !v.prior.IsSet() && p.Desired.Exists()):
+	case isRespelling(have, want) && (v.settled() || n.Is(schema.CreateOnly) && len(p.path) == 1 && !v.prior.IsSet() && p.Desired.Exists()):
 		// An imported resource has no prior, and its spelling is no reason to replace it.
 		p.report(Info, CodeRespelt, p.path, "reads back in what is taken to be the service's spelling of the declared value", "")
 		return true
@@ -114,6 +114,7 @@ func isBlank(n *schema.Node, value document.Value) bool {
 
 // saysNothing reports whether a declared value is met by a read that lacks it.
 // Services leave out "", false and {}, so these are met if they were declared before, and so were sent.
+// Nor is spelling out a false any reason for a replacement.
 func (p *planner) saysNothing(n *schema.Node, v sides) bool {
 	switch {
 	case v.desired.IsContainer() && isBlank(n, v.desired):
@@ -123,5 +124,5 @@ func (p *planner) saysNothing(n *schema.Node, v sides) bool {
 	case v.desired.Kind() == document.Object && len(p.path) > 1 && p.declaredParent().Len() == 1:
 		return false
 	}
-	return v.settled()
+	return v.settled() || v.desired.IsFalse() && n.Is(schema.CreateOnly) && !v.prior.IsSet()
 }

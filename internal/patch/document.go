@@ -33,17 +33,17 @@ func (p *planner) sameDocument(n *schema.Node, current document.Value, v sides) 
 			return true
 		}
 	}
-	return v.settled() && resembles(have, want, n.Is(schema.Extended))
+	return !n.Is(schema.FreeText) && v.settled() && resembles(have, want, n.Is(schema.Extended))
 }
 
 func sameMeaning(have, want document.Value) bool {
 	return document.Equal(have, want) || isPolicy(have) && isPolicy(want) && document.Equal(canonicalPolicy(have), canonicalPolicy(want))
 }
 
-// resembles reports whether have is want with its scalars quoted and, if extended, with more members.
+// resembles reports whether have is want with scalars quoted or unquoted and, if extended, with more members.
 func resembles(have, want document.Value, extended bool) bool {
 	if !want.IsContainer() || have.Kind() != want.Kind() {
-		return document.Equal(have, want) || want.IsScalar() && have.Kind() == document.String && have.Text() == want.Text()
+		return document.Equal(have, want) || want.IsScalar() && have.IsScalar() && have.Text() == want.Text()
 	}
 	for i, member := range want.Members() {
 		if !resembles(have.Child(want.Segment(i)), member.Value, extended) {

@@ -22,6 +22,7 @@ const (
 	CodeRespelt            = "respelt"
 	CodeReadOnly           = "read-only-ignored"
 	CodeKept               = "kept"
+	CodeNotRemovable       = "not-removable"
 	CodeNotSent            = "not-sent"
 	CodeWouldLose          = "would-lose"
 	CodeLossy              = "lossy-setting"
@@ -49,4 +50,9 @@ type Finding struct {
 
 func (p *planner) report(severity Severity, code string, path document.Path, message, fix string) {
 	p.findings = append(p.findings, Finding{code, severity, path.String(), message, fix})
+}
+
+// NotRemovable returns the finding for dropping a value that survives being left out.
+func NotRemovable(path document.Path) Finding {
+	return Finding{CodeNotRemovable, Warning, path.String(), "is left out as asked, but the service keeps it until another value takes its place", ""}
 }

@@ -33,8 +33,8 @@ func (p *planner) mergeList(n *schema.Node, v sides) document.Value {
 		}
 		p.leave()
 	}
-	// With no prior, a new item may be meant in place of an undeclared one, unless items are named settings.
-	additive := n.Is(schema.Additive) && (!gained || v.prior.Exists() || n.Item().HasProperty("Value") || n.Item().HasProperty("ParameterValue"))
+	// With no prior, a new item or an empty list may be meant in place of the undeclared ones, unless items are named settings.
+	additive := n.Is(schema.Additive) && (!gained && v.desired.Len() > 0 || v.prior.Exists() || n.Item().HasProperty("Value") || n.Item().HasProperty("ParameterValue"))
 	for j, current := range v.current.Items() {
 		switch {
 		case stays[j] > 0:
@@ -122,9 +122,11 @@ func (p *planner) isSameItem(v sides, identity []string, changes []Change) bool 
 	if identityOf(v.desired, identity) != 0 && identityOf(v.current, identity) != 0 {
 		return !slices.ContainsFunc(touched, func(key string) bool { return slices.Contains(identity, key) })
 	}
-	// With no prior, a new member may be meant in place of an undeclared one.
-	isNew := func(key string) bool { return !v.current.Get(key).IsSet() }
-	if !v.prior.Exists() && slices.ContainsFunc(touched, isNew) {
+	// Unless prior shows that the user is adding it, an undeclared member may have taken the place of a missing one.
+	isMissing := func(key string) bool {
+		return !v.current.Get(key).IsSet() && (!v.prior.Exists() || v.prior.Get(key).IsSet())
+	}
+	if slices.ContainsFunc(touched, isMissing) {
 		return false
 	}
 	return v.desired.Len() == 1 || 2*len(touched) <= v.desired.Len()

@@ -117,10 +117,23 @@ func (p *planner) mergeAdded(n *schema.Node, v sides) document.Value {
 		return p.record(v.current, written(n, v.desired))
 	}
 	start := p.mark()
-	if target := p.mergeObject(n, v); !p.changedSince(start) && target.Len() == 0 {
+	switch target := p.mergeObject(n, v); {
+	case p.changedSince(start):
+	case switchesOn(n, v):
+		p.undo(start)
+		return p.record(v.current, written(n, v.desired))
+	case target.Len() == 0:
 		return v.current
 	}
 	return written(n, v.desired)
+}
+
+// switchesOn reports whether an object that spells out defaults may mean something just by being there.
+// A member's default holds inside the object, and says nothing of the object's absence.
+func switchesOn(n *schema.Node, v sides) bool {
+	return !n.Holds(schema.CreateOnly) && slices.ContainsFunc(v.desired.Members(), func(m document.Member) bool {
+		return isDefault(n.Member(m.Key), m.Value) && !m.Value.IsFalse() && (n.Requires(m.Key) || !v.settled())
+	})
 }
 
 func (p *planner) mergeObject(n *schema.Node, v sides) document.Value {
@@ -152,7 +165,7 @@ func (p *planner) mergeObject(n *schema.Node, v sides) document.Value {
 			target = target.With(alias.Members[0], document.Value{})
 		}
 	}
-	return p.dropRivals(n, v.desired, target, start)
+	return p.dropRivals(n, v, target, start)
 }
 
 // mergeUndeclared handles a place that desired leaves out or sets to null.

@@ -115,7 +115,7 @@ func (p *planner) reason(op Operation, merged document.Value) string {
 		return "unchanged; it is write-only, so it is sent again to keep it"
 	case n.Holds(schema.WriteOnly) && !p.changed(op.Path) && op.Value.Exists():
 		return "unchanged; it holds write-only values, which are sent again to keep them"
-	case !op.Value.Exists() && exclusiveRule(p.Schema.At(parent), key) != nil:
+	case !op.Value.Exists() && firstSet(rivals(p.Schema.At(parent), key), merged.At(parent)) != "" && !p.changed(op.Path):
 		return "reads return it beside another spelling, and updates take only one"
 	case document.Same(before, merged.At(op.Path)) || op.Value.IsContainer() && len(p.changes) < maxProblems && !p.changed(op.Path):
 		return "repairs what reads return but updates refuse"

@@ -61,7 +61,7 @@ func (p *planner) isRefused(n *schema.Node, model, value document.Value) bool {
 	case rule.IfWritten:
 		return p.isWritten()
 	}
-	return !p.changed(p.path)
+	return !p.changed(p.path) && (!n.Is(schema.WriteOnly) || !p.declared.At(p.path).IsSet())
 }
 
 // oneSpelling keeps only the first of an object's exclusive members.

@@ -76,8 +76,12 @@ type planner struct {
 	findings  []Finding
 	// kept lists the undeclared members of write-only values that stay.
 	kept []document.Path
+	// liveScalars holds, by pattern, what liveHolds has listed.
+	liveScalars map[string]map[string]bool
 	// againstPrior is set while prior stands in for an unreadable value.
 	againstPrior bool
+	// verifying is set while a read is compared with what an update sent.
+	verifying bool
 }
 
 func newPlanner(r *Request) *planner {

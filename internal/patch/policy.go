@@ -10,11 +10,17 @@ import (
 // The libraries that compare IAM policies either link the AWS SDK, which the root package
 // must not, or drop members that they do not know. A test holds this file to one of them.
 
-func isPolicy(value document.Value) bool { return value.Get("Statement").IsContainer() }
+// isPolicy reports whether a value is an IAM policy, or one statement of one.
+func isPolicy(value document.Value) bool {
+	return value.Get("Statement").IsContainer() || value.Get("Effect").IsScalar() && (value.Get("Action").IsSet() || value.Get("NotAction").IsSet())
+}
 
 // canonicalPolicy returns the form that all spellings of one IAM policy share.
 // Members outside the policy grammar are kept as they are, and so still differ.
 func canonicalPolicy(policy document.Value) document.Value {
+	if !policy.Get("Statement").Exists() {
+		return canonicalStatement(policy)
+	}
 	if policy.Get("Version").Text() == "2008-10-17" {
 		policy = policy.With("Version", document.Value{})
 	}
@@ -42,6 +48,9 @@ func canonicalStatement(statement document.Value) document.Value {
 }
 
 func canonicalPrincipal(principal document.Value) document.Value {
+	if principal.Text() == "*" {
+		principal = document.NewObject().With("AWS", principal)
+	}
 	return principal.Map(func(_ int, kind string, names document.Value) document.Value {
 		if kind != "AWS" {
 			return asSet(names, asString)

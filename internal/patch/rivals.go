@@ -10,11 +10,11 @@ import (
 // Members are rivals when an object should hold only one of them. Exclusive rivals name the
 // same thing: reads return all and updates take one. Alternatives are different choices.
 
-// rivals returns the members that compete with key in an object.
+// rivals returns the members that key displaces in an object.
 func rivals(n *schema.Node, key string) []string {
 	var others []string
 	for _, rule := range n.Rules() {
-		if rule.IsRivalry() && slices.Contains(rule.Members, key) {
+		if i := slices.Index(rule.Members, key); rule.IsRivalry() && (i == 0 || i > 0 && rule.Kind != schema.KindDisplaces) {
 			others = append(others, rule.Members...)
 		}
 	}
@@ -47,30 +47,50 @@ func firstSet(members []string, object document.Value) string {
 }
 
 // dropRivals removes from target the members that a declared one displaces.
-func (p *planner) dropRivals(n *schema.Node, desired, target document.Value, start checkpoint) document.Value {
+func (p *planner) dropRivals(n *schema.Node, v sides, target document.Value, start checkpoint) document.Value {
 	for _, rule := range n.Rules() {
-		if !rule.IsRivalry() {
-			continue
-		}
-		keeper := p.firstChanged(rule.Members, desired, start)
-		if keeper == "" && rule.Kind == schema.KindExclusive && (!rule.IfWritten || p.changedSince(start)) {
-			keeper = firstSet(rule.Members, desired)
+		var keeper string
+		var isChange bool
+		switch rule.Kind {
+		case schema.KindExclusive:
+			if keeper = p.firstChanged(rule.Members, v.desired, start); keeper == "" && (!rule.IfWritten || p.changedSince(start)) {
+				keeper = firstSet(rule.Members, v.desired)
+			}
+		case schema.KindAlternatives:
+			keeper, isChange = p.chosenAlternative(n, rule.Members, v, start)
+		case schema.KindDisplaces:
+			keeper, isChange = p.firstChanged(rule.Members[:1], v.desired, start), true
+		default:
 		}
 		for _, member := range rule.Members {
-			old := target.Get(member)
-			if keeper == "" || member == keeper || !old.Exists() || n.Member(member).Is(schema.CreateOnly|schema.ReadOnly) {
+			old, declared := target.Get(member), v.desired.Get(member).IsSet()
+			if keeper == "" || member == keeper || !old.Exists() || declared && rule.Kind != schema.KindExclusive || n.Member(member).Is(schema.CreateOnly|schema.ReadOnly) {
 				continue
 			}
-			if rule.Kind == schema.KindAlternatives {
-				if desired.Get(member).IsSet() {
-					continue
-				}
+			if target = target.With(member, document.Value{}); isChange {
 				p.changes = append(p.changes, Change{Path: p.path.Child(member), Before: old, implied: true})
 			}
-			target = target.With(member, document.Value{})
 		}
 	}
 	return target
+}
+
+// chosenAlternative returns the newly chosen member, which displaces the undeclared others, and whether their going is a change.
+// A write-only member reads back as one of the others, so that goes whenever it is sent, and when it is dropped.
+func (p *planner) chosenAlternative(n *schema.Node, members []string, v sides, start checkpoint) (keeper string, isChange bool) {
+	if changed := p.firstChanged(members, v.desired, start); changed != "" && !v.current.Get(changed).IsSet() {
+		return changed, true
+	}
+	for _, member := range members {
+		switch {
+		case !n.Member(member).Is(schema.OutermostWriteOnly):
+		case v.desired.Get(member).IsSet():
+			return member, false
+		case v.prior.Get(member).IsSet() && firstSet(members, v.desired) == "":
+			keeper = member
+		}
+	}
+	return keeper, true
 }
 
 // firstChanged returns the first declared member in which a change was recorded since start, or "".

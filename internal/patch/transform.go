@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
@@ -12,25 +13,24 @@ import (
 // mergeTransformed reports whether a propertyTransform explains the changes recorded
 // since start. If so, it takes them back and returns the target.
 func (p *planner) mergeTransformed(n *schema.Node, v sides, start checkpoint) (document.Value, bool) {
-	if p.againstPrior || p.literal(n) || !v.current.IsSet() || v.desired.Kind() == document.Pending {
+	rule := n.Rule(schema.KindTransform)
+	if rule == nil || p.againstPrior || p.literal(n) || !v.current.IsSet() || v.desired.Kind() == document.Pending {
 		return document.Value{}, false
 	}
-	for _, rule := range n.Rules() {
-		if rule.Kind != schema.KindTransform {
-			continue
-		}
-		target, explained := p.transformMeets(n, v, rule.Transform(), v.desired)
-		if explained && !v.settled() {
-			// Some transforms yield the current value whatever is declared, and would hide any edit.
-			_, meetsAnything := p.transformMeets(n, v, rule.Transform(), decoy(v.desired))
-			explained = !meetsAnything
-		}
-		if explained {
-			p.undo(start)
-			return target, true
-		}
+	meets := func(declared document.Value) bool {
+		_, met := p.transformMeets(n, v, rule.Transform(), declared)
+		return met
 	}
-	return document.Value{}, false
+	target, explained := p.transformMeets(n, v, rule.Transform(), v.desired)
+	if explained && !v.settled() {
+		// Some transforms yield the current value whatever is declared, and others blur an edit, as 1.6.17 to 1.6.22 into 1.6.
+		blurred := v.prior.IsSet() && !n.Is(schema.CreateOnly) && !p.verifying && (document.Equal(v.prior, v.current) || meets(v.prior))
+		explained = !blurred && !meets(decoy(v.desired))
+	}
+	if explained {
+		p.undo(start)
+	}
+	return target, explained
 }
 
 // transformMeets reports whether the transform turns declared into the current value.
@@ -60,6 +60,10 @@ func (p *planner) transformMeets(n *schema.Node, v sides, transform *schema.Tran
 // user's own text in it would be read as more than text.
 func matchesPattern(result, declared, current document.Value) bool {
 	if result.Kind() != document.String || !current.IsScalar() || strings.ContainsAny(declared.Text(), `*+?()[]{}|^$\`) {
+		return false
+	}
+	// A pattern such as 16.1.* is meant to go on after a dot, and not to match 16.10.
+	if rest, goesOn := strings.CutPrefix(current.Text(), declared.Text()); goesOn && rest != "" && unicode.IsDigit(rune(rest[0])) {
 		return false
 	}
 	matched, err := regexp.MatchString("^(?:"+result.Text()+")$", current.Text())

@@ -39,7 +39,12 @@ func (p *planner) mergeUnreadable(n *schema.Node, v sides) document.Value {
 	}
 	if !v.desired.IsSet() {
 		switch {
-		case n.Is(schema.Directive | schema.KeptIfOmitted):
+		case n.Is(schema.Directive):
+		case n.Is(schema.KeptIfOmitted):
+			parent, key := p.path[:len(p.path)-1], p.path[len(p.path)-1]
+			if (v.prior.IsSet() || v.desired.Exists()) && len(rivals(p.Schema.At(parent), key)) == 0 && !p.Literal {
+				p.findings = append(p.findings, NotRemovable(p.path))
+			}
 		case v.prior.IsSet():
 			p.record(v.prior, document.Value{})
 		case v.desired.Exists() && !n.Is(schema.CreateOnly):
@@ -53,10 +58,13 @@ func (p *planner) mergeUnreadable(n *schema.Node, v sides) document.Value {
 		p.againstPrior = true
 		p.merge(n, sides{current: v.prior, prior: v.prior, desired: v.desired})
 		p.againstPrior = false
-	case withoutCreateOnly(n, target).Exists():
+	case n.Is(schema.CreateOnly|schema.SentIfChanged) && p.Prior.Len() > 0 && p.Desired.Exists() && !p.Literal:
+		// The last declaration did without it.
+		p.record(document.Value{}, target)
+	case withoutCreateOnly(n, target).Exists() && (!n.Is(schema.SentIfChanged) || !p.Desired.Exists() || p.Literal):
 		unreadable(target)
 	default:
-		p.report(Info, CodeCreateOnlyUnread, p.path, "is create-only and cannot be read, so it is taken to be as declared", "")
+		p.report(Info, CodeCreateOnlyUnread, p.path, "was set at creation and cannot be read, so it is taken to be as declared", "")
 	}
 	return target
 }

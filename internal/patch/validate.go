@@ -92,7 +92,7 @@ func (p *planner) reportViolation(violation schema.Violation, inLive bool) {
 func (p *planner) checkForbidden(n *schema.Node, model, value document.Value) {
 	for _, rule := range n.Rules() {
 		if rule.Kind == schema.KindForbidden && value.IsScalar() && rule.Pattern.MatchString(value.Text()) &&
-			rule.Applies(model, p.path) && !holds(p.Live, p.path.Pattern(), value) {
+			rule.Applies(model, p.path) && !p.liveHolds(value) {
 			p.report(Error, CodeForbidden, p.path, rule.Message, "")
 		}
 	}
@@ -105,13 +105,21 @@ func (p *planner) checkForbidden(n *schema.Node, model, value document.Value) {
 	}
 }
 
-func holds(model document.Value, pattern document.Path, value document.Value) bool {
-	for _, held := range model.Select(pattern) {
-		if document.Equal(held, value) {
-			return true
+// liveHolds reports whether the read has the scalar at the current place, in any item.
+func (p *planner) liveHolds(value document.Value) bool {
+	pattern := p.path.Pattern()
+	held, listed := p.liveScalars[pattern.String()]
+	if !listed {
+		held = map[string]bool{}
+		for _, scalar := range p.Live.Select(pattern) {
+			held[scalar.Text()] = true
 		}
+		if p.liveScalars == nil {
+			p.liveScalars = map[string]map[string]bool{}
+		}
+		p.liveScalars[pattern.String()] = held
 	}
-	return false
+	return held[value.Text()]
 }
 
 // pathSet is a set of paths as a tree, so that many can be removed in one pass.

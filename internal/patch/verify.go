@@ -11,7 +11,7 @@ import (
 // finding for each change that did not land and each write-only value that did not survive.
 func (plan *Plan) Verify(after *Request) []Finding {
 	p := newPlanner(after)
-	p.declared = plan.declared
+	p.declared, p.verifying = plan.declared, true
 	var missed []document.Path
 	checked := map[string]bool{}
 	for _, change := range plan.Changes {

@@ -13,7 +13,6 @@ const (
 	CodeTestFailed     = "test-failed"
 	CodeReadOnly       = "read-only"
 	CodeDropped        = "dropped"
-	CodeNotRemovable   = "not-removable"
 	CodeOmitted        = "omitted"
 	CodeEmptyPatch     = "empty-patch"
 	CodeExclusive      = "exclusive"

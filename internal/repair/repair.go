@@ -193,7 +193,7 @@ func (in *interpreter) checkBlind(plan *patch.Plan, desired document.Value) *pat
 			return refuse(patch.CodeNothingToSend, path, "cannot be read, and no update can change it as the patch asks",
 				"leave the operation out, or make the change through the service's own API")
 		case n.Is(schema.KeptIfOmitted) && !desired.Has(path):
-			plan.Findings = append(plan.Findings, warning(CodeNotRemovable, path, "is left out as asked, but the service keeps it until another value takes its place", ""))
+			plan.Findings = append(plan.Findings, patch.NotRemovable(path))
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -10,7 +11,9 @@ import (
 const Masked = "(sensitive value)"
 
 // secretWords mark a name that the user chose, such as a map key, as that of a secret.
-var secretWords = []string{"password", "passwd", "passphrase", "secret", "token", "credential", "apikey", "privatekey", "authorization"}
+var secretWords = []string{"password", "passwd", "passphrase", "secret", "token", "credential", "apikey", "accesskey", "licensekey", "jaas", "privatekey", "authorization"}
+
+var passwordInURL = regexp.MustCompile(`://[^/@\s:]*:[^/@\s]+@`)
 
 // Sensitive reports whether the whole value here is masked: a secret by rule,
 // or write-only and not known to be harmless.
@@ -34,7 +37,7 @@ func (n *Node) Mask(value document.Value) document.Value {
 	switch {
 	case !value.IsSet() || n.Is(Secret) && !n.Is(WriteOnly) && value.Kind() == document.Bool:
 		return value
-	case n.Sensitive():
+	case n.Sensitive() || strings.Contains(value.Text(), "@") && passwordInURL.MatchString(value.Text()):
 		return document.NewString(Masked)
 	case value.Kind() == document.String:
 		if parsed := EmbeddedJSON(value); parsed.IsContainer() {

@@ -1,10 +1,14 @@
 package schema
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/ccpatch/ccpatch/internal/document"
 )
+
+// anyEntry is the segment of a rule's path that stands for every entry of a map, and for no described member.
+const anyEntry = "{}"
 
 // match is a rule on its way down the tree of nodes.
 type match struct {
@@ -79,5 +83,5 @@ func segmentMatches(segment, name string) bool {
 	if suffix, isGlob := strings.CutPrefix(segment, document.Wildcard); isGlob {
 		return strings.HasSuffix(name, suffix)
 	}
-	return name != "" && segment == name
+	return segment == cmp.Or(name, anyEntry)
 }

@@ -33,6 +33,7 @@ const (
 	KindReset        RuleKind = "reset"
 	KindExclusive    RuleKind = "exclusive"
 	KindAlternatives RuleKind = "alternatives"
+	KindDisplaces    RuleKind = "displaces"
 	KindRefused      RuleKind = "refused"
 	KindForbidden    RuleKind = "forbidden"
 	KindTransform    RuleKind = "transform"
@@ -59,6 +60,7 @@ var ruleKinds = map[RuleKind]struct {
 	KindReset:        {required: []string{"value"}},
 	KindExclusive:    {required: []string{"members"}, optional: []string{"ifWritten"}},
 	KindAlternatives: {required: []string{"members"}},
+	KindDisplaces:    {required: []string{"members"}},
 	KindRefused:      {optional: []string{"ifEmpty", "ifWritten", "when"}},
 	KindForbidden:    {required: []string{"pattern", "message"}, optional: []string{"when"}},
 	KindTransform:    {required: []string{"expression"}},
@@ -110,7 +112,9 @@ func (r *Rule) Applies(model document.Value, path document.Path) bool {
 }
 
 // IsRivalry reports whether the rule names members of which an object should hold only one.
-func (r *Rule) IsRivalry() bool { return r.Kind == KindExclusive || r.Kind == KindAlternatives }
+func (r *Rule) IsRivalry() bool {
+	return r.Kind == KindExclusive || r.Kind == KindAlternatives || r.Kind == KindDisplaces
+}
 
 // Transform returns the expression of a transform rule.
 func (r *Rule) Transform() *Transform { return r.transform }
