@@ -183,6 +183,11 @@ func TestNoHiddenChange(t *testing.T) {
 		{name: "a condition added to a policy", live: `'Free':{'Statement':[{` + allow + `,'Condition':{'Bool':{'k':'true'}}}]}`, prior: asBefore, desired: `'Free':{'Statement':[{` + allow + `}]}`, want: "update; add /Free {'Statement':[{'Action':'s3:*','Effect':'Allow'}]}"},
 		{name: "a transform that ignores the value", live: `'Domain':'vpc'`, prior: `'Domain':'vpc'`, desired: `'Domain':'standard'`, want: "update; add /Domain 'standard'"},
 		{name: "the user's text is no pattern", live: `'KeyId':'arn:aws:kms:eu:1:key/k1'`, prior: asBefore, desired: `'KeyId':'k.*'`, want: "update; add /KeyId 'k.*'"},
+		{name: "an object of defaults", desired: `'Alerts':{'Enabled':true}`, want: "update; add /Alerts {'Enabled':true}"},
+		{name: "a condition added to a lone statement", live: `'Free':{` + allow + `,'Condition':{'Bool':{'k':'true'}}}`, prior: asBefore, desired: `'Free':{` + allow + `}`, want: "update; add /Free {'Action':'s3:*','Effect':'Allow'}"},
+		{name: "a pattern that runs on into digits", live: `'Release':'16.10'`, prior: asBefore, desired: `'Release':'16.1'`, want: "update; add /Release '16.1'"},
+		{name: "an edit that a transform blurs", live: `'Release':'16.1.5'`, prior: `'Release':'16'`, desired: `'Release':'16.1'`, want: "update; add /Release '16.1'"},
+		{name: "a member that drifted into another", live: `'Ports':[{'From':1,'To':1,'Cidr':'any'}]`, prior: asBefore, desired: `'Ports':[{'From':1,'To':1,'Peer':'p'}]`, want: "update; add /Ports [{'From':1,'Peer':'p','To':1}]"},
 		{name: "another account's ARN", live: `'Role':'r'`, desired: `'Role':'arn:aws:iam::210987654321:role/r'`, want: "update; add /Role 'arn:aws:iam::210987654321:role/r'"},
 	})
 }
@@ -197,6 +202,8 @@ func TestCreateOnly(t *testing.T) {
 		{name: "respelt on import", live: `'Name':'web'`, desired: `'Name':'Web'`, want: "none"},
 		{name: "renamed by case", live: `'Name':'web'`, prior: `'Name':'web'`, desired: `'Name':'Web'`, want: "replace; create-only /Name"},
 		{name: "unreadable and changed", prior: `'Seed':'a'`, desired: `'Seed':'b'`, want: "replace; create-only /Seed"},
+		{name: "unreadable and new since prior", live: `'Count':1`, prior: `'Count':1`, desired: `'Count':1,'Seed':'a'`, want: "replace; create-only /Seed"},
+		{name: "a nested respelling on import", live: `'Network':{'Family':'v4'}`, desired: `'Network':{'Family':'V4'}`, want: "replace; create-only /Network/Family"},
 		{name: "unreadable is never sent", desired: `'Seed':'a','Count':1,'Settings':{'Origin':'o','Size':1}`, want: "update; add /Count 1; add /Settings {'Size':1}"},
 		{name: "conditional", live: `'Zone':'a'`, desired: `'Zone':'b'`, want: "update; add /Zone 'b'; conditionally-create-only /Zone"},
 		{name: "unknown at plan time", live: `'Name':'a'`, desired: `'Count':1`, unknown: "Name", want: "replace; create-only /Name"},
@@ -245,6 +252,11 @@ func TestEdits(t *testing.T) {
 		{name: "over desired", desired: `'Count':1,'Queue':['a']`, set: "Count=2 Queue.0=b", want: "update; add /Count 2; add /Queue ['b']"},
 		{name: "case of a value in a list", live: `'Unmarked':['a']`, set: "Unmarked.0=A", want: "update; add /Unmarked ['A']"},
 		{name: "same value", live: parts, set: "Parts.0.Size=1", want: "none"},
+		{name: "indexes mean the list as it was", live: `'Queue':['a','b','c']`, unset: "Queue.0 Queue.1", want: "update; add /Queue ['c']"},
+		{name: "quotes make a key", live: tags, set: "Tags['0']=x", want: "update; add /Tags [{'Key':'a.b','Value':'1'},{'Key':'c','Value':'2'},{'Key':'0','Value':'x'}]"},
+		{name: "set inside what was removed", live: `'Network':{'Mtu':1,'Public':true},` + tags, desired: `'Network':null,'Tags':null`, set: "Network.Mtu=1 Tags.c=2", want: "update; remove /Network/Public; add /Tags [{'Key':'c','Value':'2'}]"},
+		{name: "an item that the resource has is not vetted", live: `'Queue':['a','{{resolve:x}}']`, unset: "Queue.0", want: "update; add /Queue ['{{resolve:x}}']"},
+		{name: "a level too high", set: "Mtu=1", want: "error: did you mean Network.Mtu?"},
 		{name: "unset nothing", live: tags, unset: "Network.Mtu Tags.z", want: "none"},
 		{name: "misspelt", set: "Network.Mut=1", want: "error: /Network/Mut is not a property of Test::Shop::Widget; did you mean Mtu?"},
 		{name: "misspelt unset", unset: "count", want: "error: did you mean Count?"},
@@ -262,6 +274,8 @@ func TestEdits(t *testing.T) {
 func TestValidation(t *testing.T) {
 	play(t, widget(), []scenario{
 		{name: "all at once", desired: `'Count':-1,'Mode':'SLOW','Code':'A','Tags':[{'Key':'a'}]`, want: "blocked; invalid /Code; invalid /Count; invalid /Mode; invalid /Tags/0/Value"},
+		{name: "an object where plain text belongs", desired: `'Role':{'name':null}`, want: "blocked; invalid /Role"},
+		{name: "a name run into its value", desired: `'Login':{'Password:SENTINEL':null}`, want: "error: /Login/Password:... is not a property"},
 		{name: "both choices", desired: `'Target':{'Bucket':'b','Stream':'s'}`, want: "blocked; invalid /Target"},
 		{name: "a pattern that engines read differently", desired: `'Slug':'awsx'`, want: "update; add /Slug 'awsx'; maybe-invalid /Slug"},
 		{name: "a fault of the read", live: `'Code':'A'`, desired: `'Count':1`, want: "update; add /Count 1; live-invalid /Code"},
@@ -318,7 +332,7 @@ func TestSecretsStayOutOfText(t *testing.T) {
 	plan := must(ccpatch.PlanUpdate(widget(), scenario{
 		live: `'Login':{'User':'u'},'Labels':{'DB_PASSWORD':'SENTINEL1'},'Tags':[{'Key':'api-token','Value':'SENTINEL2'}]`,
 		desired: `'Login':{'Password':'SENTINEL3'},'Settings':{'Shape':'SENTINEL4'},'Labels':{'DB_PASSWORD':'SENTINEL5'},'Parts':[{'Name':'shown','Pin':'SENTINEL6'}],` +
-			`'Tags':[{'Key':'api-token','Value':'SENTINEL7'}],'Body':{'secret':'SENTINEL8'}`,
+			`'Tags':[{'Key':'api-token','Value':'SENTINEL7'}],'Body':{'secret':'SENTINEL8'},'Role':'db://u:SENTINEL9@h'`,
 	}.request()))
 	text := fmt.Sprintf("%s %v %+v %v %s", must(json.Marshal(plan.MaskedChanges())), plan, *plan, plan.LogValue(), must(widget().Mask("", plan.After())))
 	text += plan.Redact("refused SENTINEL1 SENTINEL3 SENTINEL4 SENTINEL8")

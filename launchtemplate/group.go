@@ -46,14 +46,22 @@ func specsIn(group document.Value) []placedSpec {
 	return specs
 }
 
-// PlanGroup plans a change to an Auto Scaling group. Beyond what live.Client.Plan does, it blocks a
-// reference to a version that does not exist, or with which the group's tags would fail every launch.
+// PlanGroup plans a change to an Auto Scaling group, and checks it with CheckGroup.
 func (c *Client) PlanGroup(ctx context.Context, name string, request ccpatch.Request) (*live.Planned, error) {
 	planned, err := c.live.Plan(ctx, c.resource(GroupType, name), request)
-	if err != nil || planned.Action != ccpatch.ActionUpdate {
-		return planned, err
+	if err != nil {
+		return nil, err
 	}
-	before, after := model(planned.Before()), model(planned.After())
+	return planned, c.CheckGroup(ctx, name, planned.Plan, false)
+}
+
+// CheckGroup blocks a group's plan that refers to a version that does not exist, or with which the group's
+// tags would fail every launch. If a version may have been made just now, it waits for reads to show it.
+func (c *Client) CheckGroup(ctx context.Context, name string, plan *ccpatch.Plan, mayBeNew bool) error {
+	if plan.Action != ccpatch.ActionUpdate {
+		return nil
+	}
+	before, after := model(plan.Before()), model(plan.After())
 	refused := refusedTagKey(launchTags(after))
 	checked := map[spec]bool{}
 	for _, s := range specsIn(before) {
@@ -67,18 +75,28 @@ func (c *Client) PlanGroup(ctx context.Context, name string, request ccpatch.Req
 			continue
 		}
 		checked[s.spec] = true
-		data, err := c.launchData(ctx, s.spec)
+		if s.id+s.name == "" {
+			block(plan, CodeMissingVersion, s.path.String(), "names no launch template", "give its LaunchTemplateId too")
+			continue
+		}
+		var data *ec2types.ResponseLaunchTemplateData
+		_, err := c.live.Eventually(ctx, func() (_ bool, err error) {
+			if data, err = c.launchData(ctx, s.spec); errors.Is(err, ec2.ErrVersionNotFound) {
+				return !mayBeNew, nil
+			}
+			return true, err
+		})
 		switch {
-		case errors.Is(err, ec2.ErrVersionNotFound):
-			block(planned.Plan, CodeMissingVersion, s.path.String(), fmt.Sprintf("names version %s of launch template %s, which does not exist", s.version, s.id+s.name),
+		case err == nil && data == nil:
+			block(plan, CodeMissingVersion, s.path.String(), fmt.Sprintf("names version %s of launch template %s, which does not exist", s.version, s.id+s.name),
 				"give a version that the versions command lists")
 		case err != nil:
-			return nil, err
+			return err
 		case refused != "" && data.MetadataOptions != nil && data.MetadataOptions.InstanceMetadataTags == ec2types.LaunchTemplateInstanceMetadataTagsStateEnabled:
-			blockLaunchTag(planned.Plan, name, refused)
+			blockLaunchTag(plan, name, refused)
 		}
 	}
-	return planned, nil
+	return nil
 }
 
 func launchTags(group document.Value) []string {

@@ -35,8 +35,13 @@ func (r *Rollout) checkFresh(ctx context.Context) error {
 	if r.Version != 0 && !r.has(StepTags) {
 		return nil
 	}
+	if r.has(StepTags) {
+		r.journal.Tags = digestOf(r.tags)
+	}
 	if r.Version == 0 {
 		r.journal.write(r.origins, r.journal.Sent)
+	} else {
+		r.journal.write(r.journal.Origins, r.journal.Sent)
 	}
 	now, err := r.client.Describe(ctx, r.Template.ID)
 	switch {
@@ -103,6 +108,7 @@ func (r *Rollout) makeVersion(ctx context.Context) error {
 		case err != nil:
 			return err
 		case len(shortfall) > 0:
+			r.journal.write(r.origins, false)
 			return &live.NotAppliedError{Resource: r.client.resource(TemplateType, r.Template.ID), Findings: shortfall}
 		case r.Version == 0:
 			return fmt.Errorf("the update of launch template %s was reported as a success, but no new version shows", r.Template.Name)

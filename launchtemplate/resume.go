@@ -24,6 +24,8 @@ const (
 type journal struct {
 	// Origins are the versions that earlier runs started from or made, oldest first.
 	Origins []int64 `json:"origins"`
+	// Tags is a digest of the template's own tags as the rollout leaves them.
+	Tags string `json:"tags"`
 	// Sent says that an update went out, and nobody saw what came of it.
 	Sent bool `json:"sent"`
 
@@ -48,6 +50,35 @@ func (j *journal) write(origins []int64, sent bool) {
 
 func (j *journal) close() { j.store.Delete(j.key) }
 
+func digestOf(tags map[string]string) string {
+	return store.Key(string(ec2.Template{Tags: tags}.Hydration().Values))
+}
+
+// planWhatIsLeft plans the change against the latest version. Removing an item by its index would remove
+// another one each time, so if an unfinished run has made that change already, it is not planned again.
+func (r *Rollout) planWhatIsLeft(ctx context.Context, latest ec2.Version, change intent) (*ccpatch.Plan, error) {
+	plan, planErr := r.planAgainst(latest, change)
+	if planErr == nil && !makesVersion(plan) {
+		return plan, nil
+	}
+	for _, start := range slices.Backward(append(slices.Clone(r.journal.Origins), r.options.ExpectVersion)) {
+		made, done, err := r.madeFrom(ctx, start, latest, change)
+		if err != nil {
+			return nil, err
+		}
+		if made.Number == 0 {
+			continue
+		}
+		// A change that can be repeated is missing from the latest version only because someone undid it.
+		if again, err := r.planAgainst(made, change); err == nil && !makesVersion(again) {
+			break
+		}
+		done.Patch, done.Changes = ccpatch.Patch{}, slices.DeleteFunc(done.Changes, func(c ccpatch.Change) bool { return !isUnder(c.Path, ec2.TagsPath) })
+		return done, nil
+	}
+	return plan, planErr
+}
+
 // resume plans for a template that already is as declared. If an earlier run of the
 // same change made that so, the groups of the version that it started from are still to move.
 func (r *Rollout) resume(ctx context.Context, latest ec2.Version, change intent) error {
@@ -69,7 +100,7 @@ func (r *Rollout) resume(ctx context.Context, latest ec2.Version, change intent)
 		starts = []int64{latest.Number - 1}
 	}
 	for _, start := range slices.Backward(starts) {
-		made, err := r.madeFrom(ctx, start, latest, change)
+		made, _, err := r.madeFrom(ctx, start, latest, change)
 		if err != nil {
 			return err
 		}
@@ -87,30 +118,30 @@ func (r *Rollout) resume(ctx context.Context, latest ec2.Version, change intent)
 	return nil
 }
 
-// madeFrom returns the version that is start with the change and nothing else, or the zero Version.
-func (r *Rollout) madeFrom(ctx context.Context, start int64, latest ec2.Version, change intent) (ec2.Version, error) {
-	if start >= latest.Number {
-		return ec2.Version{}, nil
+// madeFrom returns the version that is start with the change and nothing else, and the plan that led to it; or the zero Version.
+func (r *Rollout) madeFrom(ctx context.Context, start int64, latest ec2.Version, change intent) (ec2.Version, *ccpatch.Plan, error) {
+	if start < 1 || start >= latest.Number {
+		return ec2.Version{}, nil, nil
 	}
 	base, err := r.client.templates.Version(ctx, r.schema, r.Template.ID, start)
 	if errors.Is(err, ec2.ErrVersionNotFound) {
-		return ec2.Version{}, nil
+		return ec2.Version{}, nil, nil
 	}
 	if err != nil {
-		return ec2.Version{}, err
+		return ec2.Version{}, nil, err
 	}
 	plan, planErr := r.planAgainst(base, change)
 	if planErr != nil || !makesVersion(plan) {
-		return ec2.Version{}, nil //nolint:nilerr // A change that does not fit that version was not made from it.
+		return ec2.Version{}, nil, nil //nolint:nilerr // A change that does not fit that version was not made from it.
 	}
 	later := []ec2.Version{latest}
 	if start+1 < latest.Number {
 		if later, err = r.client.templates.VersionsAfter(ctx, r.schema, r.Template.ID, start); err != nil {
-			return ec2.Version{}, err
+			return ec2.Version{}, nil, err
 		}
 	}
 	made, _, err := r.firstMeeting(plan, later)
-	return made, err
+	return made, plan, err
 }
 
 // firstMeeting returns the first version that holds exactly what the plan sends.

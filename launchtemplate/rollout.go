@@ -46,9 +46,10 @@ type StepStatus string
 
 // The statuses. A step that failed or was interrupted may have taken effect.
 const (
-	StepPending StepStatus = "pending"
-	StepDone    StepStatus = "done"
-	StepFailed  StepStatus = "failed"
+	StepPending     StepStatus = "pending"
+	StepDone        StepStatus = "done"
+	StepFailed      StepStatus = "failed"
+	StepInterrupted StepStatus = "interrupted"
 )
 
 // Step is one write of a rollout.
@@ -123,7 +124,7 @@ func (c *Client) planRollout(ctx context.Context, template ec2.Template, schema 
 	if err != nil {
 		return nil, err
 	}
-	if r.Plan, err = r.planAgainst(latest, change); err != nil {
+	if r.Plan, err = r.planWhatIsLeft(ctx, latest, change); err != nil {
 		return nil, err
 	}
 	r.planTags()
@@ -235,7 +236,9 @@ func (r *Rollout) Run(ctx context.Context) error {
 		}
 		r.client.live.Report("[%d/%d] %s", i+1, len(r.Steps), step.Description)
 		if err := step.run(ctx); err != nil {
-			step.Status = StepFailed
+			if step.Status = StepFailed; ctx.Err() != nil {
+				step.Status = StepInterrupted
+			}
 			return err
 		}
 		step.Status = StepDone

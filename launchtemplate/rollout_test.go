@@ -228,3 +228,28 @@ func TestTagsSurviveWhateverTheHandlerDoesWithThem(t *testing.T) {
 		}
 	}
 }
+
+func TestARerunRemovesNoSecondItem(t *testing.T) {
+	a := newAccount(sandbox.Options{}, t.TempDir())
+	must(a.apply(t.Context(), set(`LaunchTemplateData.SecurityGroupIds=["a","b","c"]`), Options{Follow: true}))
+	byIndex, options := set("LaunchTemplateData.SecurityGroupIds.1", "TagSpecifications.0.Tags.0"), Options{Follow: true, SetDefault: true}
+	a.Deny("ec2:ModifyLaunchTemplate")
+	if _, err := a.apply(t.Context(), byIndex, options); err == nil {
+		t.Fatal("the default was set without the permission")
+	}
+	a.Deny()
+	must(a.apply(t.Context(), byIndex, options))
+	if template := must(a.Template("web")); len(template.Versions) != 5 || len(template.Tags) != 1 || a.versions() != following(5) || template.Default != 5 {
+		t.Errorf("%d versions, tags %v, groups %s", len(template.Versions), template.Tags, a.versions())
+	}
+}
+
+func TestAnEmptyStringThatEC2DropsMakesOneVersion(t *testing.T) {
+	a := newAccount(sandbox.Options{}, "")
+	for range 2 {
+		must(a.apply(t.Context(), set("VersionDescription=", "LaunchTemplateData.Placement.Tenancy="), Options{}))
+	}
+	if versions := must(a.Template("web")).Versions; len(versions) != 4 || versions[3].Description != "" {
+		t.Error(versions)
+	}
+}

@@ -30,7 +30,11 @@ func (r *Rollout) planTags() {
 		}
 		r.note(ccpatch.SeverityInfo, CodeTagsOnly, "only the template's own tags change, so they are written through EC2: the patch is not sent, and no version is made", "")
 	}
-	r.readTargetTags()
+	if r.readTargetTags(); r.journal.Tags == digestOf(r.Template.Tags) {
+		// An unfinished run has written them.
+		r.tags = r.Template.Tags
+		r.Changes = slices.DeleteFunc(r.Changes, func(c ccpatch.Change) bool { return isUnder(c.Path, ec2.TagsPath) })
+	}
 	// EC2 refuses a specification with no type or no tags.
 	clean := model(ec2.Template{Tags: r.tags}.Hydration().Values).Get("TagSpecifications")
 	for i := range r.Patch {

@@ -29,17 +29,23 @@ func (a *app) completeType(cmd *cobra.Command, args []string, typed string) ([]s
 		names, _ = schemas.TypeNames(cmd.Context())
 	}
 	if len(names) == 0 {
-		names = []string{launchtemplate.GroupType}
-		for _, read := range all.New(aws.Config{}).Reads() {
-			names = append(names, read.Type)
-		}
-		rules, _ := schema.BuiltIn()
-		for _, rule := range rules.All() {
-			names = slices.AppendSeq(names, maps.Keys(rule.At))
-		}
+		names = knownTypeNames()
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return name == schema.AnyType || !hasPrefixFold(name, typed) })
 	return slices.Compact(slices.Sorted(slices.Values(names))), cobra.ShellCompDirectiveNoFileComp
+}
+
+// knownTypeNames returns the types that have a hydrator or a rule, some more than once.
+func knownTypeNames() []string {
+	names := []string{launchtemplate.GroupType}
+	for _, read := range all.New(aws.Config{}).Reads() {
+		names = append(names, read.Type)
+	}
+	rules, _ := schema.BuiltIn()
+	for _, rule := range rules.All() {
+		names = slices.AppendSeq(names, maps.Keys(rule.At))
+	}
+	return names
 }
 
 // completePath offers the next part of a --set path and, after the =, the values that the schema lists.

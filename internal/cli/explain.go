@@ -13,6 +13,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/rewrite"
 	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -126,6 +127,10 @@ func (a *app) explainFromAWS(ctx context.Context, given live.Resource, request c
 	}
 	resource.RoleArn, resource.TypeVersionID = cmp.Or(resource.RoleArn, given.RoleArn), given.TypeVersionID
 	repaired, state, err := rewrite.Plan(ctx, c.live, resource, request)
+	if err == nil && resource.Type == launchtemplate.GroupType {
+		err = c.templates.CheckGroup(ctx, resource.Identifier, &repaired.Plan, false)
+		repaired.Sound = repaired.Sound && repaired.Action != ccpatch.ActionBlocked
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -25,8 +25,8 @@ type job struct {
 	run     func(context.Context) error
 }
 
-// followAll is what a bare --follow stands for. No group can have this name.
-const followAll = ":all"
+// followAll is what a bare --follow stands for.
+const followAll = "*"
 
 // rolloutFlags are the flags that only launch templates take.
 type rolloutFlags struct {
@@ -186,9 +186,12 @@ func (a *app) run(ctx context.Context, j *job) error {
 	case j.rollout != nil:
 		a.log.Heading("The rollout stopped")
 		for i, step := range j.rollout.Steps {
-			a.log.Line(render.Plain, "  %d. %-7s  %s", i+1, step.Status, step.Description)
+			a.log.Line(render.Plain, "  %d. %-11s  %s", i+1, step.Status, step.Description)
 		}
-		a.log.Line(render.Plain, "Run the same command again to finish it.")
+		var refusal *live.UpdateError
+		if !errors.As(err, new(*live.NotAppliedError)) && (!errors.As(err, &refusal) || refusal.Code != "InvalidRequest" && refusal.Code != "ValidationException") {
+			a.log.Line(render.Plain, "Run the same command again to finish it.")
+		}
 	}
 	if errors.Is(err, context.Canceled) && err.Error() == context.Canceled.Error() {
 		return errors.New("interrupted")

@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -46,6 +48,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root := newRootCommand(a)
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
+	if a.out.Err != nil {
+		err = a.out.Err
+	}
 	var code exitCode
 	switch {
 	case err == nil:
@@ -53,7 +58,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.As(err, &code):
 		return int(code)
 	}
-	a.log.Lines(render.Red, "", "cc-patch: "+err.Error())
+	a.log.Lines(render.Red, "", "cc-patch: "+err.Error()+a.hint(err, args))
 	return int(exitError)
 }
 
@@ -74,6 +79,9 @@ Exit status: 0 done; 1 error; 2 something found; 3 blocked, or a replacement is 
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if number := (*strconv.NumError)(nil); errors.As(err, &number) {
+			err = errors.New(strings.Replace(err.Error(), number.Error(), "not a valid value", 1))
+		}
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	a.addFlags(root)
@@ -91,6 +99,7 @@ Exit status: 0 done; 1 error; 2 something found; 3 blocked, or a replacement is 
 		newExecCommand(a),
 		newSandboxCommand(a),
 	)
+	refuseRepeats(root, "desired", "prior", "live", "batch", "patch", "log")
 	return root
 }
 
@@ -104,6 +113,9 @@ func buildVersion() string {
 // arguments checks the count of a command's arguments, and shows its form if that is wrong.
 func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
+		if len(args) > most && cmd.Flags().Changed("follow") {
+			return errors.New("too many arguments; the groups to move follow an equals sign, as in --follow=a,b")
+		}
 		if len(args) < least || len(args) > most {
 			return fmt.Errorf("wrong number of arguments (%d); the form is: %s", len(args), cmd.UseLine())
 		}

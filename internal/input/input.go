@@ -40,7 +40,10 @@ func (f *Files) StdinUsed() bool { return f.stdinUsed }
 // Open returns a file's bytes as they are; textfile decodes them.
 func (f *Files) Open(name string) (io.ReadCloser, error) {
 	if name != Stdin {
-		file, err := os.Open(name)
+		file, err := os.Open(strings.TrimPrefix(name, "file://"))
+		if err != nil && strings.ContainsAny(name, "{\"\n") {
+			return nil, errors.New("a document was given in place of a file's name; put it in a file, or pipe it in and give -")
+		}
 		return file, textfile.Named(name, err)
 	}
 	if f.stdinUsed {
@@ -79,7 +82,7 @@ func Parse(name string, data []byte, s *ccpatch.Schema) (document.Value, error) 
 		return document.Value{}, errors.New("is empty")
 	case bytes.IndexByte(text, 0) >= 0:
 		return document.Value{}, errors.New("is not text in UTF-8, or in UTF-16 with a byte-order mark")
-	case extension != ".yaml" && extension != ".yml" && (text[0] == '{' || text[0] == '['):
+	case extension != ".yaml" && extension != ".yml" && (text[0] == '{' || text[0] == '[' || text[0] == '/'):
 		return document.Parse(data)
 	}
 	return parseYAML(data, (*schema.Schema)(s))

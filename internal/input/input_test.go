@@ -87,6 +87,8 @@ func TestBadFilesAreRefusedWithTheirCause(t *testing.T) {
 		"Count: 1\n---\nCount: 2":               "second YAML document",
 		"Role: {{resolve:ssm:a}}":               "line 1: a key must be plain text",
 		"Count: 1\n\tRole: a":                   "line 2",
+		"Role: !SENTINEL":                       "line 1: a value that starts with ! needs quotes",
+		"Role: *SENTINEL":                       "unknown anchor; quote",
 		"[1]":                                   "must hold an object",
 		"{\x00\"\x00":                           "not text in UTF-8",
 		"Type: A::B::C\nProperties: {}":         "describes A::B::C, not Test::Shop::Widget",

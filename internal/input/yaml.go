@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,6 +15,12 @@ import (
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
+
+// quotedText is the part of the YAML library's message about an anchor that quotes the file, and so perhaps a password.
+var quotedText = regexp.MustCompile(` '.*' (referenced|value contains itself)`)
+
+// intrinsics are CloudFormation's functions, which its YAML writes as tags.
+var intrinsics = strings.Fields("Ref And Base64 Cidr Condition Equals FindInMap GetAtt GetAZs If ImportValue Join Length Not Or Select Split Sub ToJsonString Transform")
 
 // parseYAML walks YAML's nodes, since plain decoding turns 8.10 into 8.1 and a date into a time, and drops !Ref.
 func parseYAML(data []byte, s *schema.Schema) (document.Value, error) {
@@ -27,7 +35,7 @@ func parseYAML(data []byte, s *schema.Schema) (document.Value, error) {
 			r := yamlReader{schema: s, budget: 2 * document.MaxSize}
 			return r.value(found, r.root(), 1)
 		case err != nil:
-			return document.Value{}, fmt.Errorf("not valid JSON or YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+			return document.Value{}, fmt.Errorf("not valid JSON or YAML: %s", quotedText.ReplaceAllString(strings.TrimPrefix(err.Error(), "yaml: "), "; quote a value that starts with *"))
 		case file.Content[0].ShortTag() == "!!null":
 		case found != nil:
 			return document.Value{}, fmt.Errorf("line %d: holds a second YAML document; give one", file.Content[0].Line)
@@ -60,6 +68,9 @@ func (r *yamlReader) value(node *yaml.Node, n *schema.Node, depth int) (document
 		return document.Value{}, document.ErrTooDeep
 	}
 	if function, isCustom := strings.CutPrefix(node.Tag, "!"); isCustom && function != "" && function[0] != '!' {
+		if !slices.Contains(intrinsics, function) {
+			return document.Value{}, fmt.Errorf("line %d: a value that starts with ! needs quotes", node.Line)
+		}
 		// The long form lets the planner refuse it by its path, and only if it is in the resource at hand.
 		plain := *node
 		plain.Tag = ""

@@ -57,6 +57,9 @@ func (p *planner) normalise(n *schema.Node, value document.Value, problems *[]er
 			return value
 		}
 	}
+	if n.Is(schema.BlankIsUnset) && value.IsEmpty() {
+		return document.NewNull()
+	}
 	value = n.Coerce(value)
 	if !value.IsContainer() {
 		return value
@@ -80,7 +83,7 @@ func (p *planner) normalise(n *schema.Node, value document.Value, problems *[]er
 		return member
 	})
 	switch {
-	case asText && (value.Kind() == document.Object || value.Index(0).Kind() == document.Object || n.Is(schema.Whole)):
+	case asText && p.holdsJSON(n, value):
 		if len(p.Unknown) > 0 && slices.ContainsFunc(p.Unknown, p.path.Covers) {
 			return document.NewPending()
 		}
@@ -91,13 +94,21 @@ func (p *planner) normalise(n *schema.Node, value document.Value, problems *[]er
 	return value
 }
 
+// holdsJSON reports whether a container is meant as JSON text where a string belongs. Elsewhere it is a mistake.
+func (p *planner) holdsJSON(n *schema.Node, value document.Value) bool {
+	if n.Is(schema.Whole|schema.JSONText) || isPolicy(value) || schema.EmbeddedJSON(p.current.At(p.path)).IsContainer() {
+		return true
+	}
+	return (value.Kind() == document.Object || value.Index(0).Kind() == document.Object) && n.DescribedAsJSON()
+}
+
 // unresolved says what is wrong with a value that stands in for another, unless the resource really holds it.
 func (p *planner) unresolved(n *schema.Node, value document.Value) string {
 	switch text := value.Text(); {
 	case strings.Contains(text, schema.Masked):
 		return "holds the mask that text output shows for a secret; take real values from -o json or -o yaml"
 	case n.Is(schema.Template):
-	case strings.Contains(text, "{{resolve:") && p.current.At(p.path).Text() != text:
+	case strings.Contains(text, "{{resolve:") && !p.currentHolds(value):
 		return "holds a dynamic reference ({{resolve:...}}), which only CloudFormation resolves; give the value itself"
 	case value.Kind() == document.Object && value.Len() == 1:
 		key := value.Members()[0].Key
@@ -106,6 +117,15 @@ func (p *planner) unresolved(n *schema.Node, value document.Value) string {
 		}
 	}
 	return ""
+}
+
+func (p *planner) currentHolds(value document.Value) bool {
+	for _, held := range p.current.Select(p.path.Pattern()) {
+		if document.Equal(held, value) {
+			return true
+		}
+	}
+	return false
 }
 
 // refuseUnknown refuses a member that the schema lacks, unless reads return it too.
@@ -117,7 +137,10 @@ func (p *planner) refuseUnknown(parent *schema.Node, key string, problems *[]err
 
 func (p *planner) unknownProperty(parent *schema.Node, path document.Path, key string) error {
 	hint := ""
-	if nearest := schema.Nearest(key, parent.Properties()); nearest != "" {
+	// What follows a name that runs into its value may be a secret.
+	if end := strings.IndexAny(key, ":="); end >= 0 {
+		path, hint = path[:len(path)-1].Child(key[:end+1]+"..."), "; in YAML a colon and a space follow a name"
+	} else if nearest := parent.Suggest(key); nearest != "" {
 		hint = fmt.Sprintf("; did you mean %s?", nearest)
 	}
 	return fmt.Errorf("%s is not a property of %s%s", path, p.Schema.TypeName(), hint)

@@ -28,6 +28,10 @@ type editor struct {
 	// declaredList is set below a list that desired declared, whose indexes need not be the current ones.
 	declaredList bool
 	inDocument   bool
+	// cleared lists the values that were unset and then set inside, which start from nothing.
+	cleared []document.Path
+	// typed is the path of the edit at hand, as it was typed.
+	typed string
 }
 
 func (p *planner) applyEdits(desired, prior document.Value) (_, _ document.Value, err error) {
@@ -38,7 +42,18 @@ func (p *planner) applyEdits(desired, prior document.Value) (_, _ document.Value
 			err = errors.Join(err, fmt.Errorf("cannot %s %s: %w", verb, edit.Path, editErr))
 		}
 	}
+	if len(p.Edits) > 0 {
+		e.desired = withoutGaps(e.desired)
+	}
 	return e.desired, e.prior, err
+}
+
+// withoutGaps closes the gaps that unset items leave. Until then every index means the list as the user saw it.
+func withoutGaps(value document.Value) document.Value {
+	if value.Kind() == document.Pending {
+		return document.Value{}
+	}
+	return value.Map(func(_ int, _ string, member document.Value) document.Value { return withoutGaps(member) })
 }
 
 func (e *editor) apply(edit Edit) error {
@@ -50,7 +65,7 @@ func (e *editor) apply(edit Edit) error {
 		return document.ErrTooDeep
 	}
 	original := *e
-	e.declaredList, e.inDocument = false, false
+	e.declaredList, e.inDocument, e.typed = false, false, edit.Path
 	path, node, err := e.resolve(typed, edit.Unset)
 	switch {
 	case errors.Is(err, errNothingThere):
@@ -67,7 +82,7 @@ func (e *editor) apply(edit Edit) error {
 			return err
 		}
 	} else if e.inDocument || e.view(path[:len(path)-1]).Kind() == document.Array {
-		value = document.Value{}
+		value = document.NewPending()
 	}
 	e.desired = e.desired.WithAt(path, value)
 	return nil
@@ -78,7 +93,7 @@ var errNothingThere = errors.New("nothing to unset")
 
 // view returns what is at path so far: the declared value, or else the current one.
 func (e *editor) view(path document.Path) document.Value {
-	if declared := e.desired.At(path); declared.IsSet() || e.declaredList {
+	if declared := e.desired.At(path); declared.IsSet() || e.declaredList || document.AnyCovers(e.cleared, path) {
 		return declared
 	}
 	return e.current.At(path)
@@ -88,7 +103,13 @@ func (e *editor) view(path document.Path) document.Value {
 func (e *editor) resolve(rest document.Path, unset bool) (path document.Path, node *schema.Node, err error) {
 	node = e.Schema.Root()
 	for len(rest) > 0 {
-		if node.Is(schema.OutermostWriteOnly) && !e.known(path) && !e.view(path).IsSet() {
+		if kind := e.desired.At(path).Kind(); kind == document.Null || kind == document.Pending {
+			if unset {
+				return nil, nil, errNothingThere
+			}
+			e.clear(path)
+		}
+		if node.Is(schema.OutermostWriteOnly) && !e.known(path) && !e.view(path).IsSet() && !document.AnyCovers(e.cleared, path) {
 			e.partlySet = append(e.partlySet, path)
 		}
 		container, err := e.open(node, path)
@@ -112,6 +133,14 @@ func (e *editor) resolve(rest document.Path, unset bool) (path document.Path, no
 	return path, node, nil
 }
 
+// clear turns the removal of a value into the removal of all that it holds.
+func (e *editor) clear(path document.Path) {
+	e.cleared, e.desired = append(e.cleared, path), e.desired.WithAt(path, document.NewNull())
+	if current := e.current.At(path); current.IsSet() && !e.declaredList {
+		e.prior = e.prior.WithAt(path, current)
+	}
+}
+
 // open returns the container at path, first copying it if it must be declared whole.
 func (e *editor) open(node *schema.Node, path document.Path) (document.Value, error) {
 	held := e.view(path)
@@ -132,6 +161,8 @@ func (e *editor) open(node *schema.Node, path document.Path) (document.Value, er
 	case e.desired.At(path).IsSet():
 		e.desired = e.desired.WithAt(path, container)
 		e.declaredList = e.declaredList || !document.AnyCovers(e.copied, path)
+	case document.AnyCovers(e.cleared, path):
+		e.desired = e.desired.WithAt(path, container)
 	default:
 		e.copied = append(e.copied, path)
 		e.desired, e.prior = e.desired.WithAt(path, container), e.prior.WithAt(path, container)
@@ -166,13 +197,13 @@ func onlyScalars(object document.Value) bool {
 // findItem takes an index, or the value of the member that identifies items.
 func (e *editor) findItem(node *schema.Node, path, rest document.Path, unset bool) (string, document.Path, error) {
 	list := e.desired.At(path)
-	if index, isIndex := document.ParseIndex(rest[0]); isIndex {
+	if index, isIndex := document.ParseIndex(rest[0]); isIndex && !strings.Contains(e.typed, strconv.Quote(rest[0])) {
 		if index > list.Len() || unset && index == list.Len() {
 			return "", nil, fmt.Errorf("the list at %s has %d items, counted from 0", path, list.Len())
 		}
 		return rest[0], rest[1:], nil
 	}
-	name, after, identity := rest[0], rest[1:], identityMembers(node, list)
+	name, after, identity := rest[0], rest[1:], identityMembers(node, withoutGaps(list))
 	if node.IsPairList() {
 		if identity = []string{"Key"}; len(after) != 1 || !node.Item().HasProperty(after[0]) {
 			name, after = strings.Join(rest, "."), document.Path{"Value"}

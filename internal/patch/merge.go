@@ -113,7 +113,7 @@ func (p *planner) mergeAdded(n *schema.Node, v sides) document.Value {
 		return v.current
 	case p.saysNothing(n, v):
 		return v.current
-	case v.desired.Kind() != document.Object || v.desired.Len() == 0 || isDocument(n, v.desired):
+	case v.desired.Kind() != document.Object || v.desired.Len() == 0 || !n.Allows(document.Object) || isDocument(n, v.desired):
 		return p.record(v.current, written(n, v.desired))
 	}
 	start := p.mark()

@@ -30,6 +30,8 @@ const (
 type Printer struct {
 	Out   io.Writer
 	Color bool
+	// Err is the first write that failed.
+	Err error
 }
 
 // NewPrinter returns a printer that respects NO_COLOR and pipes.
@@ -49,7 +51,9 @@ func (p *Printer) Line(style Style, format string, args ...any) {
 	if p.Color && style != Plain && text != "" {
 		text = "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 	}
-	_, _ = io.WriteString(p.Out, text+"\n")
+	if _, err := io.WriteString(p.Out, text+"\n"); err != nil && p.Err == nil {
+		p.Err = err
+	}
 }
 
 // Lines writes each line of text after a prefix.

@@ -111,6 +111,12 @@ func (r *Rewriter) decide(ctx context.Context, update *Update) (*Decision, error
 			return nil, fmt.Errorf("cc-patch did not send the update of %s: %w", update.Resource, err)
 		}
 	}
+	if update.Type == launchtemplate.GroupType {
+		// The check only foresees a failure, so a caller that may not make it goes on without.
+		if err := r.Templates.CheckGroup(ctx, update.Identifier, &repaired.Plan, true); err != nil && r.Warn != nil {
+			r.Warn("the group's launch template version was not checked: " + err.Error())
+		}
+	}
 	if r.Report != nil {
 		r.Report(update.Resource, repaired)
 	}

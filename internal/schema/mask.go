@@ -44,6 +44,9 @@ func (n *Node) Mask(value document.Value) document.Value {
 			if masked := n.Mask(parsed); !document.Same(masked, parsed) {
 				return document.NewString(string(masked.JSON()))
 			}
+		} else if !n.Allows(document.String) && n.takes(document.Object) {
+			// Text where an object belongs is a slip, such as Password:x in YAML, and may hold any of its members.
+			return document.NewString(Masked)
 		}
 	}
 	return value.Map(func(_ int, key string, member document.Value) document.Value {

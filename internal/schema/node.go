@@ -311,6 +311,13 @@ func (n *Node) Enum() []string {
 	return values
 }
 
+// DescribedAsJSON reports whether the schema's description of the place speaks of JSON.
+func (n *Node) DescribedAsJSON() bool {
+	return slices.ContainsFunc(n.facets, func(facet document.Value) bool {
+		return strings.Contains(strings.ToUpper(facet.Get("description").Text()), "JSON")
+	})
+}
+
 // IsPairList reports whether the place is a list of items with a Key and a Value.
 func (n *Node) IsPairList() bool {
 	return n.takes(document.Array) && n.Item().HasProperty("Key") && n.Item().HasProperty("Value")

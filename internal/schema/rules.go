@@ -49,7 +49,7 @@ var ruleKinds = map[RuleKind]struct {
 	"readOnly": {trait: ReadOnly}, "createOnly": {trait: CreateOnly}, "writeOnly": {trait: WriteOnly},
 	"secret": {trait: Secret}, "harmless": {trait: Harmless}, "directive": {trait: Directive},
 	"verbatim": {trait: Verbatim}, "caseless": {trait: Caseless}, "hostname": {trait: Hostname},
-	"freeText": {trait: FreeText}, "template": {trait: Template},
+	"freeText": {trait: FreeText}, "template": {trait: Template}, "blankIsUnset": {trait: BlankIsUnset},
 	"keptIfOmitted": {trait: KeptIfOmitted}, "harmfulToOmit": {trait: HarmfulToOmit},
 	"sentIfChanged": {trait: SentIfChanged}, "unread": {trait: Unread},
 	"unordered": {trait: Unordered}, "ordered": {trait: Ordered}, "additive": {trait: Additive}, "tags": {trait: Tags},

@@ -2,6 +2,26 @@ package schema
 
 import "strings"
 
+// Suggest returns the member that name most likely misspells or, in dotted form, the one that it names a level or two down.
+func (n *Node) Suggest(name string) string {
+	if nearest := Nearest(name, n.names); nearest != "" {
+		return nearest
+	}
+	for _, outer := range n.names {
+		if n.Member(outer).HasProperty(name) {
+			return outer + "." + name
+		}
+	}
+	for _, outer := range n.names {
+		for _, inner := range n.Member(outer).names {
+			if n.Member(outer).Member(inner).HasProperty(name) {
+				return outer + "." + inner + "." + name
+			}
+		}
+	}
+	return ""
+}
+
 // Nearest returns the candidate that name most likely misspells, or "" if none is close.
 func Nearest(name string, candidates []string) string {
 	const longestName = 256

@@ -55,6 +55,8 @@ const (
 	Tags
 	// VersionPrefix strings are met by any version that goes on from them: 8.0 by 8.0.45.
 	VersionPrefix
+	// BlankIsUnset values are unset by an empty string, which the service does not keep.
+	BlankIsUnset
 	// JSONText values are sent as a string although the schema also takes an object.
 	JSONText
 	// Whole values are JSON documents, compared and written as one piece.
