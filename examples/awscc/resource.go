@@ -20,13 +20,14 @@ type Resource struct {
 
 // RequiresReplace returns the paths that force a replacement, for ModifyPlan. The refreshed
 // state stands in for the resource, so nothing is read. Unknown lists what is known only after apply.
-func (r *Resource) RequiresReplace(ctx context.Context, state, planned string, unknown []string) ([]string, error) {
+// Prior is the last declaration, and is empty after an import, when nothing has been declared yet.
+func (r *Resource) RequiresReplace(ctx context.Context, state, prior, planned string, unknown []string) ([]string, error) {
 	schema, err := r.Client.Schemas.Schema(ctx, r.TypeName, "")
 	if err != nil {
 		return nil, err
 	}
 	plan, err := ccpatch.PlanUpdate(schema, ccpatch.Request{
-		Live: json.RawMessage(state), Prior: json.RawMessage(state), Desired: json.RawMessage(planned), Unknown: unknown,
+		Live: json.RawMessage(state), Prior: json.RawMessage(prior), Desired: json.RawMessage(planned), Unknown: unknown,
 	})
 	if err != nil {
 		return nil, err

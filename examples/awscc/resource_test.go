@@ -62,7 +62,7 @@ func TestRequiresReplace(t *testing.T) {
 		{renamed, "", "[/LaunchTemplateName]"},
 		{"{}", "LaunchTemplateName", "[/LaunchTemplateName]"},
 	} {
-		if paths, err := r.RequiresReplace(t.Context(), imported, c.planned, strings.Fields(c.unknown)); err != nil || fmt.Sprint(paths) != c.want {
+		if paths, err := r.RequiresReplace(t.Context(), imported, "", c.planned, strings.Fields(c.unknown)); err != nil || fmt.Sprint(paths) != c.want {
 			t.Errorf("%s with %q unknown: got %v, %v; want %s", c.planned, c.unknown, paths, err, c.want)
 		}
 	}

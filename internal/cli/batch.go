@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -27,6 +29,8 @@ const (
 	// batchConcurrency is how many lines may wait for AWS at once.
 	batchConcurrency = 8
 	batchBuffer      = 256 << 10
+	// batchGCPercent has the collector run seldom: each run walks all the schemas, and a line leaves nothing behind.
+	batchGCPercent = 300
 )
 
 var batchFields = []string{"type", "identifier", "live", "prior", "desired"}
@@ -56,6 +60,9 @@ func (a *app) planBatch(ctx context.Context, name string, shared ccpatch.Request
 		return err
 	}
 	defer file.Close()
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(batchGCPercent))
+	}
 	b := &batch{app: a, shared: shared, answers: bufio.NewWriterSize(a.stdout, batchBuffer)}
 	lines := bufio.NewReaderSize(textfile.NewReader(flushingReader{ctx, file, b}), batchBuffer)
 	for number := 1; err == nil; number++ {
