@@ -93,7 +93,7 @@ func replicationRules(ctx context.Context, client *s3.Client, bucket *string) (m
 	}
 	byID := map[string]hydrators.Object{}
 	for _, rule := range configuration.Rules {
-		byID[aws.ToString(rule.ID)] = hydrators.Object{"Prefix": rule.Prefix} // The deprecated field is the write-only one.
+		byID[aws.ToString(rule.ID)] = hydrators.Object{"Prefix": rule.Prefix} //nolint:staticcheck,nolintlint // The deprecated field is the write-only one.
 	}
 	return byID, nil
 }
