@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -251,5 +253,15 @@ func TestAnEmptyStringThatEC2DropsMakesOneVersion(t *testing.T) {
 	}
 	if versions := must(a.Template("web")).Versions; len(versions) != 4 || versions[3].Description != "" {
 		t.Error(versions)
+	}
+}
+
+// TestAJournalOfFormatOneOpens pins the file's name, checksum and fields, which a later release must still read.
+func TestAJournalOfFormatOneOpens(t *testing.T) {
+	dir := t.TempDir()
+	must(0, os.Mkdir(filepath.Join(dir, "rollouts-v1"), 0o700))
+	must(0, os.WriteFile(filepath.Join(dir, "rollouts-v1", "d71a4311e97a50c589dcf09dcbcb8a59"), []byte("a7cf82b9\n"+`{"origins":[3,5],"tags":"t","sent":true}`), 0o600))
+	if j := newAccount(sandbox.Options{}, dir).client.openJournal("lt-1", "command"); !slices.Equal(j.Origins, []int64{3, 5}) || j.Tags != "t" || !j.Sent {
+		t.Errorf("%+v", j)
 	}
 }

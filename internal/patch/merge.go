@@ -2,7 +2,6 @@ package patch
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
@@ -141,7 +140,9 @@ func (p *planner) mergeObject(n *schema.Node, v sides) document.Value {
 	// Only inside hydrated values do members that neither declaration has matter.
 	others := v.prior
 	if n.Is(schema.WriteOnly) || p.Prune || len(p.path) == 0 && p.Hydrated.Exists() {
-		others = document.Overlay(v.current, v.prior)
+		if others = v.current; v.prior.Kind() == document.Object {
+			others = others.WithAll(v.prior.Members())
+		}
 	}
 	var updates []document.Member
 	for pair := range document.Zip(v.desired, others) {
@@ -166,95 +167,4 @@ func (p *planner) mergeObject(n *schema.Node, v sides) document.Value {
 		}
 	}
 	return p.dropRivals(n, v, target, start)
-}
-
-// mergeUndeclared handles a place that desired leaves out or sets to null.
-func (p *planner) mergeUndeclared(n *schema.Node, v sides) document.Value {
-	pruned := p.Prune && n.Is(schema.WriteOnly) && !n.Is(schema.CreateOnly) && (p.Desired.Exists() || !n.Is(schema.OutermostWriteOnly))
-	if v.desired.Exists() || v.prior.IsSet() || pruned {
-		return p.remove(n, v)
-	}
-	if n.Is(schema.WriteOnly) && !n.Is(schema.CreateOnly) && v.current.IsSet() && !p.againstPrior {
-		p.kept = append(p.kept, slices.Clone(p.path))
-	}
-	return v.current
-}
-
-// remove takes a value away, except for the parts of it that are not the user's.
-func (p *planner) remove(n *schema.Node, v sides) document.Value {
-	emptied := sides{current: v.current, prior: v.prior}
-	reset := n.Rule(schema.KindReset)
-	switch {
-	case !v.current.IsSet() && v.prior.Kind() == document.Object && n.Holds(schema.WriteOnly) && !n.Is(schema.WriteOnly):
-		// A read leaves out a parent that holds only write-only values.
-		emptied.desired = document.NewObject()
-		return p.mergeObject(n, emptied)
-	case !v.current.IsSet() || !p.literal(n) && (isDefault(n, v.current) || isBlank(n, v.current)):
-		return v.current
-	case reset != nil && document.Equal(n.Coerce(v.current), reset.Value):
-		return v.current
-	case reset != nil:
-		return p.record(v.current, reset.Value)
-	case v.current.Kind() == document.Array && (n.Is(schema.Additive) || hasSystemTags(n, v.current)):
-		if emptied.desired = document.NewArray(); v.desired.Exists() && !v.prior.IsSet() {
-			emptied.prior = v.current
-		}
-		if rest := p.mergeList(n, emptied); rest.Len() > 0 {
-			return rest
-		}
-		return document.Value{}
-	case v.current.Kind() == document.Object && !n.Is(schema.CreateOnly) && n.Holds(schema.ReadOnly|schema.CreateOnly|schema.Tags):
-		start := p.mark()
-		if rest := p.removeMembers(n, v); rest.Len() > 0 {
-			return rest
-		}
-		p.undo(start)
-	}
-	return p.record(v.current, document.Value{})
-}
-
-func (p *planner) removeMembers(n *schema.Node, v sides) document.Value {
-	return v.current.Map(func(_ int, key string, member document.Value) document.Value {
-		child, prior := n.Member(key), v.prior.Get(key)
-		if child.Is(schema.ReadOnly) || child.Is(schema.CreateOnly) && !prior.IsSet() || n.Is(schema.Tags) && isSystemTag(key) {
-			return member
-		}
-		p.enter(key)
-		defer p.leave()
-		if child.Holds(schema.ReadOnly | schema.CreateOnly) {
-			return p.remove(child, sides{current: member, prior: prior})
-		}
-		return p.record(member, document.Value{})
-	})
-}
-
-// isSystemTag reports whether a tag key is AWS's own, which no update may drop.
-func isSystemTag(key string) bool { return strings.HasPrefix(key, "aws:") }
-
-func hasSystemTags(n *schema.Node, list document.Value) bool {
-	return slices.ContainsFunc(list.Members(), func(item document.Member) bool { return isSystemItem(n, item.Value) })
-}
-
-func isSystemItem(list *schema.Node, item document.Value) bool {
-	return list.Is(schema.Tags) && (isSystemTag(item.Get("Key").Text()) || isSystemTag(item.Get("key").Text()) || isSystemTag(item.Get("TagKey").Text()))
-}
-
-func (p *planner) reportKept() {
-	for kept := p.kept; len(kept) > 0; {
-		root, node := document.Path{}, p.Schema.Root()
-		for !node.Is(schema.WriteOnly) && len(root) < len(kept[0]) {
-			root, node = kept[0][:len(root)+1], node.Child(kept[0][len(root)])
-		}
-		var names []string
-		for ; len(kept) > 0 && root.Covers(kept[0]); kept = kept[1:] {
-			if inside := kept[0][len(root):]; len(inside) > 0 {
-				names = append(names, strings.Join(inside, "."))
-			}
-		}
-		message := "is not declared, and is kept as it is"
-		if len(names) > 0 {
-			message = "keeps what is not declared: " + strings.Join(names, ", ")
-		}
-		p.report(Info, CodeKept, root, message, "")
-	}
 }

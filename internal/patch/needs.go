@@ -1,0 +1,61 @@
+package patch
+
+import (
+	"slices"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// Needs returns the write-only patterns that are worth reading now. Once they are
+// known the answer may grow, since a change in one means that all are sent again.
+func Needs(r *Request) ([]document.Path, error) {
+	p := newPlanner(r)
+	unknown := p.unknownPatterns()
+	var edited []document.Path
+	for _, edit := range r.Edits {
+		path, err := document.ParsePath(edit.Path)
+		if err != nil {
+			return nil, err
+		}
+		edited = append(edited, path)
+	}
+	var compared, sent []document.Path
+	editsHidden := false
+	for _, pattern := range unknown {
+		n := r.Schema.At(pattern)
+		isEdited := slices.ContainsFunc(edited, pattern.Overlaps)
+		editsHidden = editsHidden || isEdited
+		isCompared := isEdited || r.Desired.Exists() && (r.Prune || mentions(r.Desired, pattern) || r.Prior.Has(pattern))
+		if isCompared {
+			compared = append(compared, pattern)
+		}
+		if isCompared || !n.Is(schema.CreateOnly|schema.SentIfChanged) {
+			sent = append(sent, pattern)
+		}
+	}
+	// An edit inside a value cannot be followed before the value is read.
+	if editsHidden || len(sent) == 0 {
+		return sent, nil
+	}
+	if err := p.readDeclarations(); err != nil {
+		return nil, err
+	}
+	p.mergeModel()
+	p.changes = slices.DeleteFunc(p.changes, func(c Change) bool { return document.AnyCovers(unknown, c.Path) })
+	switch {
+	case len(p.changes) == 0:
+		return compared, nil
+	case len(p.replacePaths()) > 0:
+		return nil, nil
+	}
+	return sent, nil
+}
+
+// mentions reports whether a declaration has a value or a null at pattern.
+func mentions(model document.Value, pattern document.Path) bool {
+	for range model.Select(pattern) {
+		return true
+	}
+	return false
+}
