@@ -4,7 +4,11 @@ package main
 import (
 	"os"
 
+	"github.com/ccpatch/ccpatch/internal/ballast"
 	"github.com/ccpatch/ccpatch/internal/cli"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() {
+	ballast.Drop()
+	os.Exit(cli.Main())
+}
