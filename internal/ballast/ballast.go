@@ -6,12 +6,10 @@
 package ballast
 
 // weight is never touched, so it takes no real memory.
-var weight = make([]byte, size)
+var weight = make([]byte, size) //nolint:unused // Being allocated is its use.
 
 // size is a variable so that the compiler leaves the allocation to the heap.
-var size = 32 << 20
+var size = 32 << 20 //nolint:unused // See weight.
 
 // Drop lets the next collection set the usual pace.
-func Drop() {
-	weight = nil
-}
+func Drop() { weight = nil }
