@@ -78,17 +78,25 @@ func (t *Templates) AwaitVersion(ctx context.Context, schema *ccpatch.Schema, id
 
 // Versions returns every version of the template with the id, oldest first.
 func (t *Templates) Versions(ctx context.Context, schema *ccpatch.Schema, id string) ([]Version, error) {
-	versions, err := t.versions(ctx, schema, &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: &id, MaxResults: aws.Int32(pageSize)})
-	slices.SortFunc(versions, func(a, b Version) int { return cmp.Compare(a.Number, b.Number) })
-	return versions, err
+	return t.versions(ctx, schema, &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: &id, MaxResults: aws.Int32(pageSize)})
 }
 
-// versions reads every page. ResolveAlias stays off: it would turn a resolve:ssm: image id into today's AMI.
+// VersionsAfter returns the versions with a higher number than the given one, oldest first.
+func (t *Templates) VersionsAfter(ctx context.Context, schema *ccpatch.Schema, id string, number int64) ([]Version, error) {
+	// Starting at a version that exists keeps the range valid when there is none after it.
+	versions, err := t.versions(ctx, schema, &ec2.DescribeLaunchTemplateVersionsInput{
+		LaunchTemplateId: &id, MinVersion: aws.String(strconv.FormatInt(number, 10)), MaxResults: aws.Int32(pageSize),
+	})
+	return slices.DeleteFunc(versions, func(v Version) bool { return v.Number <= number }), err
+}
+
+// versions reads every page, and sorts by number.
+// ResolveAlias stays off: it would turn a resolve:ssm: image id into today's AMI.
 func (t *Templates) versions(ctx context.Context, schema *ccpatch.Schema, input *ec2.DescribeLaunchTemplateVersionsInput) ([]Version, error) {
 	if schema == nil {
 		return nil, errors.New("reading a version needs the launch template schema")
 	}
-	return hydrators.Pages(func(token *string) ([]Version, *string, error) {
+	versions, err := hydrators.Pages(func(token *string) ([]Version, *string, error) {
 		var body []byte
 		input.NextToken = token
 		out, err := t.client().DescribeLaunchTemplateVersions(ctx, input, ec2.WithAPIOptions(hydrate.CaptureBody(&body)))
@@ -110,6 +118,8 @@ func (t *Templates) versions(ctx context.Context, schema *ccpatch.Schema, input 
 		}
 		return page, out.NextToken, nil
 	})
+	slices.SortStableFunc(versions, func(a, b Version) int { return cmp.Compare(a.Number, b.Number) })
+	return versions, err
 }
 
 func newVersion(schema *ccpatch.Schema, described *types.LaunchTemplateVersion, unknown []string) (Version, error) {
