@@ -11,6 +11,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/store"
 )
 
@@ -73,7 +74,7 @@ func (r *Rollout) planWhatIsLeft(ctx context.Context, latest ec2.Version, change
 		if again, err := r.planAgainst(made, change); err == nil && !makesVersion(again) {
 			break
 		}
-		done.Patch, done.Changes = ccpatch.Patch{}, slices.DeleteFunc(done.Changes, func(c ccpatch.Change) bool { return !isUnder(c.Path, ec2.TagsPath) })
+		done.Patch, done.Changes = ccpatch.Patch{}, slices.DeleteFunc(done.Changes, func(c ccpatch.Change) bool { return !document.IsUnder(c.Path, ec2.TagsPath) })
 		return done, nil
 	}
 	return plan, planErr

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/ccpatch/ccpatch"
@@ -162,10 +161,8 @@ func (r *Rollout) planAgainst(base ec2.Version, change intent) (*ccpatch.Plan, e
 
 // makesVersion reports whether a plan changes anything but the template's own tags.
 func makesVersion(plan *ccpatch.Plan) bool {
-	return slices.ContainsFunc(plan.Changes, func(c ccpatch.Change) bool { return !isUnder(c.Path, ec2.TagsPath) })
+	return slices.ContainsFunc(plan.Changes, func(c ccpatch.Change) bool { return !document.IsUnder(c.Path, ec2.TagsPath) })
 }
-
-func isUnder(pointer, ancestor string) bool { return strings.HasPrefix(pointer+"/", ancestor+"/") }
 
 func (r *Rollout) planVersion() {
 	r.origins = append(slices.Clone(r.journal.Origins), r.Template.Latest)

@@ -13,6 +13,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/document"
 )
 
 // planTags plans the template's own tags. They go through EC2: every Cloud Control
@@ -24,7 +25,7 @@ func (r *Rollout) planTags() {
 	}
 	if !makesVersion(r.Plan) {
 		// What stands in the way of a new version does not matter to its tags.
-		r.Findings = slices.DeleteFunc(r.Findings, func(f ccpatch.Finding) bool { return !isUnder(f.Path, ec2.TagsPath) })
+		r.Findings = slices.DeleteFunc(r.Findings, func(f ccpatch.Finding) bool { return !document.IsUnder(f.Path, ec2.TagsPath) })
 		if !slices.ContainsFunc(r.Findings, func(f ccpatch.Finding) bool { return f.Severity == ccpatch.SeverityError }) {
 			r.Action = ccpatch.ActionUpdate
 		}
@@ -33,7 +34,7 @@ func (r *Rollout) planTags() {
 	if r.readTargetTags(); r.journal.Tags == digestOf(r.Template.Tags) {
 		// An unfinished run has written them.
 		r.tags = r.Template.Tags
-		r.Changes = slices.DeleteFunc(r.Changes, func(c ccpatch.Change) bool { return isUnder(c.Path, ec2.TagsPath) })
+		r.Changes = slices.DeleteFunc(r.Changes, func(c ccpatch.Change) bool { return document.IsUnder(c.Path, ec2.TagsPath) })
 	}
 	// EC2 refuses a specification with no type or no tags.
 	clean := model(ec2.Template{Tags: r.tags}.Hydration().Values).Get("TagSpecifications")

@@ -158,19 +158,6 @@ func (r *resource) notChecked(path document.Path, message, fix string) {
 	r.report(ccpatch.SeverityInfo, CodeNotChecked, path, message, fix)
 }
 
-// without returns the value with every member that has one of the traits removed.
-func without(n *schema.Node, value document.Value, traits schema.Trait) document.Value {
-	if !n.Holds(traits) {
-		return value
-	}
-	return value.Map(func(_ int, key string, member document.Value) document.Value {
-		if child := n.Inside(value, key); !child.Is(traits) {
-			return without(child, member, traits)
-		}
-		return document.Value{}
-	})
-}
-
 // holding returns the properties of a model that have or hold one of the traits.
 func holding(root *schema.Node, model document.Value, traits schema.Trait) document.Value {
 	return model.Map(func(_ int, key string, member document.Value) document.Value {

@@ -26,7 +26,7 @@ func (r *resource) checkUpdate() {
 	if r.Action != terraform.Update {
 		// A new resource is planned as an update of one that has only what no update can set.
 		start := holding(r.root(), r.after.Values, schema.CreateOnly)
-		request = ccpatch.Request{Live: without(r.root(), start, schema.WriteOnly).JSON(), Desired: r.after.Values.JSON()}
+		request = ccpatch.Request{Live: r.root().Without(start, schema.WriteOnly).JSON(), Desired: r.after.Values.JSON()}
 	}
 	plan, err := ccpatch.PlanUpdate(r.schema, request)
 	if err != nil {
@@ -64,7 +64,7 @@ func (r *resource) read() document.Value {
 	if r.properties.Kind() == document.Object {
 		return r.properties
 	}
-	return document.Overlay(document.NewObject(), without(r.root(), r.before.Values, schema.WriteOnly))
+	return document.Overlay(document.NewObject(), r.root().Without(r.before.Values, schema.WriteOnly))
 }
 
 // updateRequest asks the planner for the change from before to after, with each unknown value as it was.

@@ -99,6 +99,9 @@ func AnyCovers(patterns []Path, path Path) bool {
 	return slices.ContainsFunc(patterns, func(pattern Path) bool { return pattern.Covers(path) })
 }
 
+// IsUnder reports whether one JSON Pointer is at or under another. A wildcard is plain text here.
+func IsUnder(pointer, ancestor string) bool { return strings.HasPrefix(pointer+"/", ancestor+"/") }
+
 // Pattern returns the path with a wildcard for each index.
 func (p Path) Pattern() Path {
 	pattern := slices.Clone(p)
@@ -185,6 +188,14 @@ func (v Value) Has(pattern Path) bool {
 		}
 	}
 	return false
+}
+
+// Count returns the number of values that pattern matches, nulls included.
+func (v Value) Count(pattern Path) (n int) {
+	for range v.Select(pattern) {
+		n++
+	}
+	return n
 }
 
 // WithAt returns the document with the value at path set or, if value is Absent, removed.

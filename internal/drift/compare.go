@@ -28,10 +28,7 @@ func (c *comparison) schema() *schema.Schema { return (*schema.Schema)(c.State.S
 // compared returns the outermost write-only patterns that hold state, and that the declaration speaks of.
 func (c *comparison) compared() []document.Path {
 	return slices.DeleteFunc(slices.Clone(c.schema().WriteOnly()), func(pattern document.Path) bool {
-		n, mentioned := c.schema().At(pattern), c.prune
-		for range c.model.Values.Select(pattern) {
-			mentioned = true
-		}
+		n, mentioned := c.schema().At(pattern), c.prune || c.model.Values.Count(pattern) > 0
 		return !mentioned || !n.Is(schema.OutermostWriteOnly) || n.Is(schema.Directive|schema.ReadOnly)
 	})
 }

@@ -108,7 +108,7 @@ func (p *planner) unresolved(n *schema.Node, value document.Value) string {
 	case strings.Contains(text, schema.Masked):
 		return "holds the mask that text output shows for a secret; take real values from -o json or -o yaml"
 	case n.Is(schema.Template):
-	case strings.Contains(text, "{{resolve:") && !p.currentHolds(value):
+	case strings.Contains(text, "{{resolve:") && !p.currentScalars.holds(p.current, p.path, value):
 		return "holds a dynamic reference ({{resolve:...}}), which only CloudFormation resolves; give the value itself"
 	case value.Kind() == document.Object && value.Len() == 1:
 		key := value.Members()[0].Key
@@ -117,15 +117,6 @@ func (p *planner) unresolved(n *schema.Node, value document.Value) string {
 		}
 	}
 	return ""
-}
-
-func (p *planner) currentHolds(value document.Value) bool {
-	for _, held := range p.current.Select(p.path.Pattern()) {
-		if document.Equal(held, value) {
-			return true
-		}
-	}
-	return false
 }
 
 // refuseUnknown refuses a member that the schema lacks, unless reads return it too.

@@ -26,7 +26,7 @@ func Needs(r *Request) ([]document.Path, error) {
 		n := r.Schema.At(pattern)
 		isEdited := slices.ContainsFunc(edited, pattern.Overlaps)
 		editsHidden = editsHidden || isEdited
-		isCompared := isEdited || r.Desired.Exists() && (r.Prune || mentions(r.Desired, pattern) || r.Prior.Has(pattern))
+		isCompared := isEdited || r.Desired.Exists() && (r.Prune || r.Desired.Count(pattern) > 0 || r.Prior.Has(pattern))
 		if isCompared {
 			compared = append(compared, pattern)
 		}
@@ -50,12 +50,4 @@ func Needs(r *Request) ([]document.Path, error) {
 		return nil, nil
 	}
 	return sent, nil
-}
-
-// mentions reports whether a declaration has a value or a null at pattern.
-func mentions(model document.Value, pattern document.Path) bool {
-	for range model.Select(pattern) {
-		return true
-	}
-	return false
 }

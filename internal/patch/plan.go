@@ -76,8 +76,8 @@ type planner struct {
 	findings  []Finding
 	// kept lists the undeclared members of write-only values that stay.
 	kept []document.Path
-	// liveScalars holds, by pattern, what liveHolds has listed.
-	liveScalars map[string]map[string]bool
+	// liveScalars indexes Live, and currentScalars current.
+	liveScalars, currentScalars scalarIndex
 	// againstPrior is set while prior stands in for an unreadable value.
 	againstPrior bool
 	// verifying is set while a read is compared with what an update sent.
@@ -85,7 +85,8 @@ type planner struct {
 }
 
 func newPlanner(r *Request) *planner {
-	p := &planner{Request: r, current: document.Overlay(r.Live, withoutDirectives(r.Schema.Root(), r.Hydrated))}
+	// A directive steered an earlier call, and must not be replayed.
+	p := &planner{Request: r, current: document.Overlay(r.Live, r.Schema.Root().Without(r.Hydrated, schema.Directive))}
 	p.path = p.shortPath[:0]
 	return p
 }

@@ -85,16 +85,3 @@ func withoutCreateOnly(n *schema.Node, value document.Value) document.Value {
 	}
 	return rest
 }
-
-// withoutDirectives returns hydrated values without those that steered an earlier call, which must not be replayed.
-func withoutDirectives(n *schema.Node, value document.Value) document.Value {
-	if n.Is(schema.Directive) {
-		return document.Value{}
-	}
-	if !n.Holds(schema.Directive) {
-		return value
-	}
-	return value.Map(func(_ int, key string, member document.Value) document.Value {
-		return withoutDirectives(n.Inside(value, key), member)
-	})
-}

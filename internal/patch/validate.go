@@ -92,7 +92,7 @@ func (p *planner) reportViolation(violation schema.Violation, inLive bool) {
 func (p *planner) checkForbidden(n *schema.Node, model, value document.Value) {
 	for _, rule := range n.Rules() {
 		if rule.Kind == schema.KindForbidden && value.IsScalar() && rule.Pattern.MatchString(value.Text()) &&
-			rule.Applies(model, p.path) && !p.liveHolds(value) {
+			rule.Applies(model, p.path) && !p.liveScalars.holds(p.Live, p.path, value) {
 			p.report(Error, CodeForbidden, p.path, rule.Message, "")
 		}
 	}
@@ -103,23 +103,6 @@ func (p *planner) checkForbidden(n *schema.Node, model, value document.Value) {
 			p.leave()
 		}
 	}
-}
-
-// liveHolds reports whether the read has the scalar at the current place, in any item.
-func (p *planner) liveHolds(value document.Value) bool {
-	pattern := p.path.Pattern()
-	held, listed := p.liveScalars[pattern.String()]
-	if !listed {
-		held = map[string]bool{}
-		for _, scalar := range p.Live.Select(pattern) {
-			held[scalar.Text()] = true
-		}
-		if p.liveScalars == nil {
-			p.liveScalars = map[string]map[string]bool{}
-		}
-		p.liveScalars[pattern.String()] = held
-	}
-	return held[value.Text()]
 }
 
 // pathSet is a set of paths as a tree, so that many can be removed in one pass.

@@ -27,7 +27,7 @@ func (r *repairer) faults(plan *patch.Plan, patched document.Value, verdicts []V
 		n := r.Schema.At(pattern)
 		required := slices.ContainsFunc(faults, func(f patch.Finding) bool { return f.Path == pattern.String() })
 		if n.Is(schema.OutermostWriteOnly) && !n.Is(schema.Directive|schema.CreateOnly|schema.KeptIfOmitted) && !required &&
-			count(patched, pattern) < min(count(r.base, pattern), count(plan.Target, pattern)) && !slices.ContainsFunc(failed, pattern.Overlaps) {
+			patched.Count(pattern) < min(r.base.Count(pattern), plan.Target.Count(pattern)) && !slices.ContainsFunc(failed, pattern.Overlaps) {
 			faults = append(faults, warning(CodeOmitted, pattern, "is write-only and set, and the patch leaves it out, so the update may silently drop it", "send it again"))
 		}
 	}

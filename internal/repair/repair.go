@@ -161,7 +161,7 @@ func (in *interpreter) declare() patch.Request {
 	// Rewriting a parent is not asking to drop what its author cannot see or cannot change.
 	for _, pattern := range slices.Concat(in.Schema.WriteOnly(), in.Schema.CreateOnly()) {
 		n := in.Schema.At(pattern)
-		if n.Is(schema.OutermostWriteOnly|schema.CreateOnly) && count(meant, pattern) < count(in.base, pattern) && !in.writesWithin(pattern) {
+		if n.Is(schema.OutermostWriteOnly|schema.CreateOnly) && meant.Count(pattern) < in.base.Count(pattern) && !in.writesWithin(pattern) {
 			request.Prior = without(request.Prior, pattern)
 		}
 	}
@@ -224,11 +224,4 @@ func without(value document.Value, patterns ...document.Path) document.Value {
 		})
 	}
 	return value
-}
-
-func count(model document.Value, pattern document.Path) (n int) {
-	for range model.Select(pattern) {
-		n++
-	}
-	return n
 }

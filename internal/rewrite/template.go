@@ -63,7 +63,7 @@ func canProceed(repaired *ccpatch.Repaired) bool {
 
 func isLossy(f ccpatch.Finding) bool { return f.Code == patch.CodeLossy }
 
-func inTags(pointer string) bool { return strings.HasPrefix(pointer+"/", ec2.TagsPath+"/") }
+func inTags(pointer string) bool { return document.IsUnder(pointer, ec2.TagsPath) }
 
 func changesOnlyTags(repaired *ccpatch.Repaired) bool {
 	return !slices.ContainsFunc(repaired.Changes, func(c ccpatch.Change) bool { return !inTags(c.Path) }) &&

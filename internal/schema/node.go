@@ -274,6 +274,19 @@ func (n *Node) Is(traits Trait) bool { return n.traits&traits != 0 }
 // Holds reports whether the place, or a pointer below it, has any of the traits.
 func (n *Node) Holds(traits Trait) bool { return (n.traits|n.below)&traits != 0 }
 
+// Without returns the value with every member, at any depth, that has one of the traits removed.
+func (n *Node) Without(value document.Value, traits Trait) document.Value {
+	if !n.Holds(traits) {
+		return value
+	}
+	return value.Map(func(_ int, key string, member document.Value) document.Value {
+		if child := n.Inside(value, key); !child.Is(traits) {
+			return child.Without(member, traits)
+		}
+		return document.Value{}
+	})
+}
+
 // Typed reports whether the schema states the value's type.
 func (n *Node) Typed() bool { return n.kinds != 0 }
 
