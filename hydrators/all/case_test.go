@@ -110,7 +110,12 @@ func serviceConfig(endpoint string) aws.Config {
 func newFixture(t *testing.T, c *testCase) *fixture {
 	f := &fixture{used: map[string]bool{}}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			// A denied read cancels those beside it, some in the middle of their request.
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
 		request, _ := url.PathUnescape(r.RequestURI + " " + string(body))
 		f.mu.Lock()
 		defer f.mu.Unlock()
