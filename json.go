@@ -8,7 +8,13 @@ import (
 )
 
 // Document returns the patch as UpdateResource takes it in PatchDocument.
-func (p Patch) Document() string { return string(p.appendJSON(nil)) }
+func (p Patch) Document() string {
+	size := len("[]")
+	for _, op := range p {
+		size += patch.OperationOverhead + len(op.Path) + len(op.Value)
+	}
+	return string(p.appendJSON(make([]byte, 0, size)))
+}
 
 func (p Patch) appendJSON(out []byte) []byte {
 	return appendList(out, p, func(out []byte, op *Operation) []byte { return patch.AppendOperation(out, op.Op, op.Path, op.Value) })

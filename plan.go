@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync"
 
+	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/patch"
 )
 
@@ -34,7 +36,16 @@ type Plan struct {
 	Changes  []Change  `json:"changes"`
 	Findings []Finding `json:"findings"`
 
-	result *patch.Plan
+	replacePaths []document.Path
+	details      *details
+}
+
+// details is the planner's whole result, with its models. Most callers want only the action
+// and the patch, so PlanUpdate keeps just the request, from which the rest is made again on first use.
+type details struct {
+	once    sync.Once
+	request snapshot
+	result  *patch.Plan
 }
 
 // Patch is a JSON Patch (RFC 6902) against the live document.
@@ -73,21 +84,24 @@ type Change struct {
 // An error means that the request is malformed. An update that cannot be made
 // is not an error but a plan, whose action and findings say so.
 func PlanUpdate(s *Schema, request Request) (*Plan, error) {
-	parsed, err := request.parse(s)
+	later := new(details)
+	if err := later.request.take(s, &request); err != nil {
+		return nil, err
+	}
+	arena := document.NewArena()
+	defer arena.Release()
+	result, err := later.request.plan(arena)
 	if err != nil {
 		return nil, err
 	}
-	result, err := patch.Make(parsed)
-	if err != nil {
-		return nil, err
-	}
-	return exportPlan(result), nil
+	return exportPlan(&result, later), nil
 }
 
-func exportPlan(result *patch.Plan) *Plan {
+// exportPlan keeps no value of the result, which may lie in an arena.
+func exportPlan(result *patch.Plan, rest *details) *Plan {
 	plan := &Plan{
 		Action: result.Action, Patch: make(Patch, len(result.Operations)),
-		Changes: exportChanges(result.Changes), Findings: exportFindings(result.Findings), result: result,
+		Changes: exportChanges(result.Changes), Findings: exportFindings(result.Findings), replacePaths: result.ReplacePaths, details: rest,
 	}
 	for i, op := range result.Operations {
 		plan.Patch[i] = Operation{Op: op.Name(), Path: op.Path.String(), Value: op.Value.JSON(), Reason: op.Reason}
@@ -131,7 +145,7 @@ func (p *Plan) Before() json.RawMessage { return p.planned().Current.JSON() }
 func (p *Plan) After() json.RawMessage { return p.planned().Target.JSON() }
 
 // ReplacePaths returns the create-only paths that force a replacement.
-func (p *Plan) ReplacePaths() []string { return pointers(p.planned().ReplacePaths) }
+func (p *Plan) ReplacePaths() []string { return pointers(p.replacePaths) }
 
 // MaskedChanges returns the changes with each secret replaced by [Masked].
 func (p *Plan) MaskedChanges() []Change { return exportChanges(p.planned().MaskedChanges()) }
@@ -141,10 +155,17 @@ func (p *Plan) Redact(text string) string { return p.planned().Redact(text) }
 
 // planned returns the planner's result, which a Plan that was built by hand lacks.
 func (p *Plan) planned() *patch.Plan {
-	if p.result == nil {
+	d := p.details
+	if d == nil {
 		return &patch.Plan{}
 	}
-	return p.result
+	d.once.Do(func() {
+		if d.result == nil {
+			result, _ := d.request.plan(nil) // It has been planned once without an error.
+			d.result = &result
+		}
+	})
+	return d.result
 }
 
 // Verify compares a read made after the update with the plan. It returns an
@@ -155,7 +176,7 @@ func (p *Plan) Verify(live json.RawMessage, hydration Hydration) ([]Finding, err
 	if err != nil {
 		return nil, err
 	}
-	return exportFindings(p.result.Verify(parsed)), nil
+	return exportFindings(p.planned().Verify(parsed)), nil
 }
 
 // String returns the operation without its value.

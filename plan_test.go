@@ -258,6 +258,7 @@ func TestEdits(t *testing.T) {
 		{name: "an item that the resource has is not vetted", live: `'Queue':['a','{{resolve:x}}']`, unset: "Queue.0", want: "update; add /Queue ['{{resolve:x}}']"},
 		{name: "a level too high", set: "Mtu=1", want: "error: did you mean Network.Mtu?"},
 		{name: "unset nothing", live: tags, unset: "Network.Mtu Tags.z", want: "none"},
+		{name: "too large by its escapes", desired: `'Description':'` + strings.Repeat(`\r`, 262144/6) + `'`, want: "blocked; patch-too-large "},
 		{name: "misspelt", set: "Network.Mut=1", want: "error: /Network/Mut is not a property of Test::Shop::Widget; did you mean Mtu?"},
 		{name: "misspelt unset", unset: "count", want: "error: did you mean Count?"},
 		{name: "past the end", live: parts, set: "Parts.3.Size=1", want: "error: has 2 items"},

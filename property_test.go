@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"flag"
+	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -156,6 +157,35 @@ func TestPlansAreRepeatableAndLeaveTheirInputsAlone(t *testing.T) {
 		planning.Wait()
 		if !bytes.Equal(plans[0], plans[1]) || !bytes.Equal(plans[0], plans[2]) || !bytes.Equal(before, must(json.Marshal(request))) {
 			t.Fatalf("plans %s\nrequest %s", plans, before)
+		}
+	})
+}
+
+func TestAPlanOutlastsItsRequestAndLaterPlans(t *testing.T) {
+	seeded(t)
+	rapid.Check(t, func(t *rapid.T) {
+		current, desired := widgets().Draw(t, "live"), widgets().Draw(t, "desired")
+		request := func() ccpatch.Request {
+			return ccpatch.Request{Live: current.JSON(), Desired: desired.JSON(), Edits: []ccpatch.Edit{{Path: "Login.Password", Value: "SENTINEL"}}}
+		}
+		describe := func(plan *ccpatch.Plan) string {
+			return fmt.Sprintf("%s %s %s %s %s", plan.Before(), plan.After(), plan.ReplacePaths(), must(json.Marshal(plan.MaskedChanges())), plan.Redact("SENTINEL"))
+		}
+		want := describe(must(ccpatch.PlanUpdate(widget(), request())))
+
+		reused := request()
+		plan := must(ccpatch.PlanUpdate(widget(), reused))
+		clear(reused.Live)
+		clear(reused.Desired)
+		clear(reused.Edits)
+		must(ccpatch.PlanUpdate(widget(), ccpatch.Request{Live: desired.JSON(), Desired: current.JSON()}))
+		var got [2]string
+		var reading sync.WaitGroup
+		for i := range got {
+			reading.Go(func() { got[i] = describe(plan) })
+		}
+		if reading.Wait(); got != [2]string{want, want} || !bytes.Equal(plan.Before(), current.JSON()) {
+			t.Fatalf(" got %s\nwant %s", got, want)
 		}
 	})
 }

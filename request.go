@@ -61,38 +61,77 @@ type Hydration struct {
 	Lossy []string
 }
 
+// snapshot is a request that its caller can no longer change, with the documents still as text.
+type snapshot struct {
+	schema                         *Schema
+	live, hydrated, prior, desired string
+	options                        patch.Options
+}
+
 func (r *Request) parse(s *Schema) (*patch.Request, error) {
+	var frozen snapshot
+	if err := frozen.take(s, r); err != nil {
+		return nil, err
+	}
+	parsed, err := frozen.parse(nil)
+	return &parsed, err
+}
+
+func (f *snapshot) take(s *Schema, r *Request) error {
 	if s == nil || s.compiled().Root() == nil {
-		return nil, errors.New("a plan needs the resource's schema")
+		return errors.New("a plan needs the resource's schema")
 	}
 	if len(r.Live) == 0 {
-		return nil, errors.New("live: a plan needs what GetResource returned")
+		return errors.New("live: a plan needs what GetResource returned")
 	}
-	parsed := &patch.Request{
-		Schema: s.compiled(), Partial: r.Partial, Prune: r.Prune,
+	f.live, f.hydrated, f.desired = boundedText(r.Live), boundedText(r.Hydration.Values), boundedText(r.Desired)
+	if f.prior = f.desired; string(r.Prior) != f.desired {
+		f.prior = boundedText(r.Prior)
+	}
+	f.schema, f.options = s, patch.Options{
+		Partial: r.Partial, Prune: r.Prune,
 		Known: parsePointers(r.Hydration.Known), Hidden: parsePointers(r.Hydration.Hidden), Lossy: parsePointers(r.Hydration.Lossy),
 	}
-	var errs [6]error
-	parsed.Live, errs[0] = parseModel("live", r.Live)
-	parsed.Hydrated, errs[1] = parseModel("hydrated", r.Hydration.Values)
-	parsed.Desired, errs[2] = parseModel("desired", r.Desired)
-	if parsed.Prior = parsed.Desired; string(r.Prior) != string(r.Desired) {
-		parsed.Prior, errs[3] = parseModel("prior", r.Prior)
-	}
-	parsed.AllowLoss, errs[4] = parsePaths(r.AllowLoss)
-	parsed.Unknown, errs[5] = parsePaths(r.Unknown)
 	for _, edit := range r.Edits {
-		parsed.Edits = append(parsed.Edits, patch.Edit(edit))
+		f.options.Edits = append(f.options.Edits, patch.Edit(edit))
+	}
+	var errs [2]error
+	f.options.AllowLoss, errs[0] = parsePaths(r.AllowLoss)
+	f.options.Unknown, errs[1] = parsePaths(r.Unknown)
+	return errors.Join(errs[:]...)
+}
+
+// boundedText copies no more of a document than shows that it is too large.
+func boundedText(data json.RawMessage) string {
+	return string(data[:min(len(data), document.MaxSize+1)])
+}
+
+func (f *snapshot) parse(arena *document.Arena) (patch.Request, error) {
+	parsed := patch.Request{Schema: f.schema.compiled(), Options: f.options}
+	var errs [4]error
+	parsed.Live, errs[0] = parseModel(arena, "live", f.live)
+	parsed.Hydrated, errs[1] = parseModel(arena, "hydrated", f.hydrated)
+	parsed.Desired, errs[2] = parseModel(arena, "desired", f.desired)
+	if parsed.Prior = parsed.Desired; f.prior != f.desired {
+		parsed.Prior, errs[3] = parseModel(arena, "prior", f.prior)
 	}
 	return parsed, errors.Join(errs[:]...)
 }
 
+func (f *snapshot) plan(arena *document.Arena) (patch.Plan, error) {
+	parsed, err := f.parse(arena)
+	if err != nil {
+		return patch.Plan{}, err
+	}
+	return patch.Make(parsed)
+}
+
 // parseModel reads a document that may be missing, or null, which means the same.
-func parseModel(name string, data json.RawMessage) (document.Value, error) {
-	if len(data) == 0 {
+func parseModel(arena *document.Arena, name, text string) (document.Value, error) {
+	if text == "" {
 		return document.Value{}, nil
 	}
-	model, err := document.Parse(data)
+	model, err := arena.Parse(text)
 	switch {
 	case err != nil:
 		return document.Value{}, fmt.Errorf("%s: %w", name, err)

@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"runtime"
 	"syscall"
 	"testing"
 	"time"
@@ -21,7 +22,22 @@ func cpuTime(b *testing.B) (total time.Duration) {
 	return total
 }
 
-// measure runs work, which handles the given number of items, and reports the CPU time for each.
+// coldBytes returns what one run of work allocates when no pool has memory to give it.
+func coldBytes(b *testing.B, work func() error) uint64 {
+	b.Helper()
+	var before, after runtime.MemStats
+	// A pool is empty after two collections.
+	runtime.GC()
+	runtime.GC()
+	runtime.ReadMemStats(&before)
+	if err := work(); err != nil {
+		b.Fatal(err)
+	}
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
+// measure runs work, which handles the given number of items, and reports the CPU time and the memory for each.
 func measure(b *testing.B, name string, items int, work func() error) {
 	b.Helper()
 	b.Run(name, func(b *testing.B) {
@@ -29,12 +45,13 @@ func measure(b *testing.B, name string, items int, work func() error) {
 		if err := work(); err != nil {
 			b.Fatal(err)
 		}
-		start := cpuTime(b)
+		memory, start := coldBytes(b, work), cpuTime(b)
 		for b.Loop() {
 			if err := work(); err != nil {
 				b.Fatal(err)
 			}
 		}
 		b.ReportMetric(float64(cpuTime(b)-start)/1000/float64(b.N*items), "cpu-µs/item")
+		b.ReportMetric(float64(memory)/float64(items), "cold-B/item")
 	})
 }

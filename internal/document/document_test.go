@@ -47,8 +47,11 @@ func TestParseRefuses(t *testing.T) {
 // FuzzParse holds the parser to encoding/json.
 func FuzzParse(f *testing.F) {
 	f.Add(`{"b":[1,2.50,-0e3,true,null],"a\n":{"":"\\\"\u00e9<"},"longer than eight":{},"longer than 8":[]}`)
+	f.Add(`"\u0000\u0001\u0002\u0003\u0004\u0005\u0006"`)
 	f.Fuzz(func(t *testing.T, text string) {
-		value, err := ParseString(text)
+		arena := NewArena()
+		defer arena.Release()
+		value, err := arena.Parse(text)
 		if err != nil {
 			if json.Valid([]byte(text)) && utf8.ValidString(text) && !strings.Contains(err.Error(), "duplicate") && !errors.Is(err, ErrTooDeep) {
 				t.Fatal(err)
@@ -64,6 +67,9 @@ func FuzzParse(f *testing.F) {
 		// The two mend a lone surrogate differently.
 		if got := Generic(value, func(digits string) json.Number { return json.Number(digits) }); !reflect.DeepEqual(got, want) && !bytes.ContainsRune(value.JSON(), utf8.RuneError) {
 			t.Fatalf("got %#v, want %#v", got, want)
+		}
+		if len(value.JSON()) > MaxGrowth*value.Size() {
+			t.Fatalf("%s has the size %d", value.JSON(), value.Size())
 		}
 		if again := parse(t, string(value.JSON())); !Equal(again, value) {
 			t.Fatalf("%s does not read back", value.JSON())

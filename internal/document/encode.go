@@ -2,13 +2,28 @@ package document
 
 import "encoding/json"
 
+// MaxGrowth is the most bytes that JSON takes for one byte of text.
+const MaxGrowth = len(`\u0000`)
+
 // JSON returns the value as compact JSON with sorted keys, or nil if it is Absent.
 // A Pending value is written as null.
 func (v Value) JSON() json.RawMessage {
 	if !v.Exists() {
 		return nil
 	}
-	return v.AppendJSON(make([]byte, 0, len(v.text)+2))
+	return v.AppendJSON(make([]byte, 0, v.Size()))
+}
+
+// Size estimates the length of what JSON returns, with room for some escapes. JSON is never more than MaxGrowth times as long.
+func (v Value) Size() int {
+	if v.text != "" {
+		return len(v.text) + len(v.text)/4 + len(`""`)
+	}
+	size := len("null")
+	for _, member := range v.Members() {
+		size += len(member.Key) + len(`"":`) + member.Value.Size()
+	}
+	return size
 }
 
 // AppendJSON appends what JSON returns.
@@ -28,14 +43,14 @@ func (v Value) AppendJSON(out []byte) []byte {
 }
 
 func (v Value) appendMembers(out []byte) []byte {
-	for i := range v.members {
+	for i, member := range v.Members() {
 		if i > 0 {
 			out = append(out, ',')
 		}
 		if v.kind == Object {
-			out = append(AppendString(out, v.members[i].Key), ':')
+			out = append(AppendString(out, member.Key), ':')
 		}
-		out = v.members[i].Value.AppendJSON(out)
+		out = member.Value.AppendJSON(out)
 	}
 	return out
 }
@@ -78,15 +93,15 @@ func Generic[N json.Number | float64](v Value, number func(digits string) N) any
 	case Bool:
 		return v.IsTrue()
 	case Array:
-		items := make([]any, len(v.members))
-		for i := range v.members {
-			items[i] = Generic(v.members[i].Value, number)
+		items := make([]any, v.Len())
+		for i, member := range v.Members() {
+			items[i] = Generic(member.Value, number)
 		}
 		return items
 	case Object:
-		members := make(map[string]any, len(v.members))
-		for i := range v.members {
-			members[v.members[i].Key] = Generic(v.members[i].Value, number)
+		members := make(map[string]any, v.Len())
+		for _, member := range v.Members() {
+			members[member.Key] = Generic(member.Value, number)
 		}
 		return members
 	default:

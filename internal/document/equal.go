@@ -3,18 +3,18 @@ package document
 // Same reports, without descending, whether a and b are certainly equal:
 // equal scalars, one shared container, or containers parsed from the same text.
 func Same(a, b Value) bool {
-	if a.kind != b.kind || len(a.members) != len(b.members) || a.kind == Pending {
+	if a.kind != b.kind || a.Len() != b.Len() || a.kind == Pending {
 		return false
 	}
 	return identical(a, b) || a.text != "" && a.text == b.text
 }
 
 func identical(a, b Value) bool {
-	if a.kind != b.kind || len(a.members) != len(b.members) {
+	if a.kind != b.kind || a.Len() != b.Len() {
 		return false
 	}
 	if a.IsContainer() {
-		return len(a.members) == 0 || &a.members[0] == &b.members[0]
+		return a.members == b.members
 	}
 	return a.text == b.text
 }
@@ -25,15 +25,16 @@ func Equal(a, b Value) bool {
 	switch {
 	case Same(a, b):
 		return true
-	case a.kind != b.kind || len(a.members) != len(b.members):
+	case a.kind != b.kind || a.Len() != b.Len():
 		return false
 	case a.kind == Number:
 		return CanonicalNumber(a.text) == CanonicalNumber(b.text)
 	case !a.IsContainer():
 		return false
 	}
-	for i := range a.members {
-		if a.members[i].Key != b.members[i].Key || !Equal(a.members[i].Value, b.members[i].Value) {
+	left, right := a.Members(), b.Members()
+	for i := range left {
+		if left[i].Key != right[i].Key || !Equal(left[i].Value, right[i].Value) {
 			return false
 		}
 	}

@@ -32,7 +32,10 @@ func Parse(data []byte) (Value, error) {
 }
 
 // ParseString is Parse for a string.
-func ParseString(text string) (Value, error) {
+func ParseString(text string) (Value, error) { return (*Arena)(nil).Parse(text) }
+
+// Parse is ParseString in the arena's memory.
+func (a *Arena) Parse(text string) (Value, error) {
 	switch {
 	case len(text) > MaxSize:
 		return Value{}, ErrTooLarge
@@ -43,7 +46,7 @@ func ParseString(text string) (Value, error) {
 	case !gjson.Valid(text):
 		return Value{}, syntaxError(text)
 	}
-	return buildTree(text)
+	return buildTree(text, a)
 }
 
 // TooDeep reports whether JSON text, valid or not, nests deeper than MaxDepth.
@@ -68,20 +71,15 @@ func TooDeep(text string) bool {
 
 // closingQuote returns the index of the quote that ends the string opened at start, or len(text).
 func closingQuote(text string, start int) int {
-	for end := start; ; {
-		next := strings.IndexByte(text[end+1:], '"')
-		if next < 0 {
-			return len(text)
-		}
-		end += next + 1
-		escapes := 0
-		for text[end-1-escapes] == '\\' {
-			escapes++
-		}
-		if escapes%2 == 0 {
-			return end
+	for i := start + 1; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			return i
+		case '\\':
+			i++
 		}
 	}
+	return len(text)
 }
 
 func syntaxError(text string) error {

@@ -145,7 +145,7 @@ func (v Value) Segment(i int) string {
 	if v.kind == Array {
 		return strconv.Itoa(i)
 	}
-	return v.members[i].Key
+	return v.Members()[i].Key
 }
 
 // At returns the value at path, or Absent.
@@ -171,9 +171,9 @@ func (v Value) selectFrom(found, rest Path, yield func(Path, Value) bool) bool {
 	case rest[0] != Wildcard:
 		return v.Child(rest[0]).selectFrom(found, rest[1:], yield)
 	}
-	for i := range v.members {
+	for i, member := range v.Members() {
 		found[len(found)-len(rest)] = v.Segment(i)
-		if !v.members[i].Value.selectFrom(found, rest[1:], yield) {
+		if !member.Value.selectFrom(found, rest[1:], yield) {
 			return false
 		}
 	}
@@ -221,5 +221,5 @@ func (v Value) WithAt(path Path, value Value) Value {
 	if child.Exists() {
 		item = []Member{{Value: child}}
 	}
-	return Value{kind: Array, members: slices.Concat(v.members[:index], item, v.members[min(index+1, v.Len()):])}
+	return newContainer(Array, slices.Concat(v.Members()[:index], item, v.Members()[min(index+1, v.Len()):]))
 }

@@ -21,6 +21,8 @@ type builder struct {
 	// nodes holds the finished containers' members, and open those of the containers still being read.
 	// Neither holds a pointer, so they cost the garbage collector nothing, and are used again.
 	nodes, open []node
+	// filled counts the containers that have members.
+	filled int
 	// unescaped holds the strings that are no slice of text.
 	unescaped []string
 }
@@ -39,7 +41,7 @@ type node struct {
 
 var builders = sync.Pool{New: func() any { return new(builder) }}
 
-func buildTree(text string) (Value, error) {
+func buildTree(text string, arena *Arena) (Value, error) {
 	b, _ := builders.Get().(*builder)
 	*b = builder{text: text, escape: -1, nodes: b.nodes[:0], open: append(b.open[:0], node{})}
 	defer func() {
@@ -50,15 +52,18 @@ func buildTree(text string) (Value, error) {
 		slices.Reverse(duplicate)
 		return Value{}, fmt.Errorf("duplicate key at %s", duplicate)
 	}
-	root, members := b.open[0], make([]Member, len(b.nodes))
+	// The root is the last node, as every container comes after its members.
+	b.nodes = append(b.nodes, b.open[0])
+	members, lists := arena.take(len(b.nodes), b.filled)
 	for i := range b.nodes {
 		n, m := &b.nodes[i], &members[i]
 		m.Key, m.Value.text, m.Value.kind = b.string(n.key), b.string(n.text), n.kind
 		if n.count > 0 {
-			m.Value.members = members[n.first:][:n.count:n.count]
+			lists[0] = members[n.first:][:n.count:n.count]
+			m.Value.members, m.Value.count, lists = &lists[0], n.count, lists[1:]
 		}
 	}
-	return Value{b.string(root.text), members[root.first:][:root.count:root.count], root.kind}, nil
+	return members[len(members)-1].Value, nil
 }
 
 func (b *builder) string(s span) string {
@@ -132,7 +137,9 @@ func (b *builder) value(at int) (duplicate Path) {
 			key = b.quoted()
 		}
 		member := len(b.open)
-		b.open = append(b.open, node{key: key, order: order(b.string(key))})
+		// Filling the node in place is faster than appending a filled one.
+		b.open = append(withRoom(b.open, 1), node{})
+		b.open[member].key, b.open[member].order = key, order(b.string(key))
 		if duplicate = b.value(member); duplicate != nil && kind == Array {
 			return append(duplicate, strconv.Itoa(member-base))
 		} else if duplicate != nil {
@@ -145,8 +152,17 @@ func (b *builder) value(at int) (duplicate Path) {
 		duplicate = b.sort(members)
 	}
 	n.text, n.first, n.count = span{int32(start), int32(b.at)}, int32(len(b.nodes)), int32(len(members))
-	b.nodes, b.open = append(b.nodes, members...), b.open[:base]
+	b.nodes, b.open = append(withRoom(b.nodes, len(members)), members...), b.open[:base]
+	b.filled += min(len(members), 1)
 	return duplicate
+}
+
+// withRoom doubles a slice that is too full. Append grows a long one by a quarter, and so allocates five times its length in all.
+func withRoom(nodes []node, more int) []node {
+	if len(nodes)+more > cap(nodes) {
+		return append(make([]node, 0, 2*len(nodes)+more), nodes...)
+	}
+	return nodes
 }
 
 // sort puts an object's members in key order, and returns the path of any duplicate.

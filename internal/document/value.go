@@ -32,12 +32,22 @@ func (k Kind) String() string {
 	return [...]string{"nothing", "null", "boolean", "number", "string", "array", "object", "unknown"}[k]
 }
 
-// Value is an immutable JSON value.
+// Value is an immutable JSON value. It has four fields in four words, the most that the compiler
+// keeps in registers; a slice in place of the pointer makes every plan a tenth slower.
 type Value struct {
 	// text is a scalar's content, or the source text of a parsed container.
-	text    string
-	members []Member
+	text string
+	// members is nil if count is 0.
+	members *[]Member
+	count   int32
 	kind    Kind
+}
+
+func newContainer(kind Kind, members []Member) Value {
+	if len(members) == 0 {
+		return Value{kind: kind}
+	}
+	return Value{kind: kind, members: &members, count: int32(len(members))}
 }
 
 // Member is a member of an object or, with an empty Key, an item of an array.
@@ -69,7 +79,7 @@ func NewArray(items ...Value) Value {
 			members = append(members, Member{Value: item})
 		}
 	}
-	return Value{kind: Array, members: members}
+	return newContainer(Array, members)
 }
 
 // NewObject returns an object of the members that are not Absent.
@@ -77,7 +87,7 @@ func NewArray(items ...Value) Value {
 func NewObject(members ...Member) Value {
 	members = slices.DeleteFunc(members, func(m Member) bool { return !m.Value.Exists() })
 	sortMembers(members)
-	return Value{kind: Object, members: members}
+	return newContainer(Object, members)
 }
 
 func sortMembers(members []Member) {
@@ -101,7 +111,7 @@ func (v Value) IsContainer() bool { return v.kind == Array || v.kind == Object }
 
 // IsEmpty reports whether v is "", [] or {}.
 func (v Value) IsEmpty() bool {
-	return v.kind == String && v.text == "" || v.IsContainer() && len(v.members) == 0
+	return v.kind == String && v.text == "" || v.IsContainer() && v.Len() == 0
 }
 
 // IsTrue reports whether v is the boolean true.
@@ -118,18 +128,26 @@ func (v Value) Text() string {
 	return ""
 }
 
+// Source returns the text from which a container was parsed, or a scalar's Text.
+func (v Value) Source() string { return v.text }
+
 // Len returns the number of members or items.
-func (v Value) Len() int { return len(v.members) }
+func (v Value) Len() int { return int(v.count) }
 
 // Members returns an object's members in key order, or an array's items.
 // The caller must not modify them.
-func (v Value) Members() []Member { return v.members }
+func (v Value) Members() []Member {
+	if v.members == nil {
+		return nil
+	}
+	return *v.members
+}
 
 // Items yields an array's items, and nothing for any other kind.
 func (v Value) Items() iter.Seq2[int, Value] {
 	return func(yield func(int, Value) bool) {
-		for i := 0; v.kind == Array && i < len(v.members); i++ {
-			if !yield(i, v.members[i].Value) {
+		for i := 0; v.kind == Array && i < v.Len(); i++ {
+			if !yield(i, v.Members()[i].Value) {
 				return
 			}
 		}
@@ -147,10 +165,10 @@ func (v Value) Texts() []string {
 
 // Index returns an array's item, or Absent.
 func (v Value) Index(i int) Value {
-	if v.kind != Array || i < 0 || i >= len(v.members) {
+	if v.kind != Array || i < 0 || i >= v.Len() {
 		return Value{}
 	}
-	return v.members[i].Value
+	return v.Members()[i].Value
 }
 
 // Get returns an object's member, or Absent.
@@ -160,7 +178,7 @@ func (v Value) Get(key string) Value {
 	if v.kind != Object {
 		return Value{}
 	}
-	members := v.members
+	members := v.Members()
 	for len(members) > shortRun {
 		if middle := len(members) / 2; members[middle].Key <= key {
 			members = members[middle:]
@@ -187,7 +205,7 @@ func (v Value) WithAll(updates []Member) Value {
 	}
 	var old []Member
 	if v.kind == Object {
-		old = v.members
+		old = v.Members()
 	}
 	members := make([]Member, 0, len(old)+len(updates))
 	for _, update := range updates {
@@ -201,7 +219,7 @@ func (v Value) WithAll(updates []Member) Value {
 			members = append(members, update)
 		}
 	}
-	return Value{kind: Object, members: append(members, old...)}
+	return newContainer(Object, append(members, old...))
 }
 
 // Map returns the container with each member or item replaced by what f returns,
@@ -209,14 +227,15 @@ func (v Value) WithAll(updates []Member) Value {
 // For an array, f's key is empty.
 func (v Value) Map(f func(i int, key string, member Value) Value) Value {
 	var mapped []Member
-	for i := range v.members {
-		old := &v.members[i]
+	members := v.Members()
+	for i := range members {
+		old := &members[i]
 		value := f(i, old.Key, old.Value)
 		if mapped == nil {
 			if identical(value, old.Value) {
 				continue
 			}
-			mapped = append(make([]Member, 0, len(v.members)), v.members[:i]...)
+			mapped = append(make([]Member, 0, len(members)), members[:i]...)
 		}
 		if value.Exists() {
 			mapped = append(mapped, Member{old.Key, value})
@@ -225,7 +244,7 @@ func (v Value) Map(f func(i int, key string, member Value) Value) Value {
 	if mapped == nil {
 		return v
 	}
-	return Value{kind: v.kind, members: mapped}
+	return newContainer(v.kind, mapped)
 }
 
 // Pair is what two objects hold under one key. Either side may be Absent.
@@ -240,10 +259,10 @@ func Zip(left, right Value) iter.Seq[Pair] {
 	return func(yield func(Pair) bool) {
 		var a, b []Member
 		if left.kind == Object {
-			a = left.members
+			a = left.Members()
 		}
 		if right.kind == Object {
-			b = right.members
+			b = right.Members()
 		}
 		for len(a) > 0 || len(b) > 0 {
 			var pair Pair

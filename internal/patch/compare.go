@@ -36,7 +36,7 @@ func (p *planner) sameScalar(n *schema.Node, current document.Value, v sides) bo
 		return !slices.Contains(n.Enum(), have) || !slices.Contains(n.Enum(), want)
 	case namesResource(want, have) && !v.prior.IsSet():
 		return true
-	case isRespelling(have, want) && (v.settled() || n.Is(schema.CreateOnly) && len(p.path) == 1 && !v.prior.IsSet() && p.Desired.Exists()):
+	case (v.settled() || n.Is(schema.CreateOnly) && len(p.path) == 1 && !v.prior.IsSet() && p.Desired.Exists()) && isRespelling(have, want):
 		// An imported resource has no prior, and its spelling is no reason to replace it.
 		p.report(Info, CodeRespelt, p.path, "reads back in what is taken to be the service's spelling of the declared value", "")
 		return true

@@ -16,11 +16,13 @@ func (p *planner) sameDocument(n *schema.Node, current document.Value, v sides) 
 	if current.IsScalar() && v.desired.IsScalar() && (p.literal(n) || n.Sensitive() || n.Is(schema.Verbatim)) {
 		return false
 	}
-	want := schema.EmbeddedJSON(v.desired)
+	arena := document.NewArena()
+	defer arena.Release()
+	want := schema.EmbeddedJSONIn(arena, v.desired)
 	if !want.IsContainer() {
 		return false
 	}
-	have := schema.EmbeddedJSON(current)
+	have := schema.EmbeddedJSONIn(arena, current)
 	if p.literal(n) {
 		return document.Equal(have, want)
 	}

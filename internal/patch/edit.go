@@ -22,7 +22,7 @@ type Edit struct {
 // whole, so an edit inside one first copies the current value into desired,
 // and into prior, which makes its members the user's to remove.
 type editor struct {
-	*planner
+	planner
 	desired, prior document.Value
 	copied         []document.Path
 	// declaredList is set below a list that desired declared, whose indexes need not be the current ones.
@@ -35,17 +35,18 @@ type editor struct {
 }
 
 func (p *planner) applyEdits(desired, prior document.Value) (_, _ document.Value, err error) {
-	e := editor{planner: p, desired: desired, prior: prior}
+	if len(p.Edits) == 0 {
+		return desired, prior, nil
+	}
+	e := editor{planner: *p, desired: desired, prior: prior}
 	for _, edit := range p.Edits {
 		if editErr := e.apply(edit); editErr != nil {
 			verb := map[bool]string{false: "set", true: "unset"}[edit.Unset]
 			err = errors.Join(err, fmt.Errorf("cannot %s %s: %w", verb, edit.Path, editErr))
 		}
 	}
-	if len(p.Edits) > 0 {
-		e.desired = withoutGaps(e.desired)
-	}
-	return e.desired, e.prior, err
+	*p = e.planner
+	return withoutGaps(e.desired), e.prior, err
 }
 
 // withoutGaps closes the gaps that unset items leave. Until then every index means the list as the user saw it.

@@ -17,13 +17,13 @@ func (p *planner) mergeList(n *schema.Node, v sides) document.Value {
 	priorOf := priorItems(n, v, partner)
 
 	// items is the target in declared order; stays maps a current item to its place there, plus one.
-	items := make([]document.Value, v.desired.Len(), v.desired.Len()+v.current.Len())
+	items := make([]document.Value, v.desired.Len(), max(v.desired.Len(), v.current.Len()))
 	stays := make([]int, v.current.Len())
 	reordered, last, gained := false, unpaired, false
 	for i, desired := range v.desired.Items() {
 		p.enter(strconv.Itoa(i))
 		if j := partner[i]; j != unpaired {
-			item := sides{current: v.current.Index(j), prior: priorOf[j], desired: desired}
+			item := sides{current: v.current.Index(j), prior: v.prior.Index(priorOf[j]), desired: desired}
 			if items[i] = p.mergeItem(n.Item(), item, identity); items[i].Exists() {
 				stays[j], reordered, last = i+1, reordered || j < last, j
 			}
@@ -38,7 +38,7 @@ func (p *planner) mergeList(n *schema.Node, v sides) document.Value {
 	for j, current := range v.current.Items() {
 		switch {
 		case stays[j] > 0:
-		case isSystemItem(n, current) || additive && !wasDeclared(current, priorOf[j], identity):
+		case isSystemItem(n, current) || additive && !wasDeclared(current, v.prior.Index(priorOf[j]), identity):
 			items = append(items, current)
 		default:
 			p.enter(strconv.Itoa(j))
@@ -64,9 +64,9 @@ func (p *planner) mergeList(n *schema.Node, v sides) document.Value {
 	return document.NewArray(items...)
 }
 
-// priorItems returns, for each current item, what prior declared for it.
-func priorItems(n *schema.Node, v sides, partner []int) []document.Value {
-	priorOf := make([]document.Value, v.current.Len())
+// priorItems returns, for each current item, the index of what prior declared for it, or unpaired.
+func priorItems(n *schema.Node, v sides, partner []int) []int {
+	priorOf := slices.Repeat([]int{unpaired}, v.current.Len())
 	if v.prior.Kind() != document.Array {
 		return priorOf
 	}
@@ -75,7 +75,7 @@ func priorItems(n *schema.Node, v sides, partner []int) []document.Value {
 	}
 	for i, j := range partner {
 		if j != unpaired {
-			priorOf[j] = v.prior.Index(i)
+			priorOf[j] = i
 		}
 	}
 	return priorOf

@@ -29,6 +29,9 @@ func (o Operation) Name() string {
 	return "remove"
 }
 
+// OperationOverhead is the most that an operation takes in a patch besides its path and its value.
+const OperationOverhead = len(`{"op":"remove","path":"","value":},`)
+
 // AppendOperation appends one operation as JSON. The value is JSON already, or empty.
 func AppendOperation(out []byte, name, pointer string, value []byte) []byte {
 	out = document.AppendString(append(out, `{"op":`...), name)
@@ -48,16 +51,30 @@ func (p *planner) operations(merged, target document.Value) []Operation {
 	if len(operations) == 0 {
 		operations = p.carrier(target)
 	}
-	var scratch [512]byte
+	p.checkLength(operations)
+	return operations
+}
+
+// checkLength blocks a patch that is too long. It writes out only one that may be.
+func (p *planner) checkLength(operations []Operation) {
+	size := 0
+	for _, op := range operations {
+		size += OperationOverhead + op.Value.Size()
+		for _, segment := range op.Path {
+			size += len(segment) + 1
+		}
+	}
+	if size*document.MaxGrowth < MaxPatchLength {
+		return
+	}
 	length := 1
 	for _, op := range operations {
-		length += utf8.RuneCount(AppendOperation(scratch[:0], op.Name(), op.Path.String(), op.Value.JSON())) + 1
+		length += utf8.RuneCount(AppendOperation(nil, op.Name(), op.Path.String(), op.Value.JSON())) + 1
 	}
 	if length > MaxPatchLength {
 		p.report(Error, CodePatchTooLarge, nil, fmt.Sprintf("the patch has %d characters, and Cloud Control takes at most %d", length, MaxPatchLength),
 			"make the change in smaller steps, or through the service's own API")
 	}
-	return operations
 }
 
 // diff appends the operations on the members of one object.

@@ -14,10 +14,15 @@ import (
 type Request struct {
 	Schema                         *schema.Schema
 	Live, Hydrated, Prior, Desired document.Value
-	Known, Hidden, Lossy           []document.Path
-	AllowLoss, Unknown             []document.Path
-	Edits                          []Edit
-	Partial, Prune                 bool
+	Options
+}
+
+// Options is all of a request that is neither its schema nor a document.
+type Options struct {
+	Known, Hidden, Lossy []document.Path
+	AllowLoss, Unknown   []document.Path
+	Edits                []Edit
+	Partial, Prune       bool
 	// Literal says that desired is an order and not a declaration: what it spells
 	// otherwise is a change, and a write-only value goes out exactly as it stands there.
 	Literal bool
@@ -64,47 +69,45 @@ type Change struct {
 
 // planner holds the state of one plan.
 type planner struct {
-	*Request
+	Request
 	current, prior, declared document.Value
 	// partlySet lists the unreadable values of which edits set only a part.
 	partlySet []document.Path
 
 	// path is the place that the walk has reached.
-	path      document.Path
-	shortPath [6]string
-	changes   []Change
-	findings  []Finding
+	path     document.Path
+	changes  []Change
+	findings []Finding
 	// kept lists the undeclared members of write-only values that stay.
 	kept []document.Path
 	// liveScalars indexes Live, and currentScalars current.
 	liveScalars, currentScalars scalarIndex
+	liveViolations              map[violationKey]bool
 	// againstPrior is set while prior stands in for an unreadable value.
 	againstPrior bool
 	// verifying is set while a read is compared with what an update sent.
 	verifying bool
 }
 
-func newPlanner(r *Request) *planner {
+func newPlanner(r *Request) planner {
 	// A directive steered an earlier call, and must not be replayed.
-	p := &planner{Request: r, current: document.Overlay(r.Live, r.Schema.Root().Without(r.Hydrated, schema.Directive))}
-	p.path = p.shortPath[:0]
-	return p
+	return planner{Request: *r, current: document.Overlay(r.Live, r.Schema.Root().Without(r.Hydrated, schema.Directive)), path: make(document.Path, 0, 4)}
 }
 
 // Make plans one request. An error means that the declaration is malformed.
-func Make(r *Request) (*Plan, error) {
-	p := newPlanner(r)
+func Make(r Request) (Plan, error) {
+	p := newPlanner(&r)
 	if err := p.readDeclarations(); err != nil {
-		return nil, err
+		return Plan{}, err
 	}
-	plan := &Plan{Schema: r.Schema, Action: None, Current: p.current, Target: p.current, declared: p.declared, prior: p.prior, editsOnly: !r.Desired.Exists()}
+	plan := Plan{Schema: r.Schema, Action: None, Current: p.current, Target: p.current, declared: p.declared, prior: p.prior, editsOnly: !r.Desired.Exists()}
 	merged := p.mergeModel()
 	if plan.Changes = p.changes; len(p.changes) > 0 {
 		plan.Target = merged
 		if plan.ReplacePaths = p.replacePaths(); len(plan.ReplacePaths) > 0 {
 			plan.Action = Replace
 		} else {
-			p.planUpdate(plan)
+			p.planUpdate(&plan)
 		}
 	}
 	plan.Findings = p.findings

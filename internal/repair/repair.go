@@ -40,7 +40,7 @@ type repairer struct {
 func newRepairer(request *Request) (*repairer, error) {
 	r := &repairer{Request: request, hydrated: document.Overlay(request.Live, request.Hydrated)}
 	// Pruning against an empty declaration is the request to which every value matters.
-	unknown, err := patch.Needs(&patch.Request{Schema: r.Schema, Live: r.asRead(nil, r.hydrated), Known: r.Known, Desired: document.NewObject(), Prune: true})
+	unknown, err := patch.Needs(&patch.Request{Schema: r.Schema, Live: r.asRead(nil, r.hydrated), Desired: document.NewObject(), Options: patch.Options{Known: r.Known, Prune: true}})
 	r.unknown = unknown
 	r.base = without(r.hydrated, r.Hidden...)
 	for _, pattern := range r.Schema.WriteOnly() {
@@ -116,7 +116,7 @@ func (in *interpreter) plan() (*patch.Plan, *patch.Finding) {
 			in.blind = append(in.blind, path)
 		}
 	}
-	plan, err := patch.Make(&request)
+	plan, err := patch.Make(request)
 	if err != nil {
 		return nil, refuse(patch.CodeInvalid, nil, strings.NewReplacer("desired: ", "", "\n", "; ").Replace(err.Error()), "")
 	}
@@ -131,7 +131,7 @@ func (in *interpreter) plan() (*patch.Plan, *patch.Finding) {
 		plan.Findings = append(plan.Findings, warning(CodeDropped, path,
 			"is set now, and goes: the patch sends the write-only value around it whole, without it", "to keep it, put it in that value"))
 	}
-	return plan, in.checkBlind(plan, request.Desired)
+	return &plan, in.checkBlind(&plan, request.Desired)
 }
 
 // appendMissing appends the members outside lists that before has and after lacks. The planner's changes leave out defaults.
