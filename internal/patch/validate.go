@@ -10,15 +10,14 @@ import (
 func (p *planner) validate(target document.Value) document.Value {
 	violations, err := p.Schema.Validate(target)
 	if err != nil {
-		p.report(Warning, CodeNotValidated, nil, "the schema is not valid JSON Schema, so the patch was not validated", "")
+		p.report(Warning, CodeNotValidated, nil, "a part of the schema is not valid JSON Schema, so the values there were not validated", "")
 	}
 	if len(violations) == 0 {
 		return target
 	}
-	inLive := p.liveViolations()
 	blanks := &pathSet{}
 	for _, violation := range violations {
-		if p.isRemovableBlank(violation, target, inLive(violation, target)) {
+		if p.isRemovableBlank(violation, target, p.isInLive(violation, target)) {
 			blanks.add(violation.Path)
 		}
 	}
@@ -27,27 +26,24 @@ func (p *planner) validate(target document.Value) document.Value {
 		violations, _ = p.Schema.Validate(target)
 	}
 	for _, violation := range violations {
-		p.reportViolation(violation, inLive(violation, target))
+		p.reportViolation(violation, p.isInLive(violation, target))
 	}
 	return target
 }
 
-// liveViolations returns a test of whether the read already had a violation. It validates the read only if it must.
-func (p *planner) liveViolations() func(schema.Violation, document.Value) bool {
-	var known map[violationKey]bool
-	return func(violation schema.Violation, target document.Value) bool {
-		if path := violation.Path; len(path) > 0 && target.Get(path[0]).Exists() && document.Same(target.Get(path[0]), p.Live.Get(path[0])) {
-			return true
-		}
-		if known == nil {
-			known = map[violationKey]bool{}
-			violations, _ := p.Schema.Validate(p.Live)
-			for _, v := range violations {
-				known[keyOf(v, p.Live)] = true
-			}
-		}
-		return known[keyOf(violation, target)]
+// isInLive reports whether the read already had a violation. It validates the read only if it must, and then once.
+func (p *planner) isInLive(violation schema.Violation, target document.Value) bool {
+	if path := violation.Path; len(path) > 0 && target.Get(path[0]).Exists() && document.Same(target.Get(path[0]), p.Live.Get(path[0])) {
+		return true
 	}
+	if p.liveViolations == nil {
+		p.liveViolations = map[violationKey]bool{}
+		violations, _ := p.Schema.Validate(p.Live)
+		for _, v := range violations {
+			p.liveViolations[keyOf(v, p.Live)] = true
+		}
+	}
+	return p.liveViolations[keyOf(violation, target)]
 }
 
 // violationKey identifies a violation across two models, in which its item may have moved.
@@ -65,14 +61,13 @@ func (p *planner) isRemovableBlank(violation schema.Violation, target document.V
 	}
 	parent, key := path[:len(path)-1], path[len(path)-1]
 	return target.At(parent).Kind() == document.Object && !p.Schema.At(parent).Requires(key) && !violation.Unsure &&
-		!p.Schema.At(path).Is(schema.CreateOnly|schema.ReadOnly)
+		!p.Schema.At(path).Is(schema.CreateOnly)
 }
 
 func (p *planner) reportViolation(violation schema.Violation, inLive bool) {
 	n, path := p.Schema.At(violation.Path), violation.Path
 	missing := violation.Keyword == schema.KeywordRequired
 	switch {
-	case n.Is(schema.ReadOnly):
 	case missing && n.Is(schema.WriteOnly) && n.Is(schema.CreateOnly):
 		p.report(Error, CodeRequiredCreateOnly, path,
 			"is required, write-only and create-only at once, so Cloud Control refuses an update both with and without it",

@@ -57,7 +57,7 @@ func (r *repairer) violations(plan *patch.Plan, patched document.Value) []patch.
 	var faults []patch.Finding
 	for _, violation := range violations {
 		path := violation.Path
-		if violation.Unsure || inTarget[path.String()+violation.Message] || r.Schema.At(path).Is(schema.ReadOnly) {
+		if violation.Unsure || inTarget[path.String()+violation.Message] {
 			continue
 		}
 		message := violation.Message + ", so AWS refuses the patched model with Model validation failed"

@@ -24,16 +24,21 @@ type Node struct {
 	kinds         uint16
 	integer       bool
 	closed, isMap bool
+	// constrained says that only the validator can tell whether a value here is valid.
+	constrained bool
 
 	identity, required []string
 	defaultValue       document.Value
 	// rules are those with arguments that apply here, lowest rank first.
 	rules []*Rule
 
+	// names are sorted, and children has a slot for each.
 	names    []string
-	children map[string]*atomic.Pointer[Node]
+	children []atomic.Pointer[Node]
 	item     atomic.Pointer[Node]
 	entry    atomic.Pointer[Node]
+	// compiled is the first facet as the validator has compiled it.
+	compiled atomic.Pointer[compiledSchema]
 	// named holds the entries of a map that a rule or pointer singles out.
 	named sync.Map
 }
@@ -52,12 +57,7 @@ func (s *Schema) newNode(parent *Node, name string, subschemas []document.Value,
 	}
 	slices.Sort(n.names)
 	n.names = slices.Compact(n.names)
-	if slots := make([]atomic.Pointer[Node], len(n.names)); len(slots) > 0 {
-		n.children = make(map[string]*atomic.Pointer[Node], len(slots))
-		for i, property := range n.names {
-			n.children[property] = &slots[i]
-		}
-	}
+	n.children = make([]atomic.Pointer[Node], len(n.names))
 	if name == "Tags" {
 		n.traits |= Tags
 	}
@@ -99,9 +99,10 @@ func (n *Node) addFacet(facet document.Value, certain bool) {
 	}
 	n.facets = append(n.facets, facet)
 	for _, keyword := range facet.Members() {
+		n.constrained = n.constrained || n.schema.constrains(facet, keyword)
 		switch value := keyword.Value; keyword.Key {
 		case "$ref":
-			n.addFacet(n.schema.source.At(document.ParsePointer(strings.TrimPrefix(value.Text(), "#"))), certain)
+			n.addFacet(n.schema.resolve(value.Text()), certain)
 		case "allOf", "anyOf", "oneOf":
 			for _, branch := range value.Items() {
 				n.addFacet(branch, certain && keyword.Key == "allOf")
@@ -193,7 +194,8 @@ func (n *Node) apply(rule *Rule) {
 
 // Member returns the node of an object's member.
 func (n *Node) Member(key string) *Node {
-	if slot := n.children[key]; slot != nil {
+	if i := n.propertyIndex(key); i >= 0 {
+		slot := &n.children[i]
 		if child := slot.Load(); child != nil {
 			return child
 		}
@@ -252,6 +254,14 @@ func (n *Node) Child(segment string) *Node {
 	return n.Member(segment)
 }
 
+// At returns the node that a path or pattern leads to.
+func (n *Node) At(path document.Path) *Node {
+	for _, segment := range path {
+		n = n.Child(segment)
+	}
+	return n
+}
+
 func (n *Node) isItem(segment string) bool {
 	if !n.takes(document.Array) {
 		return false
@@ -299,7 +309,20 @@ func (n *Node) takes(kind document.Kind) bool { return n.kinds&(1<<kind) != 0 }
 func (n *Node) Properties() []string { return n.names }
 
 // HasProperty reports whether the schema describes a member of this name.
-func (n *Node) HasProperty(key string) bool { return n.children[key] != nil }
+func (n *Node) HasProperty(key string) bool { return n.propertyIndex(key) >= 0 }
+
+// propertyIndex returns the key's place among the names, or -1.
+func (n *Node) propertyIndex(key string) int {
+	// Testing for equality mostly ends at the length, so scanning beats both halving and hashing for all but the widest objects.
+	const wide = 64
+	if len(n.names) < wide {
+		return slices.Index(n.names, key)
+	}
+	if i, found := slices.BinarySearch(n.names, key); found {
+		return i
+	}
+	return -1
+}
 
 // IsMap reports whether the schema describes members whose keys the user chooses.
 func (n *Node) IsMap() bool { return n.isMap }

@@ -35,7 +35,7 @@ func loadRegistry(t *testing.T) map[string]*Schema {
 func TestEverySchemaOfTheRegistryLoadsAndValidates(t *testing.T) {
 	schemas := loadRegistry(t)
 	for name, s := range schemas {
-		if _, err := s.Validate(document.NewObject()); err != nil {
+		if _, err := s.root.askValidator(document.NewObject()); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

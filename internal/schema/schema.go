@@ -5,9 +5,9 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/ccpatch/ccpatch/internal/document"
 )
@@ -22,9 +22,8 @@ type Schema struct {
 	writeOnly, createOnly, readOnly, conditional []document.Path
 
 	// floating holds the rules that apply at any depth, a set for each source of rules.
-	floating []*ruleSet
-	// validator is built on first use, since a plan with no change needs none.
-	validator func() (*validator, error)
+	floating  []*ruleSet
+	validator validator
 }
 
 // Parse compiles a schema with the built-in rules and then the given ones, of which the last wins.
@@ -51,7 +50,6 @@ func Parse(data []byte, extra ...*Rules) (*Schema, error) {
 	}
 	s.root = s.newNode(nil, "", []document.Value{source}, anchored)
 	s.listPointers(anchored)
-	s.validator = sync.OnceValues(func() (*validator, error) { return newValidator(s.source) })
 	return s, nil
 }
 
@@ -153,12 +151,16 @@ func (s *Schema) PrimaryIdentifier() []document.Path {
 }
 
 // At returns the node of a path or pattern.
-func (s *Schema) At(path document.Path) *Node {
-	node := s.root
-	for _, segment := range path {
-		node = node.Child(segment)
+func (s *Schema) At(path document.Path) *Node { return s.root.At(path) }
+
+// resolve returns the subschema that a $ref names, or Absent. Nothing outside the schema is loaded.
+func (s *Schema) resolve(reference string) document.Value {
+	fragment, isLocal := strings.CutPrefix(reference, "#")
+	pointer, err := url.PathUnescape(fragment)
+	if !isLocal || err != nil {
+		return document.Value{}
 	}
-	return node
+	return s.source.At(document.ParsePointer(pointer))
 }
 
 // Defines reports whether a model may hold a value at a path or pattern.

@@ -33,7 +33,7 @@ func TestReferencesMayBeCircularOrRemote(t *testing.T) {
 	if s.At(document.Path{"Loop", "X"}).Typed() {
 		t.Error("a circular reference has a type")
 	}
-	if _, err := s.Validate(document.NewObject()); err == nil || !strings.Contains(err.Error(), "no URLLoader") {
+	if _, err := s.Validate(document.NewObject().With("Remote", document.NewInt(1))); err == nil || !strings.Contains(err.Error(), "nothing inside the schema") {
 		t.Errorf("a reference outside the schema must not be loaded: %v", err)
 	}
 }

@@ -33,30 +33,45 @@ const (
 	KeywordMinItems = "minItems"
 )
 
-// Validate returns every violation in a model, sorted by path.
-// The error is that of a schema that cannot be used for validation.
+// Validate returns every violation in a model, sorted by path, but for those in read-only values, which are the service's.
+// The error is that of a part of the schema that cannot be used for validation; the other parts still are.
 func (s *Schema) Validate(model document.Value) ([]Violation, error) {
-	v, err := s.validator()
-	if err != nil {
-		return nil, err
+	violations, err := s.root.violations(model)
+	return s.arrange(violations), err
+}
+
+func (s *Schema) arrange(violations []Violation) []Violation {
+	violations = slices.DeleteFunc(violations, func(v Violation) bool { return s.At(v.Path).Is(ReadOnly) })
+	slices.SortFunc(violations, func(a, b Violation) int {
+		return cmp.Or(slices.Compare(a.Path, b.Path), strings.Compare(a.Message, b.Message))
+	})
+	return slices.CompactFunc(violations, func(a, b Violation) bool {
+		return a.Message == b.Message && slices.Equal(a.Path, b.Path)
+	})
+}
+
+// askValidator has the JSON Schema library judge a whole value.
+func (n *Node) askValidator(value document.Value) ([]Violation, error) {
+	compiled := n.compiled.Load()
+	if compiled == nil {
+		compiled = n.schema.compile(n.facets[0])
+		n.compiled.Store(compiled)
 	}
-	if err = v.compiled.Validate(document.Generic(model, boundedNumber)); err == nil {
+	if compiled.err != nil {
+		return nil, compiled.err
+	}
+	err := compiled.schema.Validate(document.Generic(value, boundedNumber))
+	if err == nil {
 		return nil, nil
 	}
 	var failure *jsonschema.ValidationError
 	if !errors.As(err, &failure) {
 		return nil, err
 	}
-	violations := s.flatten(failure)
-	slices.SortFunc(violations, func(a, b Violation) int {
-		return cmp.Or(slices.Compare(a.Path, b.Path), strings.Compare(a.Message, b.Message))
-	})
-	return slices.CompactFunc(violations, func(a, b Violation) bool {
-		return a.Message == b.Message && slices.Equal(a.Path, b.Path)
-	}), nil
+	return n.flatten(failure), nil
 }
 
-func (s *Schema) flatten(failure *jsonschema.ValidationError) []Violation {
+func (n *Node) flatten(failure *jsonschema.ValidationError) []Violation {
 	path := document.Path(failure.InstanceLocation)
 	var violations []Violation
 	members := func(names []string, keyword, message string, unsure bool) {
@@ -67,20 +82,19 @@ func (s *Schema) flatten(failure *jsonschema.ValidationError) []Violation {
 	switch fault := failure.ErrorKind.(type) {
 	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
 		for _, cause := range failure.Causes {
-			violations = append(violations, s.flatten(cause)...)
+			violations = append(violations, n.flatten(cause)...)
 		}
 	case *kind.AnyOf, *kind.OneOf:
-		return s.closestBranch(failure)
+		return n.closestBranch(failure)
 	case *kind.Required:
 		members(fault.Missing, KeywordRequired, "is required", false)
 	case *kind.Dependency:
 		members(fault.Missing, KeywordRequired, "is required together with "+fault.Prop, false)
 	case *kind.Pattern:
-		v, _ := s.validator()
-		violations = []Violation{{path, "pattern", "must match the pattern " + fault.Want, !v.pattern(fault.Want).isCertain(fault.Got)}}
+		violations = []Violation{{path, "pattern", "must match the pattern " + fault.Want, !n.schema.validator.pattern(fault.Want).isCertain(fault.Got)}}
 	case *kind.AdditionalProperties:
 		// A map's keys are admitted by a pattern.
-		members(fault.Properties, KeywordExtra, "is not a member that the schema allows", s.At(path).IsMap())
+		members(fault.Properties, KeywordExtra, "is not a member that the schema allows", n.At(path).IsMap())
 	default:
 		message, unsure := describe(fault)
 		violations = []Violation{{path, strings.Join(fault.KeywordPath(), "/"), message, unsure}}
@@ -89,9 +103,9 @@ func (s *Schema) flatten(failure *jsonschema.ValidationError) []Violation {
 }
 
 // closestBranch explains a failed choice by the branch that the value came nearest to.
-func (s *Schema) closestBranch(failure *jsonschema.ValidationError) []Violation {
+func (n *Node) closestBranch(failure *jsonschema.ValidationError) []Violation {
 	path := document.Path(failure.InstanceLocation)
-	choice := s.At(path).Rule(KindAlternatives)
+	choice := n.At(path).Rule(KindAlternatives)
 	if len(failure.Causes) == 0 && choice != nil {
 		return []Violation{{Path: path, Keyword: "oneOf", Message: "takes only one of " + strings.Join(choice.Members, ", ")}}
 	}
@@ -102,7 +116,7 @@ func (s *Schema) closestBranch(failure *jsonschema.ValidationError) []Violation 
 	var closest []Violation
 	var missing []string
 	for _, cause := range failure.Causes {
-		branch := s.flatten(cause)
+		branch := n.flatten(cause)
 		if len(branch) == 1 && branch[0].Keyword == KeywordRequired && len(branch[0].Path) == len(path)+1 {
 			missing = append(missing, branch[0].Path[len(path)])
 		}

@@ -3,7 +3,6 @@ package schema
 import (
 	"encoding/json"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,11 +12,21 @@ import (
 	"github.com/ccpatch/ccpatch/internal/document"
 )
 
-// validator is a schema as the JSON Schema library has compiled it.
+// validator has the JSON Schema library compile each subschema when it is first needed.
+// Compiling a whole schema takes many times as long as reading it, and a model uses little of it.
 type validator struct {
-	compiled *jsonschema.Schema
 	// patterns maps a pattern's text to its *pattern.
 	patterns sync.Map
+
+	mu       sync.Mutex
+	compiler *jsonschema.Compiler
+	parts    parts
+	linked   map[*jsonschema.Schema]bool
+}
+
+type compiledSchema struct {
+	schema *jsonschema.Schema
+	err    error
 }
 
 func (v *validator) pattern(text string) *pattern {
@@ -29,39 +38,22 @@ func (v *validator) pattern(text string) *pattern {
 	return compiled
 }
 
-func newValidator(source document.Value) (*validator, error) {
-	const location = "schema:resource"
-	v, compiler := &validator{}, jsonschema.NewCompiler()
-	compiler.DefaultDraft(jsonschema.Draft7)
-	compiler.UseLoader(jsonschema.SchemeURLLoader{})
-	compiler.UseRegexpEngine(func(text string) (jsonschema.Regexp, error) { return v.pattern(text), nil })
-	if err := compiler.AddResource(location, document.Generic(assertions(source), boundedNumber)); err != nil {
-		return nil, err
+func (s *Schema) compile(subschema document.Value) *compiledSchema {
+	v := &s.validator
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.compiler == nil {
+		v.compiler, v.linked = jsonschema.NewCompiler(), map[*jsonschema.Schema]bool{}
+		v.parts = parts{schema: s, urls: map[string]string{}, byURL: map[string]document.Value{}}
+		v.compiler.DefaultDraft(jsonschema.Draft7)
+		v.compiler.UseLoader(&v.parts)
+		v.compiler.UseRegexpEngine(func(text string) (jsonschema.Regexp, error) { return v.pattern(text), nil })
 	}
-	compiled, err := compiler.Compile(location)
+	compiled, err := v.compiler.Compile(v.parts.url(subschema))
 	if err != nil {
-		return nil, err
+		return &compiledSchema{err: err}
 	}
-	v.compiled = skipReferences(compiled, map[*jsonschema.Schema]bool{})
-	return v, nil
-}
-
-// annotations are the keywords that say nothing about what is valid. Without $schema and $id nothing is loaded.
-var annotations = []string{"$schema", "$id", "$comment", "description", "markdownDescription", "title", "examples", "default", "handlers", "tagging"}
-
-// assertions returns a schema without its annotations, which take most of the time to compile.
-func assertions(subschema document.Value) document.Value {
-	return subschema.Map(func(_ int, keyword string, value document.Value) document.Value {
-		switch {
-		case slices.Contains(annotations, keyword):
-			return document.Value{}
-		case keyword == "properties" || keyword == "definitions" || keyword == "patternProperties":
-			return value.Map(func(_ int, _ string, member document.Value) document.Value { return assertions(member) })
-		case keyword == "items":
-			return assertions(value)
-		}
-		return value
-	})
+	return &compiledSchema{schema: skipReferences(compiled, v.linked)}
 }
 
 // skipReferences links members and items straight to what their $ref names, which halves
