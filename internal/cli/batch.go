@@ -10,15 +10,11 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
-	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/input"
-	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/internal/textfile"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 )
@@ -32,8 +28,6 @@ const (
 	// batchGCPercent has the collector run seldom: each run walks all the schemas, and a line leaves nothing behind.
 	batchGCPercent = 300
 )
-
-var batchFields = []string{"type", "identifier", "live", "prior", "desired"}
 
 // batch answers lines in order. Those that read AWS run side by side; the others need no goroutine.
 type batch struct {
@@ -142,58 +136,6 @@ func (b *batch) answer(ctx context.Context, number int, line []byte) {
 	}
 	b.settle(0)
 	b.write(answer{number, plan, err})
-}
-
-// parseBatchLine fills in the request's documents, which share the line's memory.
-func parseBatchLine(line []byte, request *ccpatch.Request) (typeName, identifier string, err error) {
-	text := string(line)
-	if document.TooDeep(text) {
-		return "", "", document.ErrTooDeep
-	}
-	if !gjson.Valid(text) {
-		_, err := document.ParseString(text)
-		return "", "", err
-	}
-	var seen [5]bool
-	gjson.Parse(text).ForEach(func(key, value gjson.Result) bool {
-		field := slices.Index(batchFields, key.Str)
-		if field < 0 {
-			if nearest := schema.Nearest(key.Str, batchFields); nearest != "" && key.Str != "name" {
-				err = fmt.Errorf("unknown field %q; did you mean %q?", key.Str, nearest)
-			}
-			return err == nil
-		}
-		if seen[field] {
-			err = fmt.Errorf("duplicate key %q", key.Str)
-		}
-		seen[field] = true
-		content := line[value.Index:][:len(value.Raw)]
-		switch value.Type {
-		case gjson.Null:
-			content = nil
-		case gjson.String:
-			// GetResource gives its properties as JSON in a string.
-			content = []byte(value.Str)
-		default:
-		}
-		switch key.Str {
-		case "type":
-			typeName = string(content)
-		case "identifier":
-			identifier = string(content)
-		case "live":
-			request.Live = content
-		case "prior":
-			request.Prior = content
-		case "desired":
-			request.Desired = content
-		}
-		return err == nil
-	})
-	if err == nil && (typeName == "" || len(request.Desired) == 0 || request.Live == nil && identifier == "") {
-		err = errors.New(`a line is an object with "type", "desired", and "live" or "identifier"`)
-	}
-	return typeName, identifier, err
 }
 
 // settle writes the oldest answers until at most the given number are waiting.

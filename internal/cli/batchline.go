@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+var batchFields = []string{"type", "identifier", "live", "prior", "desired"}
+
+// parseBatchLine fills in the request's documents, which share the line's memory.
+// Where the line has all that a plan needs, it leaves the syntax inside them for the planner to check.
+func parseBatchLine(line []byte, request *ccpatch.Request) (typeName, identifier string, err error) {
+	text := string(line)
+	// frame is the line up to framed, with each document cut down to {}.
+	frame, framed := make([]byte, 0, 256), 0
+	var seen [5]bool
+	gjson.Parse(text).ForEach(func(key, value gjson.Result) bool {
+		field := slices.Index(batchFields, key.Str)
+		if field < 0 {
+			if nearest := schema.Nearest(key.Str, batchFields); nearest != "" && key.Str != "name" {
+				err = fmt.Errorf("unknown field %q; did you mean %q?", key.Str, nearest)
+			}
+			return err == nil
+		}
+		if seen[field] {
+			err = fmt.Errorf("duplicate key %q", key.Str)
+		}
+		seen[field] = true
+		content := line[value.Index:][:len(value.Raw)]
+		switch value.Type {
+		case gjson.Null:
+			content = nil
+		case gjson.String:
+			// GetResource gives its properties as JSON in a string.
+			content = []byte(value.Str)
+		default:
+		}
+		switch key.Str {
+		case "type":
+			typeName = string(content)
+			return err == nil
+		case "identifier":
+			identifier = string(content)
+			return err == nil
+		case "live":
+			request.Live = content
+		case "prior":
+			request.Prior = content
+		case "desired":
+			request.Desired = content
+		}
+		if value.IsObject() {
+			frame, framed = append(append(frame, text[framed:value.Index]...), "{}"...), value.Index+len(value.Raw)
+		}
+		return err == nil
+	})
+	if err == nil && (typeName == "" || len(request.Desired) == 0 || request.Live == nil && identifier == "") {
+		err = errors.New(`a line is an object with "type", "desired", and "live" or "identifier"`)
+	}
+	if err != nil || request.Live == nil || !isJSON(string(append(frame, text[framed:]...))) {
+		err = cmp.Or(syntaxFault(text), err)
+	}
+	return typeName, identifier, err
+}
+
+func isJSON(text string) bool { return !document.TooDeep(text) && gjson.Valid(text) }
+
+func syntaxFault(text string) (err error) {
+	if !isJSON(text) {
+		_, err = document.ParseString(text)
+	}
+	return err
+}
