@@ -6,6 +6,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 LDFLAGS := -s -w -X github.com/ccpatch/ccpatch/internal/cli.version=$(VERSION)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 SHARED ?= ../shared
+VULNDB ?= https://vuln.go.dev
 
 .PHONY: build test golden lint race faults fuzz judge bench test-aws vuln dist
 
@@ -44,7 +45,7 @@ test-aws:
 	CC_PATCH_TEST_AWS=1 go test ./awstest -count=1 -v -timeout 30m
 
 vuln:
-	go run golang.org/x/vuln/cmd/govulncheck@latest ./...
+	go run golang.org/x/vuln/cmd/govulncheck@latest -db '$(VULNDB)' ./...
 
 dist:
 	release/dist '$(VERSION)' '$(LDFLAGS)' $(PLATFORMS)
