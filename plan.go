@@ -138,6 +138,9 @@ func Model(s *Schema, live json.RawMessage, hydration Hydration) (json.RawMessag
 	return patch.Model(parsed).JSON(), nil
 }
 
+// Stopped reports whether the plan cannot be applied: it is blocked, or needs a replacement.
+func (p *Plan) Stopped() bool { return p.Action == ActionBlocked || p.Action == ActionReplace }
+
 // Before returns the hydrated model from which the plan starts.
 func (p *Plan) Before() json.RawMessage { return p.planned().Current.JSON() }
 

@@ -87,7 +87,7 @@ func (r *Rollout) resume(ctx context.Context, latest ec2.Version, change intent)
 	expected := r.options.ExpectVersion
 	starts := r.journal.Origins
 	switch {
-	case r.stopped():
+	case r.Stopped():
 		return nil
 	case expected != 0 && expected != latest.Number:
 		starts = []int64{expected}

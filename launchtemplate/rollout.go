@@ -138,12 +138,12 @@ func (c *Client) planRollout(ctx context.Context, template ec2.Template, schema 
 	if options.SetDefault && (r.Version == 0 || r.Version != template.Default) {
 		r.add(StepDefault, template.Name, r.setDefault, "make %s the default, in place of %d", r.versionName(), template.Default)
 	}
-	if !r.stopped() && (options.movesGroups() || r.has(StepVersion) || r.has(StepDefault)) {
+	if !r.Stopped() && (options.movesGroups() || r.has(StepVersion) || r.has(StepDefault)) {
 		if err := r.planGroups(ctx, groups); err != nil {
 			return nil, err
 		}
 	}
-	if r.stopped() {
+	if r.Stopped() {
 		r.Steps = []Step{}
 	}
 	return r, nil
@@ -185,10 +185,6 @@ func (r *Rollout) has(kind StepKind) bool {
 	return slices.ContainsFunc(r.Steps, func(step Step) bool { return step.Kind == kind })
 }
 
-func (r *Rollout) stopped() bool {
-	return r.Action == ccpatch.ActionBlocked || r.Action == ccpatch.ActionReplace
-}
-
 func (r *Rollout) versionName() string {
 	if r.Version == 0 {
 		return "the new version"
@@ -217,7 +213,7 @@ func model(data json.RawMessage) document.Value {
 // Run carries out the pending steps in order, and stops at the first that fails.
 // Afterwards each step's Status says what ran.
 func (r *Rollout) Run(ctx context.Context) error {
-	if r.stopped() {
+	if r.Stopped() {
 		return fmt.Errorf("a plan whose action is %s cannot be run", r.Action)
 	}
 	if err := r.checkFresh(ctx); err != nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	awsec2 "github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -14,6 +13,7 @@ import (
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
 // planTags plans the template's own tags. They go through EC2: every Cloud Control
@@ -46,7 +46,7 @@ func (r *Rollout) planTags() {
 	r.Patch = slices.DeleteFunc(r.Patch, func(op ccpatch.Operation) bool { return op.Path == ec2.TagsPath && !clean.Exists() })
 	if set, removed := tagChanges(r.Template.Tags, r.tags); len(set)+len(removed) > 0 {
 		r.add(StepTags, r.Template.Name, r.writeTags, "set %d and remove %d of the template's own tags", len(set), len(removed))
-	} else if !makesVersion(r.Plan) && !r.stopped() {
+	} else if !makesVersion(r.Plan) && !r.Stopped() {
 		r.Action, r.Patch, r.Changes, r.Findings = ccpatch.ActionNone, ccpatch.Patch{}, []ccpatch.Change{}, []ccpatch.Finding{}
 	}
 }
@@ -63,7 +63,7 @@ func (r *Rollout) readTargetTags() {
 			if earlier, repeated := r.tags[key]; repeated && earlier != value {
 				block(r.Plan, CodeTemplateTags, ec2.TagsPath, fmt.Sprintf("gives the tag %q two values", key), "keep one")
 			}
-			if !strings.HasPrefix(key, "aws:") {
+			if !schema.IsSystemTag(key) {
 				r.tags[key] = value
 			}
 		}

@@ -50,7 +50,7 @@ func CalculatePatch(schema *ccpatch.Schema, change *Change) ([]Operation, error)
 	if err != nil {
 		return nil, err
 	}
-	if plan.Action == ccpatch.ActionBlocked || plan.Action == ccpatch.ActionReplace {
+	if plan.Stopped() {
 		return nil, fmt.Errorf("cannot update in place: %s", plan)
 	}
 	var operations []Operation

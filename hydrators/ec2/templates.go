@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -20,6 +19,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
 var (
@@ -105,7 +105,7 @@ func newTemplate(described *types.LaunchTemplate) Template {
 		Tags: map[string]string{}, Managed: isManaged(described.Operator),
 	}
 	for _, tag := range described.Tags {
-		if key := aws.ToString(tag.Key); !strings.HasPrefix(key, "aws:") {
+		if key := aws.ToString(tag.Key); !schema.IsSystemTag(key) {
 			template.Tags[key] = aws.ToString(tag.Value)
 		}
 	}

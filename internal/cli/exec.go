@@ -155,7 +155,7 @@ func (e *execution) warn(message string) {
 func (e *execution) report(resource live.Resource, repaired *ccpatch.Repaired) {
 	style, outcome := render.Green, fmt.Sprint("repaired to ", repaired.Patch)
 	switch {
-	case repaired.Action == ccpatch.ActionBlocked || repaired.Action == ccpatch.ActionReplace:
+	case repaired.Stopped():
 		style, outcome = render.Red, "refused"
 	case repaired.Action == ccpatch.ActionNone:
 		outcome = "no change, so nothing is sent"

@@ -116,7 +116,7 @@ func (j *job) hasWork() bool {
 
 // verdict returns the exit status of a plan that cannot be applied, or nil.
 func (j *job) verdict() error {
-	if j.plan.Action == ccpatch.ActionBlocked || j.plan.Action == ccpatch.ActionReplace {
+	if j.plan.Stopped() {
 		return exitBlocked
 	}
 	return nil

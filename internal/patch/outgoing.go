@@ -97,7 +97,7 @@ func (p *planner) declarable(n *schema.Node, value document.Value) document.Valu
 		child := n.Inside(container, key)
 		refused := child.Rule(schema.KindRefused)
 		switch {
-		case child.Is(schema.ReadOnly) || isSystemItem(n, member) || n.Is(schema.Tags) && isSystemTag(key),
+		case child.Is(schema.ReadOnly) || isSystemItem(n, member) || n.Is(schema.Tags) && schema.IsSystemTag(key),
 			child.Is(schema.OutermostWriteOnly) && !p.known(p.path) && !returnedAnyway(child, member),
 			refused != nil && refused.Applies(p.current, p.path) && (!refused.IfEmpty || member.IsEmpty()):
 			return document.Value{}

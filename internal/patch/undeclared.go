@@ -56,7 +56,7 @@ func (p *planner) remove(n *schema.Node, v sides) document.Value {
 func (p *planner) removeMembers(n *schema.Node, v sides) document.Value {
 	return v.current.Map(func(_ int, key string, member document.Value) document.Value {
 		child, prior := n.Member(key), v.prior.Get(key)
-		if child.Is(schema.ReadOnly) || child.Is(schema.CreateOnly) && !prior.IsSet() || n.Is(schema.Tags) && isSystemTag(key) {
+		if child.Is(schema.ReadOnly) || child.Is(schema.CreateOnly) && !prior.IsSet() || n.Is(schema.Tags) && schema.IsSystemTag(key) {
 			return member
 		}
 		p.enter(key)
@@ -68,15 +68,12 @@ func (p *planner) removeMembers(n *schema.Node, v sides) document.Value {
 	})
 }
 
-// isSystemTag reports whether a tag key is AWS's own, which no update may drop.
-func isSystemTag(key string) bool { return strings.HasPrefix(key, "aws:") }
-
 func hasSystemTags(n *schema.Node, list document.Value) bool {
 	return slices.ContainsFunc(list.Members(), func(item document.Member) bool { return isSystemItem(n, item.Value) })
 }
 
 func isSystemItem(list *schema.Node, item document.Value) bool {
-	return list.Is(schema.Tags) && (isSystemTag(item.Get("Key").Text()) || isSystemTag(item.Get("key").Text()) || isSystemTag(item.Get("TagKey").Text()))
+	return list.Is(schema.Tags) && (schema.IsSystemTag(item.Get("Key").Text()) || schema.IsSystemTag(item.Get("key").Text()) || schema.IsSystemTag(item.Get("TagKey").Text()))
 }
 
 // reportKept gives one finding for each write-only value that keeps something undeclared.

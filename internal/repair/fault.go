@@ -94,7 +94,7 @@ func appendConflicts(faults []patch.Finding, n *schema.Node, path document.Path,
 
 func systemTags(tags document.Value) (n int) {
 	for _, tag := range tags.Members() {
-		if strings.HasPrefix(tag.Key+tag.Value.Get("Key").Text(), "aws:") {
+		if schema.IsSystemTag(tag.Key + tag.Value.Get("Key").Text()) {
 			n++
 		}
 	}

@@ -121,7 +121,7 @@ func (r *Rewriter) decide(ctx context.Context, update *Update) (*Decision, error
 		r.Report(update.Resource, repaired)
 	}
 	switch {
-	case repaired.Action == ccpatch.ActionBlocked || repaired.Action == ccpatch.ActionReplace:
+	case repaired.Stopped():
 		return nil, refusal(update.Resource, repaired.Findings)
 	case len(repaired.Patch) > 0:
 		decision.Patch = repaired.Patch.Document()
