@@ -67,7 +67,7 @@ func (r *Rollout) planWhatIsLeft(ctx context.Context, latest ec2.Version, change
 		if err != nil {
 			return nil, err
 		}
-		if made.Number == 0 {
+		if r.traced[start] = made; made.Number == 0 {
 			continue
 		}
 		// A change that can be repeated is missing from the latest version only because someone undid it.
@@ -101,9 +101,12 @@ func (r *Rollout) resume(ctx context.Context, latest ec2.Version, change intent)
 		starts = []int64{latest.Number - 1}
 	}
 	for _, start := range slices.Backward(starts) {
-		made, _, err := r.madeFrom(ctx, start, latest, change)
-		if err != nil {
-			return err
+		made, traced := r.traced[start]
+		if !traced {
+			var err error
+			if made, _, err = r.madeFrom(ctx, start, latest, change); err != nil {
+				return err
+			}
 		}
 		if made.Number != 0 {
 			r.target, r.Version, r.origins = made, made.Number, append(slices.Clone(r.journal.Origins), start)

@@ -79,8 +79,10 @@ type Rollout struct {
 	journal journal
 	// origins are the versions whose numbered groups follow.
 	origins []int64
-	target  ec2.Version
-	tags    map[string]string
+	// traced holds what madeFrom has answered for a start, which takes reads.
+	traced map[int64]ec2.Version
+	target ec2.Version
+	tags   map[string]string
 }
 
 // intent is a change that can be planned against any version, which lets a rerun recognise the version that it made.
@@ -112,7 +114,10 @@ func (c *Client) Plan(ctx context.Context, idOrName string, request ccpatch.Requ
 }
 
 func (c *Client) planRollout(ctx context.Context, template ec2.Template, schema *ccpatch.Schema, options Options, change intent) (*Rollout, error) {
-	r := &Rollout{Template: template, Steps: []Step{}, client: c, schema: schema, options: options, journal: c.openJournal(template.ID, change.key)}
+	r := &Rollout{
+		Template: template, Steps: []Step{},
+		client: c, schema: schema, options: options, journal: c.openJournal(template.ID, change.key), traced: map[int64]ec2.Version{},
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	groups := sync.OnceValues(func() ([]Reference, error) { return c.groupRefs(ctx, template) })

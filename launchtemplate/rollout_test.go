@@ -240,7 +240,14 @@ func TestARerunRemovesNoSecondItem(t *testing.T) {
 		t.Fatal("the default was set without the permission")
 	}
 	a.Deny()
-	must(a.apply(t.Context(), byIndex, options))
+	a.ResetCalls()
+	rerun := must(a.client.Plan(t.Context(), "web", byIndex, options))
+	if reads := a.Count(sandbox.EC2, "DescribeLaunchTemplateVersions"); reads != 2 {
+		t.Errorf("%d reads, for the latest version and the one that the first run started from", reads)
+	}
+	if err := rerun.Run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
 	if template := must(a.Template("web")); len(template.Versions) != 5 || len(template.Tags) != 1 || a.versions() != following(5) || template.Default != 5 {
 		t.Errorf("%d versions, tags %v, groups %s", len(template.Versions), template.Tags, a.versions())
 	}
