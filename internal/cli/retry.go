@@ -8,8 +8,13 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 )
 
-// throttledAttempts outlasts a burst of throttling, which the SDK's three attempts do not.
-const throttledAttempts = 10
+const (
+	// quickRetries lead up to the SDK's first wait after throttling, of up to a second, by doubling.
+	// A listing that paid that second for each stray refusal would spend most of its time waiting.
+	quickRetries = 3
+	// throttledAttempts outlasts a burst of throttling, which the SDK's three attempts do not.
+	throttledAttempts = quickRetries + 10
+)
 
 // patientRetryer waits throttling out, and gives up on other faults as soon as the SDK would.
 type patientRetryer struct{ *retry.Standard }
@@ -20,9 +25,14 @@ func newRetryer() aws.Retryer {
 
 // RetryDelay ends the retries by returning the fault.
 func (r patientRetryer) RetryDelay(attempt int, fault error) (time.Duration, error) {
-	throttled := retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(fault).Bool()
-	if attempt >= retry.DefaultMaxAttempts && !throttled {
+	switch throttled := retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(fault).Bool(); {
+	case !throttled && attempt >= retry.DefaultMaxAttempts:
 		return 0, fault
+	case !throttled:
+		return r.Standard.RetryDelay(attempt, fault)
+	case attempt > quickRetries:
+		return r.Standard.RetryDelay(attempt-quickRetries, fault)
 	}
-	return r.Standard.RetryDelay(attempt, fault)
+	delay, err := r.Standard.RetryDelay(attempt, fault)
+	return delay >> quickRetries, err
 }
