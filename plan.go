@@ -151,7 +151,12 @@ func (p *Plan) After() json.RawMessage { return p.planned().Target.JSON() }
 func (p *Plan) ReplacePaths() []string { return pointers(p.replacePaths) }
 
 // MaskedChanges returns the changes with each secret replaced by [Masked].
-func (p *Plan) MaskedChanges() []Change { return exportChanges(p.planned().MaskedChanges()) }
+func (p *Plan) MaskedChanges() []Change {
+	if p.Action == ActionNone && len(p.Changes) == 0 {
+		return []Change{}
+	}
+	return exportChanges(p.planned().MaskedChanges())
+}
 
 // Redact replaces each secret of the plan that occurs in text, such as a service's error message, by [Masked].
 func (p *Plan) Redact(text string) string { return p.planned().Redact(text) }
