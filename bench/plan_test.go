@@ -9,9 +9,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"strings"
+	"os/exec"
+	"path/filepath"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -19,7 +19,6 @@ import (
 	"github.com/wI2L/jsondiff"
 
 	"github.com/ccpatch/ccpatch"
-	"github.com/ccpatch/ccpatch/internal/cli"
 	"github.com/ccpatch/ccpatch/internal/testenv"
 	"github.com/ccpatch/ccpatch/registry"
 )
@@ -108,7 +107,7 @@ func BenchmarkPlan(b *testing.B) {
 	}
 }
 
-// BenchmarkBatch is plan --batch, from opening the zip of schemas to the last answer.
+// BenchmarkBatch is plan --batch as a process, with its start and its schemas. The peer runs in this process, and has neither.
 // One pass over the cases meets a new type every second line; more passes show the cost of a line.
 func BenchmarkBatch(b *testing.B) {
 	testenv.Isolate(b, testenv.Nowhere)
@@ -121,31 +120,35 @@ func BenchmarkBatch(b *testing.B) {
 	}
 	count := len(cases)
 	for _, passes := range []int{1, 100} {
-		lines := strings.Repeat(pass.String(), passes)
+		lines := filepath.Join(b.TempDir(), "lines.jsonl")
+		if err := os.WriteFile(lines, bytes.Repeat(pass.Bytes(), passes), 0o600); err != nil {
+			b.Fatal(err)
+		}
 		measure(b, fmt.Sprintf("passes=%d/cc-patch", passes), passes*count, func() error {
-			args := []string{"plan", "--batch", "-", "--schemas", testenv.Schemas(b)}
-			if status := cli.Run(b.Context(), args, strings.NewReader(lines), io.Discard, os.Stderr); status != 0 {
-				return fmt.Errorf("exit status %d", status)
-			}
-			return nil
+			return exec.Command(binary, "plan", "--batch", lines, "--schemas", testenv.Schemas(b)).Run()
 		})
 		measure(b, fmt.Sprintf("passes=%d/mattbaird", passes), passes*count, func() error { return batchOfDiffs(lines) })
 	}
 }
 
 // batchOfDiffs is the plain way to write plan --batch on mattbaird/jsonpatch.
-func batchOfDiffs(lines string) error {
-	for scanner := bufio.NewScanner(strings.NewReader(lines)); scanner.Scan(); {
+func batchOfDiffs(name string) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	lines := bufio.NewScanner(file)
+	for lines.Scan() {
 		var c planCase
-		err := json.Unmarshal(scanner.Bytes(), &c)
-		if err == nil {
+		if err = json.Unmarshal(lines.Bytes(), &c); err == nil {
 			_, err = c.diffMattbaird()
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+	return lines.Err()
 }
 
 // BenchmarkLoadSchema parses the largest schema of the registry, and plans a first update with it.
