@@ -25,7 +25,7 @@ lint:
 	cd bench && go vet ./... && golangci-lint run
 
 race:
-	CGO_ENABLED=1 go test -race . ./registry ./live ./launchtemplate
+	CGO_ENABLED=1 go test -race . ./internal/schema ./registry ./live ./launchtemplate
 
 faults:
 	go test ./launchtemplate -run TestRolloutsUnderFaults -rollouts 10000 -v

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ccpatch/ccpatch/internal/document"
 )
@@ -39,14 +40,21 @@ var annotations = []string{"$schema", "$id", "$comment", "definitions", "descrip
 
 // assertions returns a subschema without its annotations, which take most of the time to compile, and with a URL for each reference.
 func (p *parts) assertions(subschema document.Value) document.Value {
+	// A short definition that refers to no other stands in for its reference, which spares the validator a step for each value.
+	// In this draft of JSON Schema, whatever stands beside a $ref is ignored.
+	const short = 4 << 10
+	target := p.schema.resolve(subschema.Get("$ref").Text())
+	if target.Exists() && len(target.Source()) < short && !strings.Contains(target.Source(), "$ref") {
+		subschema = target
+	}
 	return subschema.Map(func(_ int, keyword string, value document.Value) document.Value {
 		switch {
 		case slices.Contains(annotations, keyword):
 			return document.Value{}
 		case keyword == "enum" || keyword == "const":
 			return value
-		case keyword == "$ref" && p.schema.resolve(value.Text()).Exists():
-			return document.NewString(p.url(p.schema.resolve(value.Text())))
+		case keyword == "$ref" && target.Exists():
+			return document.NewString(p.url(target))
 		case keyword == "properties" || keyword == "patternProperties" || keyword == "dependencies":
 			return value.Map(func(_ int, _ string, member document.Value) document.Value { return p.assertions(member) })
 		}

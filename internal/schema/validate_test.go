@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -81,4 +82,20 @@ func TestValidateSkipsOnlyWhatIsReadOnlyOrBroken(t *testing.T) {
 	if got := strings.Join(paths, " "); err == nil || got != "/Name /Status/Note" {
 		t.Errorf("got %q and the error %v", got, err)
 	}
+}
+
+// TestCompilingLeavesWhatIsInUseAlone is for the race detector. Both properties lead to one definition.
+func TestCompilingLeavesWhatIsInUseAlone(t *testing.T) {
+	s := must(Parse([]byte(`{"typeName":"A::B::C","properties":{"First":{"anyOf":[{"$ref":"#/definitions/Shared"}]},"Second":{"$ref":"#/definitions/Shared"}},
+		"definitions":{"Shared":{"minProperties":1,"properties":{"A":{"$ref":"#/definitions/Text"}}},"Text":{"type":"string"}}}`)))
+	validate := func(property string) {
+		if violations := must(s.Validate(must(document.ParseString(`{"` + property + `":{"A":1}}`)))); len(violations) != 1 {
+			t.Errorf("%s: %v", property, violations)
+		}
+	}
+	validate("First")
+	var validating sync.WaitGroup
+	validating.Go(func() { validate("First") })
+	validating.Go(func() { validate("Second") })
+	validating.Wait()
 }

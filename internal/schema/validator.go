@@ -21,9 +21,9 @@ type validator struct {
 	mu       sync.Mutex
 	compiler *jsonschema.Compiler
 	parts    parts
-	linked   map[*jsonschema.Schema]bool
 }
 
+// compiledSchema is never changed: its parts are shared, and in use while others are compiled.
 type compiledSchema struct {
 	schema *jsonschema.Schema
 	err    error
@@ -43,35 +43,14 @@ func (s *Schema) compile(subschema document.Value) *compiledSchema {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.compiler == nil {
-		v.compiler, v.linked = jsonschema.NewCompiler(), map[*jsonschema.Schema]bool{}
+		v.compiler = jsonschema.NewCompiler()
 		v.parts = parts{schema: s, urls: map[string]string{}, byURL: map[string]document.Value{}}
 		v.compiler.DefaultDraft(jsonschema.Draft7)
 		v.compiler.UseLoader(&v.parts)
 		v.compiler.UseRegexpEngine(func(text string) (jsonschema.Regexp, error) { return v.pattern(text), nil })
 	}
 	compiled, err := v.compiler.Compile(v.parts.url(subschema))
-	if err != nil {
-		return &compiledSchema{err: err}
-	}
-	return &compiledSchema{schema: skipReferences(compiled, v.linked)}
-}
-
-// skipReferences links members and items straight to what their $ref names, which halves
-// the validator's steps. In this draft of JSON Schema, whatever stands beside a $ref is ignored.
-func skipReferences(compiled *jsonschema.Schema, seen map[*jsonschema.Schema]bool) *jsonschema.Schema {
-	if compiled.Ref != nil && compiled.Ref.Ref == nil {
-		compiled = compiled.Ref
-	}
-	if !seen[compiled] {
-		seen[compiled] = true
-		for name, property := range compiled.Properties {
-			compiled.Properties[name] = skipReferences(property, seen)
-		}
-		if items, single := compiled.Items.(*jsonschema.Schema); single {
-			compiled.Items = skipReferences(items, seen)
-		}
-	}
-	return compiled
+	return &compiledSchema{compiled, err}
 }
 
 // boundedNumber keeps a number such as 1e999999999 from the validator's exact arithmetic.
