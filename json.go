@@ -11,7 +11,7 @@ import (
 func (p Patch) Document() string {
 	size := len("[]")
 	for _, op := range p {
-		size += patch.OperationOverhead + len(op.Path) + len(op.Value)
+		size += len(`{"op":"remove","path":"","value":},`) + len(op.Path) + len(op.Value)
 	}
 	return string(p.appendJSON(make([]byte, 0, size)))
 }

@@ -104,7 +104,7 @@ func exportPlan(result *patch.Plan, rest *details) *Plan {
 		Changes: exportChanges(result.Changes), Findings: exportFindings(result.Findings), replacePaths: result.ReplacePaths, details: rest,
 	}
 	for i, op := range result.Operations {
-		plan.Patch[i] = Operation{Op: op.Name(), Path: op.Path.String(), Value: op.Value.JSON(), Reason: op.Reason}
+		plan.Patch[i] = Operation{Op: op.Name(), Path: op.Path.String(), Value: op.JSON, Reason: op.Reason}
 	}
 	return plan
 }

@@ -258,7 +258,6 @@ func TestEdits(t *testing.T) {
 		{name: "an item that the resource has is not vetted", live: `'Queue':['a','{{resolve:x}}']`, unset: "Queue.0", want: "update; add /Queue ['{{resolve:x}}']"},
 		{name: "a level too high", set: "Mtu=1", want: "error: did you mean Network.Mtu?"},
 		{name: "unset nothing", live: tags, unset: "Network.Mtu Tags.z", want: "none"},
-		{name: "too large by its escapes", desired: `'Description':'` + strings.Repeat(`\r`, 262144/6) + `'`, want: "blocked; patch-too-large "},
 		{name: "misspelt", set: "Network.Mut=1", want: "error: /Network/Mut is not a property of Test::Shop::Widget; did you mean Mtu?"},
 		{name: "misspelt unset", unset: "count", want: "error: did you mean Count?"},
 		{name: "past the end", live: parts, set: "Parts.3.Size=1", want: "error: has 2 items"},
@@ -273,6 +272,7 @@ func TestEdits(t *testing.T) {
 }
 
 func TestValidation(t *testing.T) {
+	longest := strings.Repeat("é", 262144-len(`[{"op":"add","path":"/Description","value":""}]`))
 	play(t, widget(), []scenario{
 		{name: "all at once", desired: `'Count':-1,'Mode':'SLOW','Code':'A','Tags':[{'Key':'a'}]`, want: "blocked; invalid /Code; invalid /Count; invalid /Mode; invalid /Tags/0/Value"},
 		{name: "an object where plain text belongs", desired: `'Role':{'name':null}`, want: "blocked; invalid /Role"},
@@ -283,7 +283,8 @@ func TestValidation(t *testing.T) {
 		{name: "a fault of the read in a written list", live: `'Parts':[{'Name':'a','Extra':1}]`, desired: `'Parts':[{'Name':'b'},{'Name':'a'}]`, want: "update; add /Parts [{'Name':'b'},{'Extra':1,'Name':'a'}]; live-invalid /Parts/1/Extra"},
 		{name: "blanks are repaired", live: `'Code':'','Tags':[]`, desired: `'Count':1`, want: "update; remove /Code; add /Count 1; remove /Tags"},
 		{name: "an absurd number", desired: `'Count':-1e999999999`, want: "blocked; invalid /Count"},
-		{name: "too large", desired: `'Description':'` + strings.Repeat("é", 262144) + `'`, want: "blocked; patch-too-large "},
+		{name: "as large as may be", desired: `'Description':'` + longest + `'`, want: "update; add /Description '" + longest + "'"},
+		{name: "too large", desired: `'Description':'` + longest + `é'`, want: "blocked; patch-too-large "},
 		{name: "misspelt", desired: `'Parts':[{'Color':'red'}]`, want: "error: /Parts/0/Color is not a property of Test::Shop::Widget; did you mean Colour?"},
 		{name: "Ref", desired: `'Policy':{'Statement':[{'Resource':{'Ref':'B'}}]}`, want: "error: /Policy/Statement/0/Resource is an unresolved"},
 		{name: "Fn::Sub", desired: `'Role':{'Fn::Sub':'x'}`, want: "error: /Role is an unresolved"},

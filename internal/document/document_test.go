@@ -68,9 +68,6 @@ func FuzzParse(f *testing.F) {
 		if got := Generic(value, func(digits string) json.Number { return json.Number(digits) }); !reflect.DeepEqual(got, want) && !bytes.ContainsRune(value.JSON(), utf8.RuneError) {
 			t.Fatalf("got %#v, want %#v", got, want)
 		}
-		if len(value.JSON()) > MaxGrowth*value.Size() {
-			t.Fatalf("%s has the size %d", value.JSON(), value.Size())
-		}
 		if again := parse(t, string(value.JSON())); !Equal(again, value) {
 			t.Fatalf("%s does not read back", value.JSON())
 		}

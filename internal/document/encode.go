@@ -2,26 +2,23 @@ package document
 
 import "encoding/json"
 
-// MaxGrowth is the most bytes that JSON takes for one byte of text.
-const MaxGrowth = len(`\u0000`)
-
 // JSON returns the value as compact JSON with sorted keys, or nil if it is Absent.
 // A Pending value is written as null.
 func (v Value) JSON() json.RawMessage {
 	if !v.Exists() {
 		return nil
 	}
-	return v.AppendJSON(make([]byte, 0, v.Size()))
+	return v.AppendJSON(make([]byte, 0, v.size()))
 }
 
-// Size estimates the length of what JSON returns, with room for some escapes. JSON is never more than MaxGrowth times as long.
-func (v Value) Size() int {
+// size estimates the length of what JSON returns, with room for some escapes.
+func (v Value) size() int {
 	if v.text != "" {
 		return len(v.text) + len(v.text)/4 + len(`""`)
 	}
 	size := len("null")
 	for _, member := range v.Members() {
-		size += len(member.Key) + len(`"":`) + member.Value.Size()
+		size += len(member.Key) + len(`"":`) + member.Value.size()
 	}
 	return size
 }

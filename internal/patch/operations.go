@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ type Operation struct {
 	Path   document.Path
 	Value  document.Value
 	Reason string
+	// JSON is the value as it is sent, in the operations of a Plan.
+	JSON json.RawMessage
 }
 
 // Name returns the operation's name in RFC 6902.
@@ -28,9 +31,6 @@ func (o Operation) Name() string {
 	}
 	return "remove"
 }
-
-// OperationOverhead is the most that an operation takes in a patch besides its path and its value.
-const OperationOverhead = len(`{"op":"remove","path":"","value":},`)
 
 // AppendOperation appends one operation as JSON. The value is JSON already, or empty.
 func AppendOperation(out []byte, name, pointer string, value []byte) []byte {
@@ -51,30 +51,20 @@ func (p *planner) operations(merged, target document.Value) []Operation {
 	if len(operations) == 0 {
 		operations = p.carrier(target)
 	}
-	p.checkLength(operations)
-	return operations
-}
-
-// checkLength blocks a patch that is too long. It writes out only one that may be.
-func (p *planner) checkLength(operations []Operation) {
-	size := 0
-	for _, op := range operations {
-		size += OperationOverhead + op.Value.Size()
-		for _, segment := range op.Path {
-			size += len(segment) + 1
-		}
-	}
-	if size*document.MaxGrowth < MaxPatchLength {
-		return
-	}
+	var scratch [256]byte
 	length := 1
-	for _, op := range operations {
-		length += utf8.RuneCount(AppendOperation(nil, op.Name(), op.Path.String(), op.Value.JSON())) + 1
+	for i := range operations {
+		op := &operations[i]
+		op.JSON = op.Value.JSON()
+		// A value is counted where it lies, with one byte of it standing in the operation.
+		head, rest := op.JSON[:min(1, len(op.JSON))], op.JSON[min(1, len(op.JSON)):]
+		length += utf8.RuneCount(AppendOperation(scratch[:0], op.Name(), op.Path.String(), head)) + utf8.RuneCount(rest) + 1
 	}
 	if length > MaxPatchLength {
 		p.report(Error, CodePatchTooLarge, nil, fmt.Sprintf("the patch has %d characters, and Cloud Control takes at most %d", length, MaxPatchLength),
 			"make the change in smaller steps, or through the service's own API")
 	}
+	return operations
 }
 
 // diff appends the operations on the members of one object.
@@ -156,7 +146,7 @@ func (p *planner) carrier(target document.Value) []Operation {
 	for _, scalar := range []bool{true, false} {
 		for _, member := range target.Members() {
 			if member.Value.IsSet() && member.Value.IsScalar() == scalar && root.HasProperty(member.Key) && !root.Member(member.Key).Holds(special) {
-				return []Operation{{document.Path{member.Key}, member.Value, "unchanged; an update that only drops a write-only value still needs one operation"}}
+				return []Operation{{Path: document.Path{member.Key}, Value: member.Value, Reason: "unchanged; an update that only drops a write-only value still needs one operation"}}
 			}
 		}
 	}
