@@ -125,7 +125,7 @@ func Needs(s *Schema, request Request) ([]string, error) {
 		return nil, err
 	}
 	needed, err := patch.Needs(parsed)
-	return pointers(needed), err
+	return document.Pointers(needed), err
 }
 
 // Model returns the whole model of a resource, fit to be given back as desired: live with the
@@ -148,7 +148,7 @@ func (p *Plan) Before() json.RawMessage { return p.planned().Current.JSON() }
 func (p *Plan) After() json.RawMessage { return p.planned().Target.JSON() }
 
 // ReplacePaths returns the create-only paths that force a replacement.
-func (p *Plan) ReplacePaths() []string { return pointers(p.replacePaths) }
+func (p *Plan) ReplacePaths() []string { return document.Pointers(p.replacePaths) }
 
 // MaskedChanges returns the changes with each secret replaced by [Masked].
 func (p *Plan) MaskedChanges() []Change {

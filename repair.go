@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/repair"
 )
 
@@ -94,7 +95,7 @@ func RepairNeeds(s *Schema, request RepairRequest) ([]string, error) {
 		return nil, err
 	}
 	needed, err := repair.Needs(parsed)
-	return pointers(needed), err
+	return document.Pointers(needed), err
 }
 
 func (r *RepairRequest) parse(s *Schema) (*repair.Request, error) {

@@ -90,7 +90,7 @@ func (f *snapshot) take(s *Schema, r *Request) error {
 	}
 	f.schema, f.options = s, patch.Options{
 		Partial: r.Partial, Prune: r.Prune,
-		Known: parsePointers(r.Hydration.Known), Hidden: parsePointers(r.Hydration.Hidden), Lossy: parsePointers(r.Hydration.Lossy),
+		Known: document.ParsePointers(r.Hydration.Known), Hidden: document.ParsePointers(r.Hydration.Hidden), Lossy: document.ParsePointers(r.Hydration.Lossy),
 	}
 	for _, edit := range r.Edits {
 		f.options.Edits = append(f.options.Edits, patch.Edit(edit))
@@ -141,14 +141,6 @@ func parseModel(arena *document.Arena, name, text string) (document.Value, error
 		return document.Value{}, fmt.Errorf("%s: must be an object of properties, not %s", name, model.Kind())
 	}
 	return model, nil
-}
-
-func parsePointers(texts []string) []document.Path {
-	var paths []document.Path
-	for _, text := range texts {
-		paths = append(paths, document.ParsePointer(text))
-	}
-	return paths
 }
 
 func parsePaths(texts []string) ([]document.Path, error) {

@@ -48,13 +48,13 @@ func (s *Schema) compiled() *schema.Schema { return (*schema.Schema)(s) }
 func (s *Schema) TypeName() string { return s.compiled().TypeName() }
 
 // WriteOnly returns the write-only paths, as sorted JSON Pointers in which * stands for every item.
-func (s *Schema) WriteOnly() []string { return pointers(s.compiled().WriteOnly()) }
+func (s *Schema) WriteOnly() []string { return document.Pointers(s.compiled().WriteOnly()) }
 
 // CreateOnly returns the paths that only a replacement can change, in the form of [Schema.WriteOnly].
-func (s *Schema) CreateOnly() []string { return pointers(s.compiled().CreateOnly()) }
+func (s *Schema) CreateOnly() []string { return document.Pointers(s.compiled().CreateOnly()) }
 
 // ReadOnly returns the paths that the service sets, in the form of [Schema.WriteOnly].
-func (s *Schema) ReadOnly() []string { return pointers(s.compiled().ReadOnly()) }
+func (s *Schema) ReadOnly() []string { return document.Pointers(s.compiled().ReadOnly()) }
 
 // Mask returns value with each secret replaced by [Masked]. The pointer says
 // where in a model the value stands; it is empty for a whole model.
@@ -64,12 +64,4 @@ func (s *Schema) Mask(pointer string, value json.RawMessage) (json.RawMessage, e
 		return nil, err
 	}
 	return s.compiled().MaskAt(document.Value{}, document.ParsePointer(pointer), parsed).JSON(), nil
-}
-
-func pointers(paths []document.Path) []string {
-	var texts []string
-	for _, path := range paths {
-		texts = append(texts, path.String())
-	}
-	return texts
 }

@@ -45,7 +45,7 @@ func (s *Set) all() []Read {
 func (s *Set) Actions(typeName, path string) []string {
 	pattern := document.ParsePointer(path)
 	read := s.owner(typeName, pattern)
-	if read == nil || covers(read.Hidden, pattern) {
+	if read == nil || document.AnyPointerCovers(read.Hidden, pattern) {
 		return nil
 	}
 	return append([]string{}, read.Actions...)
@@ -54,15 +54,11 @@ func (s *Set) Actions(typeName, path string) []string {
 // owner returns the read that rebuilds a path, or nil.
 func (s *Set) owner(typeName string, path document.Path) *Read {
 	for i := len(s.all()) - 1; i >= 0; i-- {
-		if read := &s.reads[i]; read.Type == typeName && covers(read.Paths, path) {
+		if read := &s.reads[i]; read.Type == typeName && document.AnyPointerCovers(read.Paths, path) {
 			return read
 		}
 	}
 	return nil
-}
-
-func covers(pointers []string, path document.Path) bool {
-	return slices.ContainsFunc(pointers, func(pointer string) bool { return document.ParsePointer(pointer).Covers(path) })
 }
 
 // Hydrate rebuilds write-only values of one resource, given what GetResource returned for it.
@@ -74,10 +70,7 @@ func (s *Set) Hydrate(ctx context.Context, resourceSchema *ccpatch.Schema, ident
 	if resourceSchema == nil {
 		return ccpatch.Hydration{}, errors.New("hydration needs the resource's schema")
 	}
-	resource := &Resource{Schema: resourceSchema, Identifier: identifier}
-	for _, path := range paths {
-		resource.asked = append(resource.asked, document.ParsePointer(path))
-	}
+	resource := &Resource{Schema: resourceSchema, Identifier: identifier, asked: document.ParsePointers(paths)}
 	jobs := s.jobs(resource)
 	if len(jobs) > 0 && len(live) > 0 {
 		var err error

@@ -172,7 +172,7 @@ func (c *Client) planMove(ctx context.Context, resource live.Resource, template 
 		return nil, fmt.Errorf("%s %w", resource, live.ErrStale)
 	}
 	planned, err := c.live.PlanState(ctx, state, request)
-	if err == nil && planned.Action != ccpatch.ActionUpdate && planned.Action != ccpatch.ActionNone {
+	if err == nil && planned.Stopped() {
 		err = fmt.Errorf("%s cannot be moved: %s", resource, planned.Plan)
 	}
 	return planned, err

@@ -11,7 +11,6 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
-	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/store"
 )
 
@@ -74,7 +73,7 @@ func (r *Rollout) planWhatIsLeft(ctx context.Context, latest ec2.Version, change
 		if again, err := r.planAgainst(made, change); err == nil && !makesVersion(again) {
 			break
 		}
-		done.Patch, done.Changes = ccpatch.Patch{}, slices.DeleteFunc(done.Changes, func(c ccpatch.Change) bool { return !document.IsUnder(c.Path, ec2.TagsPath) })
+		done.Patch, done.Changes = ccpatch.Patch{}, slices.DeleteFunc(done.Changes, changesVersion)
 		return done, nil
 	}
 	return plan, planErr

@@ -166,8 +166,11 @@ func (r *Rollout) planAgainst(base ec2.Version, change intent) (*ccpatch.Plan, e
 
 // makesVersion reports whether a plan changes anything but the template's own tags.
 func makesVersion(plan *ccpatch.Plan) bool {
-	return slices.ContainsFunc(plan.Changes, func(c ccpatch.Change) bool { return !document.IsUnder(c.Path, ec2.TagsPath) })
+	return slices.ContainsFunc(plan.Changes, changesVersion)
 }
+
+// changesVersion reports whether a change is to what a version holds, and not to the template's own tags.
+func changesVersion(c ccpatch.Change) bool { return !document.IsUnder(c.Path, ec2.TagsPath) }
 
 func (r *Rollout) planVersion() {
 	r.origins = append(slices.Clone(r.journal.Origins), r.Template.Latest)

@@ -39,12 +39,11 @@ func (e *NotAppliedError) Error() string {
 // Apply carries a plan out. It reads again and refuses a plan that has gone stale,
 // writes, waits, and then fails unless every change reads back.
 func (c *Client) Apply(ctx context.Context, planned *Planned) (*Outcome, error) {
-	switch planned.Action {
-	case ccpatch.ActionNone:
+	switch {
+	case planned.Action == ccpatch.ActionNone:
 		return &Outcome{State: planned.State}, nil
-	case ccpatch.ActionBlocked, ccpatch.ActionReplace:
+	case planned.Stopped():
 		return nil, fmt.Errorf("a plan whose action is %s cannot be applied", planned.Action)
-	case ccpatch.ActionUpdate:
 	}
 	fresh, token := planned, ""
 	err := c.WhileBusy(ctx, func() (err error) {

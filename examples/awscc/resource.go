@@ -45,7 +45,7 @@ func (r *Resource) PatchDocument(ctx context.Context, id, prior, planned string)
 		return "", err
 	case plan.Action == ccpatch.ActionNone:
 		return "", nil
-	case plan.Action != ccpatch.ActionUpdate:
+	case plan.Stopped():
 		// A plan prints its findings, and no value.
 		return "", fmt.Errorf("updating %s: %s", id, plan.Plan)
 	}

@@ -65,17 +65,8 @@ func parseBatchLine(line []byte, request *ccpatch.Request) (typeName, identifier
 	if err == nil && (typeName == "" || len(request.Desired) == 0 || request.Live == nil && identifier == "") {
 		err = errors.New(`a line is an object with "type", "desired", and "live" or "identifier"`)
 	}
-	if err != nil || request.Live == nil || !isJSON(string(append(frame, text[framed:]...))) {
-		err = cmp.Or(syntaxFault(text), err)
+	if err != nil || request.Live == nil || document.CheckSyntax(string(append(frame, text[framed:]...))) != nil {
+		err = cmp.Or(document.CheckSyntax(text), err)
 	}
 	return typeName, identifier, err
-}
-
-func isJSON(text string) bool { return !document.TooDeep(text) && gjson.Valid(text) }
-
-func syntaxFault(text string) (err error) {
-	if !isJSON(text) {
-		_, err = document.ParseString(text)
-	}
-	return err
 }

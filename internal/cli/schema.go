@@ -66,11 +66,9 @@ func newSchemaCommand(a *app) *cobra.Command {
 func summarise(s *ccpatch.Schema) typeSummary {
 	compiled, hydrators := (*schema.Schema)(s), all.New(aws.Config{})
 	summary := typeSummary{
-		Type: s.TypeName(), Updatable: !compiled.Immutable(), WriteOnly: []writeOnlyPath{}, ConditionallyCreateOnly: []string{},
-		CreateOnly: append([]string{}, s.CreateOnly()...), ReadOnly: append([]string{}, s.ReadOnly()...), Warnings: append([]string{}, compiled.Warnings()...),
-	}
-	for _, path := range compiled.ConditionallyCreateOnly() {
-		summary.ConditionallyCreateOnly = append(summary.ConditionallyCreateOnly, path.String())
+		Type: s.TypeName(), Updatable: !compiled.Immutable(), WriteOnly: []writeOnlyPath{},
+		ConditionallyCreateOnly: append([]string{}, document.Pointers(compiled.ConditionallyCreateOnly())...),
+		CreateOnly:              append([]string{}, s.CreateOnly()...), ReadOnly: append([]string{}, s.ReadOnly()...), Warnings: append([]string{}, compiled.Warnings()...),
 	}
 	for _, pointer := range s.WriteOnly() {
 		entry := writeOnlyPath{pointer, "unknown", hydrators.Actions(s.TypeName(), pointer)}

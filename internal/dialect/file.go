@@ -42,14 +42,11 @@ func ReadFile(files *input.Files, name string) (string, error) {
 // Sections returns the top-level members of a JSON file, unparsed. Most of a
 // plan is never needed, and the whole may be too large for one document.
 func Sections(text string) (map[string]gjson.Result, error) {
-	switch {
-	case document.TooDeep(text):
-		return nil, document.ErrTooDeep
-	case gjson.Valid(text):
-		return gjson.Parse(text).Map(), nil
-	case len(text) > document.MaxSize:
+	switch err := document.CheckSyntax(text); {
+	case errors.Is(err, document.ErrTooLarge):
 		return nil, errors.New("not valid JSON; it may have been cut short")
+	case err != nil:
+		return nil, err
 	}
-	_, err := document.ParseString(text)
-	return nil, err
+	return gjson.Parse(text).Map(), nil
 }

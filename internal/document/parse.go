@@ -49,6 +49,18 @@ func (a *Arena) Parse(text string) (Value, error) {
 	return buildTree(text, a)
 }
 
+// CheckSyntax returns nil for JSON of any size that is not too deep, without parsing it, and otherwise says why it cannot be parsed.
+func CheckSyntax(text string) error {
+	if TooDeep(text) {
+		return ErrTooDeep
+	}
+	if gjson.Valid(text) {
+		return nil
+	}
+	_, err := ParseString(text)
+	return err
+}
+
 // TooDeep reports whether JSON text, valid or not, nests deeper than MaxDepth.
 // Call it before gjson, which recurses without a limit.
 func TooDeep(text string) bool {

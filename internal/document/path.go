@@ -35,6 +35,24 @@ func ParsePointer(pointer string) Path {
 	return path
 }
 
+// ParsePointers is ParsePointer for each of several.
+func ParsePointers(pointers []string) []Path {
+	var paths []Path
+	for _, pointer := range pointers {
+		paths = append(paths, ParsePointer(pointer))
+	}
+	return paths
+}
+
+// Pointers returns each path as a JSON Pointer.
+func Pointers(paths []Path) []string {
+	var pointers []string
+	for _, path := range paths {
+		pointers = append(pointers, path.String())
+	}
+	return pointers
+}
+
 // ParsePath reads a path as people type it: A.B.0.C, A.B[0].C, A["dotted.key"] or a JSON Pointer.
 func ParsePath(text string) (Path, error) {
 	if strings.HasPrefix(text, "/") {
@@ -97,6 +115,11 @@ func (p Path) Covers(path Path) bool { return len(path) >= len(p) && p.Overlaps(
 // AnyCovers reports whether path is at or under one of the patterns.
 func AnyCovers(patterns []Path, path Path) bool {
 	return slices.ContainsFunc(patterns, func(pattern Path) bool { return pattern.Covers(path) })
+}
+
+// AnyPointerCovers is AnyCovers for patterns that are JSON Pointers.
+func AnyPointerCovers(pointers []string, path Path) bool {
+	return AnyCovers(ParsePointers(pointers), path)
 }
 
 // IsUnder reports whether one JSON Pointer is at or under another. A wildcard is plain text here.
@@ -178,6 +201,16 @@ func (v Value) selectFrom(found, rest Path, yield func(Path, Value) bool) bool {
 		}
 	}
 	return true
+}
+
+// SelectJSON returns the JSON of each value that pattern matches, sorted, so that the order of a list does not count.
+func (v Value) SelectJSON(pattern Path) []string {
+	var texts []string
+	for _, selected := range v.Select(pattern) {
+		texts = append(texts, string(selected.JSON()))
+	}
+	slices.Sort(texts)
+	return texts
 }
 
 // Has reports whether pattern matches any value but null.

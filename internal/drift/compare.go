@@ -33,14 +33,6 @@ func (c *comparison) compared() []document.Path {
 	})
 }
 
-func (c *comparison) needs() []string {
-	var pointers []string
-	for _, pattern := range c.compared() {
-		pointers = append(pointers, pattern.String())
-	}
-	return pointers
-}
-
 // run plans as if the declaration had been applied, so that the service's own spellings are no drift.
 // Where those cannot be the cause, it asks again with no prior, and with undeclared members counting.
 func (c *comparison) run() error {
@@ -164,14 +156,11 @@ func (c *comparison) noteUncompared() {
 }
 
 func (c *comparison) noteUnreadable(n *schema.Node, path document.Path, declared, read document.Value) {
-	covered := func(pointers []string) bool {
-		return slices.ContainsFunc(pointers, func(pointer string) bool { return document.ParsePointer(pointer).Covers(path) })
-	}
 	// What a read shows for a secret may be a placeholder.
 	returned := func() bool { return !n.Sensitive() && read.Has(path.Pattern()) && !read.At(path).IsEmpty() }
 	switch hydration := &c.State.Hydration; {
 	case n.Is(schema.Directive | schema.ReadOnly):
-	case n.Is(schema.OutermostWriteOnly) && !covered(hydration.Known) && !returned(), n.Is(schema.WriteOnly) && covered(hydration.Hidden):
+	case n.Is(schema.OutermostWriteOnly) && !document.AnyPointerCovers(hydration.Known, path) && !returned(), n.Is(schema.WriteOnly) && document.AnyPointerCovers(hydration.Hidden, path):
 		c.gap(path, "is write-only, and could not be read")
 	case n.Is(schema.Unread) && !read.Has(path.Pattern()):
 		c.gap(path, "is left out of reads")

@@ -16,6 +16,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/dialect"
+	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -204,7 +205,7 @@ func (r *run) check(ctx context.Context, resource *dialect.Resource, result *Res
 	result.State = state
 	// Where hydration fails, the readable values can still show drift.
 	c := comparison{model: model, prune: r.Prune, Result: result}
-	return errors.Join(r.client.Hydrate(ctx, state, c.needs()), c.run())
+	return errors.Join(r.client.Hydrate(ctx, state, document.Pointers(c.compared())), c.run())
 }
 
 // elsewhere names the place if it is known not to be ours.

@@ -41,10 +41,7 @@ type Mapping struct {
 // Convert picks the values at paths from an output that has the shape of the whole model.
 // Nothing else in the output is looked at. Reply is optional.
 func Convert(s *ccpatch.Schema, output any, paths []string, mapping Mapping, reply *Reply) (ccpatch.Hydration, error) {
-	c := &converter{Mapping: mapping, reply: reply}
-	for _, pointer := range mapping.Hidden {
-		c.secrets = append(c.secrets, document.ParsePointer(pointer))
-	}
+	c := &converter{Mapping: mapping, reply: reply, secrets: document.ParsePointers(mapping.Hidden)}
 	values := document.NewObject()
 	for _, pointer := range paths {
 		c.unknown = false

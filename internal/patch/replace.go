@@ -39,7 +39,7 @@ func (p *planner) touched(patterns []document.Path) []document.Path {
 				paths = append(paths, change.Path)
 			case pattern.Overlaps(change.Path) && !change.Unreadable:
 				rest := pattern[len(change.Path):]
-				before, after = appendSelected(before, change.Before, rest), appendSelected(after, change.After, rest)
+				before, after = append(before, change.Before.SelectJSON(rest)...), append(after, change.After.SelectJSON(rest)...)
 				if change.After.Kind() == document.Pending && len(before) > 0 {
 					after = append(after, "")
 				}
@@ -53,11 +53,4 @@ func (p *planner) touched(patterns []document.Path) []document.Path {
 	}
 	slices.SortFunc(paths, slices.Compare)
 	return slices.CompactFunc(paths, slices.Equal)
-}
-
-func appendSelected(texts []string, value document.Value, pattern document.Path) []string {
-	for _, selected := range value.Select(pattern) {
-		texts = append(texts, string(selected.JSON()))
-	}
-	return texts
 }

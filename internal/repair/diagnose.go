@@ -51,7 +51,7 @@ func (r *repairer) diagnose(plan *patch.Plan) ([]Verdict, []patch.Finding) {
 	patched := h.root.current()
 	// An item that leaves its list takes its read-only members along, as it does in the plan.
 	readOnly := slices.DeleteFunc(slices.Clone(r.Schema.ReadOnly()), func(pattern document.Path) bool {
-		return slices.Equal(selected(plan.Target, pattern), selected(patched, pattern))
+		return slices.Equal(plan.Target.SelectJSON(pattern), patched.SelectJSON(pattern))
 	})
 	r.blame(verdicts, readOnly, read, patched, "ValidationException", "readOnlyProperties", "read-only")
 	r.blame(verdicts, r.Schema.CreateOnly(), read, patched, "NotUpdatableException", "createOnlyProperties", "create-only")
@@ -163,7 +163,7 @@ func outOfBounds(op *Operation, list *place) Verdict {
 // blame refuses the first accepted operation that reaches each protected pattern whose values differ once patched.
 func (r *repairer) blame(verdicts []Verdict, patterns []document.Path, read, patched document.Value, code, list, trait string) {
 	for _, pattern := range patterns {
-		if slices.Equal(selected(read, pattern), selected(patched, pattern)) {
+		if slices.Equal(read.SelectJSON(pattern), patched.SelectJSON(pattern)) {
 			continue
 		}
 		for i := range r.Patch {
@@ -175,13 +175,4 @@ func (r *repairer) blame(verdicts []Verdict, patterns []document.Path, read, pat
 			}
 		}
 	}
-}
-
-func selected(model document.Value, pattern document.Path) []string {
-	var texts []string
-	for _, value := range model.Select(pattern) {
-		texts = append(texts, string(value.JSON()))
-	}
-	slices.Sort(texts)
-	return texts
 }
