@@ -66,7 +66,7 @@ func (r *Rollout) planWhatIsLeft(ctx context.Context, latest ec2.Version, change
 		if err != nil {
 			return nil, err
 		}
-		if r.traced[start] = made; made.Number == 0 {
+		if made.Number == 0 {
 			continue
 		}
 		// A change that can be repeated is missing from the latest version only because someone undid it.
@@ -100,12 +100,9 @@ func (r *Rollout) resume(ctx context.Context, latest ec2.Version, change intent)
 		starts = []int64{latest.Number - 1}
 	}
 	for _, start := range slices.Backward(starts) {
-		made, traced := r.traced[start]
-		if !traced {
-			var err error
-			if made, _, err = r.madeFrom(ctx, start, latest, change); err != nil {
-				return err
-			}
+		made, _, err := r.madeFrom(ctx, start, latest, change)
+		if err != nil {
+			return err
 		}
 		if made.Number != 0 {
 			r.target, r.Version, r.origins = made, made.Number, append(slices.Clone(r.journal.Origins), start)
@@ -121,8 +118,25 @@ func (r *Rollout) resume(ctx context.Context, latest ec2.Version, change intent)
 	return nil
 }
 
+// trace is an answer of madeFrom.
+type trace struct {
+	made ec2.Version
+	plan *ccpatch.Plan
+}
+
 // madeFrom returns the version that is start with the change and nothing else, and the plan that led to it; or the zero Version.
-func (r *Rollout) madeFrom(ctx context.Context, start int64, latest ec2.Version, change intent) (ec2.Version, *ccpatch.Plan, error) {
+// It reads only the first time that it is asked about a start.
+func (r *Rollout) madeFrom(ctx context.Context, start int64, latest ec2.Version, change intent) (_ ec2.Version, _ *ccpatch.Plan, err error) {
+	t, traced := r.traced[start]
+	if !traced {
+		if t.made, t.plan, err = r.traceFrom(ctx, start, latest, change); err == nil {
+			r.traced[start] = t
+		}
+	}
+	return t.made, t.plan, err
+}
+
+func (r *Rollout) traceFrom(ctx context.Context, start int64, latest ec2.Version, change intent) (ec2.Version, *ccpatch.Plan, error) {
 	if start < 1 || start >= latest.Number {
 		return ec2.Version{}, nil, nil
 	}

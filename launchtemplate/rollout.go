@@ -80,7 +80,7 @@ type Rollout struct {
 	// origins are the versions whose numbered groups follow.
 	origins []int64
 	// traced holds what madeFrom has answered for a start, which takes reads.
-	traced map[int64]ec2.Version
+	traced map[int64]trace
 	target ec2.Version
 	tags   map[string]string
 }
@@ -116,7 +116,7 @@ func (c *Client) Plan(ctx context.Context, idOrName string, request ccpatch.Requ
 func (c *Client) planRollout(ctx context.Context, template ec2.Template, schema *ccpatch.Schema, options Options, change intent) (*Rollout, error) {
 	r := &Rollout{
 		Template: template, Steps: []Step{},
-		client: c, schema: schema, options: options, journal: c.openJournal(template.ID, change.key), traced: map[int64]ec2.Version{},
+		client: c, schema: schema, options: options, journal: c.openJournal(template.ID, change.key), traced: map[int64]trace{},
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

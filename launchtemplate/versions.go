@@ -41,7 +41,7 @@ func (c *Client) Diff(ctx context.Context, idOrName string, from, to int64) (*cc
 	if err != nil {
 		return nil, err
 	}
-	request := exactly(after)(before)
+	request := exactly(before, after)
 	request.Live, request.Hydration = template.Live(), before.Hydration
 	plan, err := ccpatch.PlanUpdate(schema, request)
 	if err != nil {
@@ -56,12 +56,9 @@ func (c *Client) Diff(ctx context.Context, idOrName string, from, to int64) (*cc
 	return plan, nil
 }
 
-// exactly returns the request that turns any version into target. With the base
-// version as prior, all that it has and target lacks is removed.
-func exactly(target ec2.Version) func(base ec2.Version) ccpatch.Request {
-	return func(base ec2.Version) ccpatch.Request {
-		return ccpatch.Request{Prior: base.Hydration.Values, Desired: target.Hydration.Values}
-	}
+// exactly returns the request that turns base into target. With base as prior, all that it has and target lacks is removed.
+func exactly(base, target ec2.Version) ccpatch.Request {
+	return ccpatch.Request{Prior: base.Hydration.Values, Desired: target.Hydration.Values}
 }
 
 // PlanRollback plans a new version with exactly the data and description of an old one,
@@ -79,7 +76,7 @@ func (c *Client) PlanRollback(ctx context.Context, idOrName string, to int64, al
 	return c.planRollout(ctx, template, schema, options, intent{
 		key: fmt.Sprint("rollback ", to),
 		plan: func(base ec2.Version, state *live.State) (*ccpatch.Plan, error) {
-			request := exactly(old)(base)
+			request := exactly(base, old)
 			request.Live, request.Hydration, request.AllowLoss = state.Live, state.Hydration, allowLoss
 			// What the base version has beyond the schema is meant to go; what the old one has would be lost.
 			request.Hydration.Lossy = old.Hydration.Lossy

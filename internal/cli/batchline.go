@@ -13,7 +13,10 @@ import (
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
-var batchFields = []string{"type", "identifier", "live", "prior", "desired"}
+var (
+	batchDocuments = []string{"live", "prior", "desired"}
+	batchFields    = append([]string{"type", "identifier"}, batchDocuments...)
+)
 
 // parseBatchLine fills in the request's documents, which share the line's memory.
 // Where the line has all that a plan needs, it leaves the syntax inside them for the planner to check.
@@ -46,10 +49,8 @@ func parseBatchLine(line []byte, request *ccpatch.Request) (typeName, identifier
 		switch key.Str {
 		case "type":
 			typeName = string(content)
-			return err == nil
 		case "identifier":
 			identifier = string(content)
-			return err == nil
 		case "live":
 			request.Live = content
 		case "prior":
@@ -57,7 +58,7 @@ func parseBatchLine(line []byte, request *ccpatch.Request) (typeName, identifier
 		case "desired":
 			request.Desired = content
 		}
-		if value.IsObject() {
+		if slices.Contains(batchDocuments, key.Str) && value.IsObject() {
 			frame, framed = append(append(frame, text[framed:value.Index]...), "{}"...), value.Index+len(value.Raw)
 		}
 		return err == nil

@@ -3,7 +3,7 @@ package document
 import "sync"
 
 // Arena lends its memory to the values that it parses, for work that ends with nothing but texts and bytes.
-// Trees are most of what a plan allocates. A nil Arena lends nothing, so its values last.
+// A nil Arena lends nothing, so its values last.
 type Arena struct {
 	members []Member
 	lists   [][]Member

@@ -22,6 +22,7 @@ type Edit struct {
 // whole, so an edit inside one first copies the current value into desired,
 // and into prior, which makes its members the user's to remove.
 type editor struct {
+	// planner is a copy, since a pointer would move every plan's planner to the heap.
 	planner
 	desired, prior document.Value
 	copied         []document.Path

@@ -160,9 +160,6 @@ func (p *planner) mergeObject(n *schema.Node, v sides) document.Value {
 		}
 		p.leave()
 	}
-	if len(p.path) == 0 && len(p.changes) == 0 && len(n.Rules()) == 0 {
-		return v.current // Nothing will be sent, so the unreadable values that the target has gained do not matter.
-	}
 	target := v.current.WithAll(updates)
 	for _, update := range updates {
 		if alias := n.Member(update.Key).Rule(schema.KindReadAs); alias != nil && !v.desired.Get(alias.Members[0]).IsSet() {

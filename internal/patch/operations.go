@@ -51,14 +51,12 @@ func (p *planner) operations(merged, target document.Value) []Operation {
 	if len(operations) == 0 {
 		operations = p.carrier(target)
 	}
-	var scratch [256]byte
+	var scratch [512]byte
 	length := 1
 	for i := range operations {
 		op := &operations[i]
 		op.JSON = op.Value.JSON()
-		// A value is counted where it lies, with one byte of it standing in the operation.
-		head, rest := op.JSON[:min(1, len(op.JSON))], op.JSON[min(1, len(op.JSON)):]
-		length += utf8.RuneCount(AppendOperation(scratch[:0], op.Name(), op.Path.String(), head)) + utf8.RuneCount(rest) + 1
+		length += utf8.RuneCount(AppendOperation(scratch[:0], op.Name(), op.Path.String(), op.JSON)) + 1
 	}
 	if length > MaxPatchLength {
 		p.report(Error, CodePatchTooLarge, nil, fmt.Sprintf("the patch has %d characters, and Cloud Control takes at most %d", length, MaxPatchLength),
