@@ -107,7 +107,7 @@ func BenchmarkPlan(b *testing.B) {
 	}
 }
 
-// BenchmarkBatch is plan --batch as a process, with its start and its schemas. The peer runs in this process, and has neither.
+// BenchmarkBatch is plan --batch as a process, with its start and its schemas. The peers run in this process, and have neither.
 // One pass over the cases meets a new type every second line; more passes show the cost of a line.
 func BenchmarkBatch(b *testing.B) {
 	testenv.Isolate(b, testenv.Nowhere)
@@ -127,12 +127,13 @@ func BenchmarkBatch(b *testing.B) {
 		measure(b, fmt.Sprintf("passes=%d/cc-patch", passes), passes*count, func() error {
 			return exec.Command(binary, "plan", "--batch", lines, "--schemas", testenv.Schemas(b)).Run()
 		})
-		measure(b, fmt.Sprintf("passes=%d/mattbaird", passes), passes*count, func() error { return batchOfDiffs(lines) })
+		measure(b, fmt.Sprintf("passes=%d/mattbaird", passes), passes*count, func() error { return batchOfDiffs(lines, (*planCase).diffMattbaird) })
+		measure(b, fmt.Sprintf("passes=%d/jsondiff", passes), passes*count, func() error { return batchOfDiffs(lines, (*planCase).diffJSONDiff) })
 	}
 }
 
-// batchOfDiffs is the plain way to write plan --batch on mattbaird/jsonpatch.
-func batchOfDiffs(name string) error {
+// batchOfDiffs is the plain way to write plan --batch on a peer.
+func batchOfDiffs(name string, diff func(*planCase) ([]byte, error)) error {
 	file, err := os.Open(name)
 	if err != nil {
 		return err
@@ -142,7 +143,7 @@ func batchOfDiffs(name string) error {
 	for lines.Scan() {
 		var c planCase
 		if err = json.Unmarshal(lines.Bytes(), &c); err == nil {
-			_, err = c.diffMattbaird()
+			_, err = diff(&c)
 		}
 		if err != nil {
 			return err
