@@ -7,18 +7,18 @@ import (
 )
 
 // Severity says how much a finding matters.
-type Severity = patch.Severity
+type Severity string
 
 // The severities. An error blocks a plan or forces a replacement.
 const (
-	SeverityInfo    = patch.Info
-	SeverityWarning = patch.Warning
-	SeverityError   = patch.Error
+	SeverityInfo    Severity = "info"
+	SeverityWarning Severity = "warning"
+	SeverityError   Severity = "error"
 )
 
 // Finding is something that the user should know. It never holds a secret value.
 type Finding struct {
-	// Code is stable; docs/findings.md lists the codes.
+	// Code is stable; package codes lists them all.
 	Code     string   `json:"code"`
 	Severity Severity `json:"severity"`
 	// Path is a JSON Pointer into the model, or empty for the whole resource.
@@ -43,8 +43,8 @@ func (f Finding) String() string {
 
 func exportFindings(findings []patch.Finding) []Finding {
 	exported := make([]Finding, len(findings))
-	for i, finding := range findings {
-		exported[i] = Finding(finding)
+	for i, f := range findings {
+		exported[i] = Finding{Code: f.Code, Severity: Severity(f.Severity), Path: f.Path, Message: f.Message, Fix: f.Fix}
 	}
 	return exported
 }

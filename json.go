@@ -20,8 +20,8 @@ func (p Patch) appendJSON(out []byte) []byte {
 	return appendList(out, p, func(out []byte, op *Operation) []byte { return patch.AppendOperation(out, op.Op, op.Path, op.Value) })
 }
 
-// AppendJSON appends the plan as one line of JSON. It gives what encoding/json
-// does, without the reflection, which would cost more than the plan itself.
+// AppendJSON appends the plan, without its Details, as one line of JSON. It gives what
+// encoding/json does, without the reflection, which would cost more than the plan itself.
 func (p *Plan) AppendJSON(out []byte) []byte {
 	out = appendText(out, `{"action":`, string(p.Action))
 	out = p.Patch.appendJSON(append(out, `,"patch":`...))
@@ -30,15 +30,27 @@ func (p *Plan) AppendJSON(out []byte) []byte {
 		if c.Unreadable {
 			out = append(out, `,"unreadable":true`...)
 		}
+		if c.Implied {
+			out = append(out, `,"implied":true`...)
+		}
 		return append(out, '}')
 	})
 	out = appendList(append(out, `,"findings":`...), p.Findings, func(out []byte, f *Finding) []byte {
 		out = appendText(appendText(out, `{"code":`, f.Code), `,"severity":`, string(f.Severity))
-		if out = appendText(appendText(out, `,"path":`, f.Path), `,"message":`, f.Message); f.Fix != "" {
+		out = appendText(appendText(out, `,"path":`, f.Path), `,"message":`, f.Message)
+		if f.Fix != "" {
 			out = appendText(out, `,"fix":`, f.Fix)
 		}
 		return append(out, '}')
 	})
+	if len(p.Recomputed) > 0 {
+		out = appendList(append(out, `,"recomputed":`...), p.Recomputed, func(out []byte, path *string) []byte { return document.AppendString(out, *path) })
+	}
+	if len(p.Unproven) > 0 {
+		out = appendList(append(out, `,"unproven":`...), p.Unproven, func(out []byte, u *Unproven) []byte {
+			return append(appendText(appendText(appendText(out, `{"path":`, u.Path), `,"declared":`, u.Declared), `,"live":`, u.Live), '}')
+		})
+	}
 	return append(out, '}')
 }
 

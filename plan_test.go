@@ -321,7 +321,7 @@ func TestVerify(t *testing.T) {
 		{name: "nothing landed", live: `'Count':1,'Code':'a','Role':'r','Bag':['a']`, known: read, want: "/Bag/1 /Code /Count /Role /Settings/Size"},
 	} {
 		var paths []string
-		for _, finding := range must(plan.Verify(s.request().Live, s.request().Hydration)) {
+		for _, finding := range must(plan.Verify(widget(), s.request().Live, s.request().Hydration)) {
 			paths = append(paths, finding.Path)
 		}
 		if got := strings.Join(paths, " "); got != s.want {
@@ -337,7 +337,14 @@ func TestSecretsStayOutOfText(t *testing.T) {
 			`'Tags':[{'Key':'api-token','Value':'SENTINEL7'}],'Body':{'secret':'SENTINEL8'},'Role':'db://u:SENTINEL9@h'`,
 	}.request()))
 	text := fmt.Sprintf("%s %v %+v %v %s", must(json.Marshal(plan.MaskedChanges())), plan, *plan, plan.LogValue(), must(widget().Mask("", plan.After())))
-	text += plan.Redact("refused SENTINEL1 SENTINEL3 SENTINEL4 SENTINEL8")
+	text += fmt.Sprintf("%#v %v", plan, plan.Details) + plan.Redact("refused SENTINEL1 SENTINEL3 SENTINEL4 SENTINEL8")
+	for _, encoded := range [][]byte{must(json.Marshal(plan)), plan.AppendJSON(nil)} {
+		var decoded ccpatch.Plan
+		if err := json.Unmarshal(encoded, &decoded); err != nil {
+			t.Fatal(err)
+		}
+		text += string(must(json.Marshal(decoded.MaskedChanges()))) + decoded.Redact("refused SENTINEL1 SENTINEL3 SENTINEL4 SENTINEL8")
+	}
 	if strings.Contains(text, "SENTINEL") || !strings.Contains(text, "shown") || !strings.Contains(plan.Patch.Document(), "SENTINEL3") {
 		t.Errorf("text: %s\npatch: %s", text, plan.Patch.Document())
 	}

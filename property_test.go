@@ -161,7 +161,7 @@ func TestPlansAreRepeatableAndLeaveTheirInputsAlone(t *testing.T) {
 	})
 }
 
-func TestAPlanOutlastsItsRequestAndLaterPlans(t *testing.T) {
+func TestAPlanOutlastsItsRequestLaterPlansAndAJSONRoundTrip(t *testing.T) {
 	seeded(t)
 	rapid.Check(t, func(t *rapid.T) {
 		current, desired := widgets().Draw(t, "live"), widgets().Draw(t, "desired")
@@ -179,6 +179,10 @@ func TestAPlanOutlastsItsRequestAndLaterPlans(t *testing.T) {
 		clear(reused.Desired)
 		clear(reused.Edits)
 		must(ccpatch.PlanUpdate(widget(), ccpatch.Request{Live: desired.JSON(), Desired: current.JSON()}))
+		decoded := new(ccpatch.Plan)
+		if err := json.Unmarshal(must(json.Marshal(plan)), decoded); err != nil || describe(decoded) != want {
+			t.Fatalf("decoded from JSON (%v): %s\nwant %s", err, describe(decoded), want)
+		}
 		var got [2]string
 		var reading sync.WaitGroup
 		for i := range got {
@@ -207,6 +211,6 @@ func FuzzPlanUpdate(f *testing.F) {
 		if plan.MaskedChanges(); (plan.Action == ccpatch.ActionUpdate) != (len(plan.Patch) > 0) || !json.Valid(plan.AppendJSON(nil)) {
 			t.Fatal(plan)
 		}
-		must(plan.Verify(patched(request.Live, plan.Patch), ccpatch.Hydration{}))
+		must(plan.Verify(widget(), patched(request.Live, plan.Patch), ccpatch.Hydration{}))
 	})
 }

@@ -77,7 +77,7 @@ func Repair(s *Schema, request RepairRequest) (*Repaired, error) {
 		return nil, err
 	}
 	repaired := &Repaired{
-		Plan: *exportPlan(result.Plan, &details{result: result.Plan}), Sound: result.Sound(), Verdicts: make([]Verdict, len(result.Verdicts)), Faults: exportFindings(result.Faults),
+		Plan: *exportPlan(result.Plan), Sound: result.Sound(), Verdicts: make([]Verdict, len(result.Verdicts)), Faults: exportFindings(result.Faults),
 	}
 	for i, guard := range result.Guards {
 		repaired.Patch = slices.Insert(repaired.Patch, i, Operation{Op: guard.Name, Path: guard.Path.String(), Value: guard.Value.JSON(), Reason: "the given patch tests it"})

@@ -89,7 +89,7 @@ func TestReportedBugs(t *testing.T) {
 			t.Errorf("a secret shows:\n%s", shown)
 		}
 		golden.Check(t, strings.TrimSuffix(file, ".json")+".golden", text.String()+"\n"+plan.Patch.Document()+"\n")
-		if reflected := must(json.Marshal(plan)); !jsonpatch.Equal(reflected, plan.AppendJSON(nil)) {
+		if reflected := must(json.Marshal(plan.WithoutDetails())); !jsonpatch.Equal(reflected, plan.AppendJSON(nil)) {
 			t.Errorf("AppendJSON gives %s, and encoding/json %s", plan.AppendJSON(nil), reflected)
 		}
 	})

@@ -1,12 +1,15 @@
 package ccpatch
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
 // Request is the input of one plan. Each document is a JSON object of at most
@@ -33,6 +36,19 @@ type Request struct {
 	// Unknown lists the paths whose desired values are not known yet, as at plan time in Terraform.
 	// Each counts as changed. The plan then has an action but no patch.
 	Unknown []string
+	// OnlyChanges is the mode for providers, whose users have approved a diff of Prior against Desired.
+	// A readable value or list item that is the same in both, or in neither, stays as Live has it.
+	// Declared write-only values are still brought to what is declared.
+	OnlyChanges bool
+	// Ignore lists the paths that are neither compared nor changed. A * stands for any text in a
+	// name or in an item's key, so Tags.kubernetes.io/* leaves those tags alone.
+	Ignore []string
+	// Account and Region say where the resource is. A name equals an ARN only in that account and
+	// region. They are optional: the resource's own ARN in Live says the same.
+	Account, Region string
+	// OmitDetails leaves out the plan's Details, for a caller that wants only the action, the patch,
+	// the changes and the findings. The plan then costs less, but cannot be verified.
+	OmitDetails bool
 }
 
 // Edit sets or removes one value.
@@ -59,79 +75,53 @@ type Hydration struct {
 	// Lossy lists the settings that the service has and the schema or the SDK has no place for.
 	// An update would drop them, so they block it.
 	Lossy []string
-}
-
-// snapshot is a request that its caller can no longer change, with the documents still as text.
-type snapshot struct {
-	schema                         *Schema
-	live, hydrated, prior, desired string
-	options                        patch.Options
+	// Aliases gives the ARN of the KMS key behind each alias that has been looked up, by the alias
+	// as it is spelt in [Plan.Unproven]. An empty ARN means that there is no such alias.
+	Aliases map[string]string
 }
 
 func (r *Request) parse(s *Schema) (*patch.Request, error) {
-	var frozen snapshot
-	if err := frozen.take(s, r); err != nil {
-		return nil, err
-	}
-	parsed, err := frozen.parse(nil)
+	parsed, err := r.parseIn(nil, s)
 	return &parsed, err
 }
 
-func (f *snapshot) take(s *Schema, r *Request) error {
-	if s == nil || s.compiled().Root() == nil {
-		return errors.New("a plan needs the resource's schema")
+// parseIn parses the documents into the arena's memory, and reports all of the request's faults at once.
+func (r *Request) parseIn(arena *document.Arena, s *Schema) (patch.Request, error) {
+	if schema.Of(s) == nil {
+		return patch.Request{}, errNoSchema
 	}
 	if len(r.Live) == 0 {
-		return errors.New("live: a plan needs what GetResource returned")
+		return patch.Request{}, errors.New("live: a plan needs what GetResource returned")
 	}
-	f.live, f.hydrated, f.desired = boundedText(r.Live), boundedText(r.Hydration.Values), boundedText(r.Desired)
-	if f.prior = f.desired; string(r.Prior) != f.desired {
-		f.prior = boundedText(r.Prior)
-	}
-	f.schema, f.options = s, patch.Options{
-		Partial: r.Partial, Prune: r.Prune,
-		Known: document.ParsePointers(r.Hydration.Known), Hidden: document.ParsePointers(r.Hydration.Hidden), Lossy: document.ParsePointers(r.Hydration.Lossy),
-	}
+	parsed := patch.Request{Schema: s.compiled(), Options: patch.Options{
+		Partial: r.Partial, Prune: r.Prune, OnlyChanges: r.OnlyChanges, Account: r.Account, Region: r.Region, Aliases: r.Hydration.Aliases,
+	}}
 	for _, edit := range r.Edits {
-		f.options.Edits = append(f.options.Edits, patch.Edit(edit))
+		parsed.Edits = append(parsed.Edits, patch.Edit(edit))
 	}
-	var errs [2]error
-	f.options.AllowLoss, errs[0] = parsePaths(r.AllowLoss)
-	f.options.Unknown, errs[1] = parsePaths(r.Unknown)
-	return errors.Join(errs[:]...)
-}
-
-// boundedText copies no more of a document than shows that it is too large.
-func boundedText(data json.RawMessage) string {
-	return string(data[:min(len(data), document.MaxSize+1)])
-}
-
-func (f *snapshot) parse(arena *document.Arena) (patch.Request, error) {
-	parsed := patch.Request{Schema: f.schema.compiled(), Options: f.options}
-	var errs [4]error
-	parsed.Live, errs[0] = parseModel(arena, "live", f.live)
-	parsed.Hydrated, errs[1] = parseModel(arena, "hydrated", f.hydrated)
-	parsed.Desired, errs[2] = parseModel(arena, "desired", f.desired)
-	if parsed.Prior = parsed.Desired; f.prior != f.desired {
-		parsed.Prior, errs[3] = parseModel(arena, "prior", f.prior)
+	var errs [10]error
+	parsed.Live, errs[0] = parseModel(arena, "live", r.Live)
+	parsed.Hydrated, errs[1] = parseModel(arena, "hydrated", r.Hydration.Values)
+	parsed.Desired, errs[2] = parseModel(arena, "desired", r.Desired)
+	parsed.Prior = parsed.Desired
+	if !bytes.Equal(r.Prior, r.Desired) {
+		parsed.Prior, errs[3] = parseModel(arena, "prior", r.Prior)
 	}
+	parsed.Known, errs[4] = parsePointers("Known", r.Hydration.Known)
+	parsed.Hidden, errs[5] = parsePointers("Hidden", r.Hydration.Hidden)
+	parsed.Lossy, errs[6] = parsePointers("Lossy", r.Hydration.Lossy)
+	parsed.AllowLoss, errs[7] = parsePaths(r.AllowLoss)
+	parsed.Unknown, errs[8] = parsePaths(r.Unknown)
+	parsed.Ignore, errs[9] = parsePaths(r.Ignore)
 	return parsed, errors.Join(errs[:]...)
 }
 
-func (f *snapshot) plan(arena *document.Arena) (patch.Plan, error) {
-	parsed, err := f.parse(arena)
-	if err != nil {
-		return patch.Plan{}, err
-	}
-	return patch.Make(parsed)
-}
-
 // parseModel reads a document that may be missing, or null, which means the same.
-func parseModel(arena *document.Arena, name, text string) (document.Value, error) {
-	if text == "" {
+func parseModel(arena *document.Arena, name string, data json.RawMessage) (document.Value, error) {
+	if len(data) == 0 {
 		return document.Value{}, nil
 	}
-	model, err := arena.Parse(text)
+	model, err := arena.Parse(string(data[:min(len(data), document.MaxSize+1)]))
 	switch {
 	case err != nil:
 		return document.Value{}, fmt.Errorf("%s: %w", name, err)
@@ -153,4 +143,12 @@ func parsePaths(texts []string) ([]document.Path, error) {
 		paths = append(paths, path)
 	}
 	return paths, nil
+}
+
+// parsePointers reads one of a hydration's lists, each entry of which must name a property.
+func parsePointers(field string, pointers []string) ([]document.Path, error) {
+	if slices.Contains(pointers, "") {
+		return nil, fmt.Errorf("hydration: %s holds an empty path; each entry must name a property, such as /Code", field)
+	}
+	return document.ParsePointers(pointers), nil
 }

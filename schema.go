@@ -1,7 +1,9 @@
 package ccpatch
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -9,13 +11,15 @@ import (
 )
 
 // Masked is what stands in text for a secret. A request that holds it is refused.
-const Masked = schema.Masked
+const Masked = "(sensitive value)"
 
 // Schema is a compiled resource schema. Parse it once and share it.
-type Schema schema.Schema
+type Schema struct{ handle }
+
+type handle = schema.Handle
 
 // Rules is per-type knowledge that no schema holds, in the format of docs/rules.md.
-type Rules schema.Rules
+type Rules struct{ parsed *schema.Rules }
 
 // ParseRules reads a rules file, and reports all of its faults at once.
 func ParseRules(data []byte) (*Rules, error) {
@@ -23,7 +27,7 @@ func ParseRules(data []byte) (*Rules, error) {
 	if err != nil {
 		return nil, fmt.Errorf("rules: %w", err)
 	}
-	return (*Rules)(rules), nil
+	return &Rules{rules}, nil
 }
 
 // ParseSchema compiles a CloudFormation resource schema, as DescribeType returns it.
@@ -31,18 +35,21 @@ func ParseRules(data []byte) (*Rules, error) {
 func ParseSchema(data []byte, rules ...*Rules) (*Schema, error) {
 	var extra []*schema.Rules
 	for _, r := range rules {
-		if r != nil {
-			extra = append(extra, (*schema.Rules)(r))
+		if r != nil && r.parsed != nil {
+			extra = append(extra, r.parsed)
 		}
 	}
 	compiled, err := schema.Parse(data, extra...)
 	if err != nil {
 		return nil, fmt.Errorf("schema: %w", err)
 	}
-	return (*Schema)(compiled), nil
+	return &Schema{schema.NewHandle(compiled)}, nil
 }
 
-func (s *Schema) compiled() *schema.Schema { return (*schema.Schema)(s) }
+// compiled returns the schema behind s. One that ParseSchema did not make is empty, and has no root.
+func (s *Schema) compiled() *schema.Schema { return cmp.Or(schema.Of(s), &schema.Schema{}) }
+
+var errNoSchema = errors.New("the resource's schema is missing; make one with ParseSchema")
 
 // TypeName returns the resource type, such as AWS::SQS::Queue.
 func (s *Schema) TypeName() string { return s.compiled().TypeName() }
@@ -59,6 +66,9 @@ func (s *Schema) ReadOnly() []string { return document.Pointers(s.compiled().Rea
 // Mask returns value with each secret replaced by [Masked]. The pointer says
 // where in a model the value stands; it is empty for a whole model.
 func (s *Schema) Mask(pointer string, value json.RawMessage) (json.RawMessage, error) {
+	if schema.Of(s) == nil {
+		return nil, errNoSchema
+	}
 	parsed, err := document.Parse(value)
 	if err != nil {
 		return nil, err

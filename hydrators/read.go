@@ -71,7 +71,7 @@ func (r *Resource) ID(property string) *string {
 	if value := schema.EmbeddedJSON(document.NewString(r.Identifier)).Get(property); value.IsScalar() {
 		return text(value)
 	}
-	primary := (*schema.Schema)(r.Schema).PrimaryIdentifier()
+	primary := schema.Of(r.Schema).PrimaryIdentifier()
 	parts := strings.SplitN(r.Identifier, "|", len(primary))
 	i := slices.IndexFunc(primary, func(path document.Path) bool { return path.String() == "/"+property })
 	if i < 0 || len(parts) != len(primary) || parts[i] == "" {

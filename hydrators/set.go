@@ -101,7 +101,7 @@ type job struct {
 }
 
 func (s *Set) jobs(r *Resource) []job {
-	compiled := (*schema.Schema)(r.Schema)
+	compiled := schema.Of(r.Schema)
 	var jobs []job
 	for _, path := range compiled.WriteOnly() {
 		read := s.owner(compiled.TypeName(), path)

@@ -25,20 +25,6 @@ const (
 	NodeGroupType = "AWS::EKS::Nodegroup"
 )
 
-// The codes of the package's findings. They are a contract: docs/findings.md lists them.
-const (
-	CodeStaysBehind    = "stays-behind"
-	CodePicksUp        = "picks-up"
-	CodeManaged        = "managed"
-	CodeUnchecked      = "unchecked"
-	CodeTagsOnly       = "tags-only"
-	CodeTemplateTags   = "template-tags"
-	CodeMetadataTags   = "metadata-tags"
-	CodeWrongVersion   = "unexpected-version"
-	CodeMissingVersion = "missing-version"
-	CodeForeignVersion = "foreign-version"
-)
-
 // Client works on launch templates. It is safe for concurrent use once its fields are set.
 type Client struct {
 	// RoleArn is passed to Cloud Control. The calls to other services use the caller's credentials.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 )
 
@@ -46,7 +47,7 @@ func (r *Rollout) planGroups(ctx context.Context, groups func() ([]Reference, er
 		return fmt.Errorf("finding the groups that use launch template %s: %w", r.Template.Name, err)
 	}
 	if err != nil {
-		r.note(ccpatch.SeverityWarning, CodeUnchecked, "the groups that use the template could not be read: "+err.Error(), "")
+		r.note(ccpatch.SeverityWarning, codes.Unchecked, "the groups that use the template could not be read: "+err.Error(), "")
 		return nil //nolint:nilerr // No group is to move, so the finding is enough.
 	}
 	holders, err := r.withNamed(ctx, holdersOf(references))
@@ -74,10 +75,10 @@ func (r *Rollout) planGroups(ctx context.Context, groups func() ([]Reference, er
 		}
 	}
 	if len(aliased) > 0 {
-		r.note(ccpatch.SeverityInfo, CodePicksUp, fmt.Sprintf("these groups launch from %s with no update: %s", r.versionName(), listed(aliased)), "")
+		r.note(ccpatch.SeverityInfo, codes.PicksUp, fmt.Sprintf("these groups launch from %s with no update: %s", r.versionName(), listed(aliased)), "")
 	}
 	if len(behind) > 0 {
-		r.note(ccpatch.SeverityInfo, CodeStaysBehind, "these groups stay behind: "+listed(behind),
+		r.note(ccpatch.SeverityInfo, codes.StaysBehind, "these groups stay behind: "+listed(behind),
 			"--follow moves those on the previous latest version, --follow=NAME any numbered one, and --set-default those on $Default")
 	}
 	return r.planRefreshes(ctx, users)
@@ -114,7 +115,7 @@ func (r *Rollout) withNamed(ctx context.Context, holders []*holder) ([]*holder, 
 		case len(matches) > 1:
 			return nil, fmt.Errorf("%s could be %s or %s; name it as cluster/name", name, matches[0].Name, matches[1].Name)
 		case matches[0].Owner != nil:
-			block(r.Plan, CodeManaged, "", fmt.Sprintf("group %s is managed by its %s", name, strings.TrimSpace(string(matches[0].Owner.Kind)+" "+matches[0].Owner.Name)), "move that instead")
+			block(r.Plan, codes.Managed, "", fmt.Sprintf("group %s is managed by its %s", name, strings.TrimSpace(string(matches[0].Owner.Kind)+" "+matches[0].Owner.Name)), "move that instead")
 		}
 		matches[0].named = true
 	}

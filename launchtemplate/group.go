@@ -13,6 +13,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -76,7 +77,7 @@ func (c *Client) CheckGroup(ctx context.Context, name string, plan *ccpatch.Plan
 		}
 		checked[s.spec] = true
 		if s.id+s.name == "" {
-			block(plan, CodeMissingVersion, s.path.String(), "names no launch template", "give its LaunchTemplateId too")
+			block(plan, codes.MissingVersion, s.path.String(), "names no launch template", "give its LaunchTemplateId too")
 			continue
 		}
 		var data *ec2types.ResponseLaunchTemplateData
@@ -88,7 +89,7 @@ func (c *Client) CheckGroup(ctx context.Context, name string, plan *ccpatch.Plan
 		})
 		switch {
 		case err == nil && data == nil:
-			block(plan, CodeMissingVersion, s.path.String(), fmt.Sprintf("names version %s of launch template %s, which does not exist", s.version, s.id+s.name),
+			block(plan, codes.MissingVersion, s.path.String(), fmt.Sprintf("names version %s of launch template %s, which does not exist", s.version, s.id+s.name),
 				"give a version that the versions command lists")
 		case err != nil:
 			return err
@@ -123,7 +124,7 @@ func refusedTagKey(keys []string) string {
 }
 
 func blockLaunchTag(plan *ccpatch.Plan, group, key string) {
-	block(plan, CodeMetadataTags, "", fmt.Sprintf("group %s puts the tag %q on its instances, and with instance metadata tags enabled EC2 fails every launch for such a key", group, key),
+	block(plan, codes.MetadataTags, "", fmt.Sprintf("group %s puts the tag %q on its instances, and with instance metadata tags enabled EC2 fails every launch for such a key", group, key),
 		"rename the tag, stop propagating it, or disable InstanceMetadataTags")
 }
 

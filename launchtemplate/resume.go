@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/store"
 )
@@ -112,7 +113,7 @@ func (r *Rollout) resume(ctx context.Context, latest ec2.Version, change intent)
 	}
 	r.expect(latest.Number)
 	if r.origins = r.journal.Origins; len(r.origins) > 0 && expected == 0 {
-		block(r.Plan, CodeForeignVersion, "", fmt.Sprintf("version %d has the change, but someone else made it, and it holds more", latest.Number),
+		block(r.Plan, codes.ForeignVersion, "", fmt.Sprintf("version %d has the change, but someone else made it, and it holds more", latest.Number),
 			fmt.Sprintf("look at it, and accept it with --expect-version %d", latest.Number))
 	}
 	return nil
@@ -165,7 +166,7 @@ func (r *Rollout) traceFrom(ctx context.Context, start int64, latest ec2.Version
 // If there is none, it returns the zero Version and how the last one falls short.
 func (r *Rollout) firstMeeting(plan *ccpatch.Plan, versions []ec2.Version) (_ ec2.Version, findings []ccpatch.Finding, err error) {
 	for _, version := range versions {
-		if findings, err = plan.Verify(r.Template.Live(), version.Hydration); err == nil && len(findings) == 0 {
+		if findings, err = plan.Verify(r.schema, r.Template.Live(), version.Hydration); err == nil && len(findings) == 0 {
 			return version, nil, nil
 		}
 	}
@@ -174,7 +175,7 @@ func (r *Rollout) firstMeeting(plan *ccpatch.Plan, versions []ec2.Version) (_ ec
 
 func (r *Rollout) noteForeign(latest int64) {
 	if latest > r.Version {
-		r.note(ccpatch.SeverityWarning, CodeForeignVersion,
+		r.note(ccpatch.SeverityWarning, codes.ForeignVersion,
 			fmt.Sprintf("someone else made version %d after version %d; no group is moved to it, but those on $Latest use it", latest, r.Version), "")
 	}
 }

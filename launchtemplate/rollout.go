@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/store"
@@ -138,7 +139,7 @@ func (c *Client) planRollout(ctx context.Context, template ec2.Template, schema 
 		return nil, err
 	}
 	if template.Managed && r.Action != ccpatch.ActionNone {
-		block(r.Plan, CodeManaged, "", "an AWS service manages this template", "change it through that service")
+		block(r.Plan, codes.Managed, "", "an AWS service manages this template", "change it through that service")
 	}
 	if options.SetDefault && (r.Version == 0 || r.Version != template.Default) {
 		r.add(StepDefault, template.Name, r.setDefault, "make %s the default, in place of %d", r.versionName(), template.Default)
@@ -180,7 +181,7 @@ func (r *Rollout) planVersion() {
 
 func (r *Rollout) expect(version int64) {
 	if expected := r.options.ExpectVersion; expected != 0 && expected != version {
-		block(r.Plan, CodeWrongVersion, "", fmt.Sprintf("the latest version is %d, not the expected %d", r.Template.Latest, expected),
+		block(r.Plan, codes.WrongVersion, "", fmt.Sprintf("the latest version is %d, not the expected %d", r.Template.Latest, expected),
 			"see what changed with the versions command, then expect the latest")
 	}
 }

@@ -10,6 +10,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -29,7 +30,7 @@ func (r *Rollout) planTags() {
 		if !slices.ContainsFunc(r.Findings, func(f ccpatch.Finding) bool { return f.Severity == ccpatch.SeverityError }) {
 			r.Action = ccpatch.ActionUpdate
 		}
-		r.note(ccpatch.SeverityInfo, CodeTagsOnly, "only the template's own tags change, so they are written through EC2: the patch is not sent, and no version is made", "")
+		r.note(ccpatch.SeverityInfo, codes.TagsOnly, "only the template's own tags change, so they are written through EC2: the patch is not sent, and no version is made", "")
 	}
 	if r.readTargetTags(); r.journal.Tags == digestOf(r.Template.Tags) {
 		// An unfinished run has written them.
@@ -55,13 +56,13 @@ func (r *Rollout) readTargetTags() {
 	r.tags = map[string]string{}
 	for _, specification := range model(r.After()).Get("TagSpecifications").Items() {
 		if kind := specification.Get("ResourceType"); kind.Exists() && kind.Text() != "launch-template" {
-			block(r.Plan, CodeTemplateTags, ec2.TagsPath, "holds the template's own tags, so its ResourceType must be launch-template",
+			block(r.Plan, codes.TemplateTags, ec2.TagsPath, "holds the template's own tags, so its ResourceType must be launch-template",
 				"put the tags of instances and volumes in LaunchTemplateData.TagSpecifications")
 		}
 		for _, tag := range specification.Get("Tags").Items() {
 			key, value := tag.Get("Key").Text(), tag.Get("Value").Text()
 			if earlier, repeated := r.tags[key]; repeated && earlier != value {
-				block(r.Plan, CodeTemplateTags, ec2.TagsPath, fmt.Sprintf("gives the tag %q two values", key), "keep one")
+				block(r.Plan, codes.TemplateTags, ec2.TagsPath, fmt.Sprintf("gives the tag %q two values", key), "keep one")
 			}
 			if !schema.IsSystemTag(key) {
 				r.tags[key] = value

@@ -12,6 +12,7 @@ import (
 	"github.com/aws/smithy-go"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/live"
@@ -50,7 +51,7 @@ func (c *Client) Diff(ctx context.Context, idOrName string, from, to int64) (*cc
 	plan.Patch, plan.Findings = ccpatch.Patch{}, []ccpatch.Finding{}
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(before.Hydration.Lossy, after.Hydration.Lossy)))) {
 		plan.Findings = append(plan.Findings, ccpatch.Finding{
-			Code: CodeUnchecked, Severity: ccpatch.SeverityWarning, Path: path, Message: "has no place in the schema, so it was not compared",
+			Code: codes.Unchecked, Severity: ccpatch.SeverityWarning, Path: path, Message: "has no place in the schema, so it was not compared",
 		})
 	}
 	return plan, nil
@@ -84,7 +85,7 @@ func (c *Client) PlanRollback(ctx context.Context, idOrName string, to int64, al
 			if err == nil && plan.Action == ccpatch.ActionNone && base.Number != old.Number && len(allowLoss) == 0 {
 				// The two may differ in just those settings, so this is no proof that there is nothing to do.
 				for _, path := range slices.Concat(base.Hydration.Lossy, old.Hydration.Lossy) {
-					block(plan, CodeUnchecked, path, "has no place in the schema, and is all that could tell the versions apart", "roll back through EC2's own API")
+					block(plan, codes.Unchecked, path, "has no place in the schema, and is all that could tell the versions apart", "roll back through EC2's own API")
 				}
 			}
 			return plan, err

@@ -80,7 +80,7 @@ func (c *Client) Verify(ctx context.Context, planned *Planned) (state *State, er
 		if err = c.Hydrate(ctx, state, planned.State.Hydration.Known); err != nil {
 			return false, err
 		}
-		findings, err = planned.Verify(state.Live, state.Hydration)
+		findings, err = planned.Verify(state.Schema, state.Live, state.Hydration)
 		return len(findings) == 0, err
 	})
 	switch {

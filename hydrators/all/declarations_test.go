@@ -28,7 +28,7 @@ func TestDeclaredPointersAreInTheRegistry(t *testing.T) {
 	for _, read := range all.New(aws.Config{}).Reads() {
 		parsed, err := schemas.Schema(t.Context(), read.Type, "")
 		must(t, err)
-		compiled := (*schema.Schema)(parsed)
+		compiled := schema.Of(parsed)
 		for _, pointer := range read.Paths {
 			if !compiled.At(document.ParsePointer(pointer)).Is(schema.OutermostWriteOnly) || !slices.Contains(parsed.WriteOnly(), pointer) {
 				t.Errorf("%s: %s is not an outermost write-only pointer", read.Type, pointer)

@@ -43,7 +43,7 @@ func TestEveryFieldHasItsPlace(t *testing.T) {
 		}
 		for _, pointer := range hydration.Known {
 			path := document.ParsePointer(pointer)
-			node, value := (*schema.Schema)(state.Schema).At(path), parse(t, string(hydration.Values)).At(path)
+			node, value := schema.Of(state.Schema).At(path), parse(t, string(hydration.Values)).At(path)
 			for _, missing := range hydratetest.Missing(node, value, path) {
 				note("not returned", missing)
 			}

@@ -116,7 +116,7 @@ func TestEveryLeafSurvives(t *testing.T) {
 				hydration := a.get(a.add(sandbox.Template{Name: fmt.Sprint("full", i), Versions: []sandbox.Version{{Data: given}}})).Hydration
 				path := document.ParsePointer(ec2.DataPath)
 				data := parse(t, hydration.Values).At(path)
-				equal(t, "missing", nil, hydratetest.Missing((*schema.Schema)(a.schema).At(path), data, path))
+				equal(t, "missing", nil, hydratetest.Missing(schema.Of(a.schema).At(path), data, path))
 				equal(t, "leaves", 128, countLeaves(data))
 				if original := parse(t, []byte(given)); !document.Equal(original, document.Overlay(original, data)) {
 					t.Errorf("values changed:\n%s\n%s", given, data.JSON())

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/drift"
 	"github.com/ccpatch/ccpatch/internal/terraform"
 	"github.com/ccpatch/ccpatch/live"
@@ -111,7 +112,7 @@ func (v *review) report(plan *terraform.Plan) *Report {
 	report := &Report{Findings: []Finding{}, Resources: len(v.resources), Failures: v.failures}
 	if plan.Incomplete {
 		report.Findings = append(report.Findings, Finding{Finding: ccpatch.Finding{
-			Code: CodeIncomplete, Severity: ccpatch.SeverityWarning,
+			Code: codes.Incomplete, Severity: ccpatch.SeverityWarning,
 			Message: "planning failed or left changes for later, so the plan lacks some of them", Fix: "make a complete plan, and check that",
 		}})
 	}

@@ -1,30 +1,6 @@
 package check
 
-import (
-	"github.com/ccpatch/ccpatch/internal/patch"
-	"github.com/ccpatch/ccpatch/internal/repair"
-)
-
-// The codes of the findings. They are a contract: docs/check.md lists them.
-const (
-	CodePatchFails            = "patch-fails"
-	CodeEmptyPatch            = repair.CodeEmptyPatch
-	CodeOmitted               = repair.CodeOmitted
-	CodeExclusive             = repair.CodeExclusive
-	CodeForbidden             = patch.CodeForbidden
-	CodeImportWipes           = "import-wipes"
-	CodeGroupLags             = "group-lags"
-	CodeForeignVersion        = "foreign-version"
-	CodeOutsideChange         = "outside-change"
-	CodeRemovalIgnored        = "removal-ignored"
-	CodeConfigurationReplaced = "configuration-replaced"
-	CodeDefaultsReplace       = "defaults-force-replacement"
-	CodeConfigurationInUse    = "configuration-in-use"
-	CodeMetadataIgnored       = "metadata-options-ignored"
-	CodeDefaultVersion        = "default-version-fails"
-	CodeIncomplete            = "incomplete-plan"
-	CodeNotChecked            = "not-checked"
-)
+import "github.com/ccpatch/ccpatch/codes"
 
 // Rule is a kind of finding.
 type Rule struct{ Code, Summary string }
@@ -32,22 +8,22 @@ type Rule struct{ Code, Summary string }
 // Rules returns every kind of finding.
 func Rules() []Rule {
 	return []Rule{
-		{CodePatchFails, "Cloud Control refuses the request that the provider will send"},
-		{CodeEmptyPatch, "The provider will send an empty patch"},
-		{CodeOmitted, "The patch leaves out a value that the update may then drop"},
-		{CodeExclusive, "The update keeps both of two members of which it takes one"},
-		{CodeForbidden, "The service cannot take a value"},
-		{CodeImportWipes, "The update after an import drops values that the plan does not show"},
-		{CodeGroupLags, "A group is left one launch template version behind"},
-		{CodeForeignVersion, "A group is moved to a version made outside the configuration"},
-		{CodeOutsideChange, "A launch template holds a change that the plan does not show"},
-		{CodeRemovalIgnored, "awscc keeps a value that the configuration no longer has"},
-		{CodeConfigurationReplaced, "A launch configuration is replaced"},
-		{CodeDefaultsReplace, "Only spelt-out defaults force a replacement"},
-		{CodeConfigurationInUse, "A launch configuration is deleted while a group uses it"},
-		{CodeMetadataIgnored, "The provider may not send the metadata options"},
-		{CodeDefaultVersion, "Setting the default version may fail"},
-		{CodeIncomplete, "The plan is incomplete"},
-		{CodeNotChecked, "Something could not be checked"},
+		{codes.PatchFails, "Cloud Control refuses the request that the provider will send"},
+		{codes.EmptyPatch, "The provider will send an empty patch"},
+		{codes.Omitted, "The patch leaves out a value that the update may then drop"},
+		{codes.Exclusive, "The update keeps both of two members of which it takes one"},
+		{codes.Forbidden, "The service cannot take a value"},
+		{codes.ImportWipes, "The update after an import drops values that the plan does not show"},
+		{codes.GroupLags, "A group is left one launch template version behind"},
+		{codes.ForeignVersion, "A group is moved to a version made outside the configuration"},
+		{codes.OutsideChange, "A launch template holds a change that the plan does not show"},
+		{codes.RemovalIgnored, "awscc keeps a value that the configuration no longer has"},
+		{codes.ConfigurationReplaced, "A launch configuration is replaced"},
+		{codes.DefaultsReplace, "Only spelt-out defaults force a replacement"},
+		{codes.ConfigurationInUse, "A launch configuration is deleted while a group uses it"},
+		{codes.MetadataIgnored, "The provider may not send the metadata options"},
+		{codes.DefaultVersion, "Setting the default version may fail"},
+		{codes.Incomplete, "The plan is incomplete"},
+		{codes.NotChecked, "Something could not be checked"},
 	}
 }

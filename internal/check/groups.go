@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -17,7 +18,7 @@ func (u *use) check() {
 		return
 	}
 	if u.template.makesVersion() && u.follows() {
-		u.report(ccpatch.SeverityWarning, CodeGroupLags,
+		u.report(ccpatch.SeverityWarning, codes.GroupLags,
 			fmt.Sprintf("will be on %s while %s gets a new one, since the plan holds the old number; only another apply moves it", u.version(), u.template.Address),
 			"take the version from a data source for the template that has depends_on = ["+u.template.Block()+"]; if it is meant to stay, write the number itself")
 	}
@@ -46,7 +47,7 @@ func (u *use) checkIDAndName() {
 	both := u.after.id.Text() != "" && u.after.name.Text() != ""
 	patched := r.isAWSCC() || r.isGeneric() && !r.after.Values.Exists() && u.template != nil && u.template.makesVersion()
 	if r.typeName == groupType && r.Action == terraform.Update && both && patched && u.changes() {
-		u.report(ccpatch.SeverityWarning, CodeExclusive,
+		u.report(ccpatch.SeverityWarning, codes.Exclusive,
 			"holds both the template's id and its name, as reads return them; the patch leaves both, and such updates are reported to fail", fixWithExec)
 	}
 }
@@ -58,16 +59,16 @@ func (u *use) checkOrigin() {
 	const fix = "see the version with `cc-patch versions`; copy what you want into the configuration, or go back with `cc-patch rollback`, and plan again"
 	switch differing := t.outsidePaths(ec2.DataPath); {
 	case t.wasCompared() && len(differing) > 0:
-		u.report(ccpatch.SeverityError, CodeForeignVersion, moved+", which was made outside the configuration and differs from it in "+list(differing), fix)
+		u.report(ccpatch.SeverityError, codes.ForeignVersion, moved+", which was made outside the configuration and differs from it in "+list(differing), fix)
 	case t.wasCompared():
 	case t.surelyChangedOutside():
-		u.report(ccpatch.SeverityWarning, CodeForeignVersion, moved+", and versions were made outside the configuration; the plan does not show what they hold", fix)
+		u.report(ccpatch.SeverityWarning, codes.ForeignVersion, moved+", and versions were made outside the configuration; the plan does not show what they hold", fix)
 	case t.unrecordedVersions() > 0:
-		u.report(ccpatch.SeverityWarning, CodeForeignVersion,
+		u.report(ccpatch.SeverityWarning, codes.ForeignVersion,
 			moved+", which the state did not know of: it was made either outside the configuration or by awscc's last update, and only a read of it can tell",
 			"run without --offline, with access to the template; or "+fix)
 	default:
-		u.report(ccpatch.SeverityInfo, CodeNotChecked, "moves to the template's latest version, whose data was not read", "run without --offline, with access to the template")
+		u.report(ccpatch.SeverityInfo, codes.NotChecked, "moves to the template's latest version, whose data was not read", "run without --offline, with access to the template")
 	}
 }
 
@@ -87,7 +88,7 @@ func (u *use) takesNewest() bool {
 func (u *use) checkTags() {
 	r := u.user
 	if r.typeName == nodeGroupType {
-		u.report(ccpatch.SeverityWarning, CodeForbidden,
+		u.report(ccpatch.SeverityWarning, codes.Forbidden,
 			u.template.Address+" enables instance metadata tags, which allow no / in a tag key, and EKS tags its nodes kubernetes.io/cluster/NAME",
 			"disable instance metadata tags in the template")
 	}
@@ -110,7 +111,7 @@ func (u *use) checkTags() {
 			subject = "puts the key " + strconv.Quote(key)
 		}
 		if reasons[i] != "" {
-			r.reportAt(ccpatch.SeverityError, CodeForbidden, paths[i], subject+" on instances of "+u.template.Address+": "+reasons[i],
+			r.reportAt(ccpatch.SeverityError, codes.Forbidden, paths[i], subject+" on instances of "+u.template.Address+": "+reasons[i],
 				"rename the tag, stop propagating it, or disable instance metadata tags in the template")
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/drift"
@@ -121,12 +122,12 @@ func (r *resource) checkOutsideChange() {
 	}
 	switch differing := r.outsidePaths(""); {
 	case r.outside != nil && r.hasNewerVersion():
-		r.reportAt(ccpatch.SeverityWarning, CodeOutsideChange, nil, "has another latest version than when the plan was made", "plan again")
+		r.reportAt(ccpatch.SeverityWarning, codes.OutsideChange, nil, "has another latest version than when the plan was made", "plan again")
 	case !r.makesVersion() || r.overwritesImport():
 	case len(differing) > 0:
-		r.reportAt(ccpatch.SeverityWarning, CodeOutsideChange, nil, "was changed outside the configuration, in "+list(differing)+effect, fix)
+		r.reportAt(ccpatch.SeverityWarning, codes.OutsideChange, nil, "was changed outside the configuration, in "+list(differing)+effect, fix)
 	case r.outside == nil && r.surelyChangedOutside():
-		r.reportAt(ccpatch.SeverityWarning, CodeOutsideChange, nil, "has versions that were made outside the configuration"+effect, fix)
+		r.reportAt(ccpatch.SeverityWarning, codes.OutsideChange, nil, "has versions that were made outside the configuration"+effect, fix)
 	case r.outside == nil:
 		r.notChecked(nil, "was not read, so a change to its data from outside the configuration would not show", "run without --offline, with access to the template")
 	}
@@ -145,7 +146,7 @@ func (r *resource) overwritesImport() bool {
 
 // losable returns the write-only patterns whose values an update can drop.
 func (r *resource) losable() []document.Path {
-	return slices.DeleteFunc(slices.Clone((*schema.Schema)(r.schema).WriteOnly()), func(pattern document.Path) bool {
+	return slices.DeleteFunc(slices.Clone(schema.Of(r.schema).WriteOnly()), func(pattern document.Path) bool {
 		n := r.node(pattern)
 		return !n.Is(schema.OutermostWriteOnly) || n.Is(schema.Directive|schema.CreateOnly|schema.ReadOnly|schema.KeptIfOmitted)
 	})
@@ -163,12 +164,12 @@ func (r *resource) checkImport() {
 		case r.outside != nil && slices.Contains(r.outside.State.Hydration.Known, pattern.String()):
 			r.reportWiped(pattern, fix)
 		case declared.IsContainer() || slices.ContainsFunc(r.after.Unknown, pattern.Overlaps) && !r.node(pattern).Allows(document.String):
-			r.report(ccpatch.SeverityWarning, CodeImportWipes, pattern,
+			r.report(ccpatch.SeverityWarning, codes.ImportWipes, pattern,
 				"is write-only, so the import did not read it, and the update replaces it whole: whatever it holds now beyond "+r.memberNames(pattern)+" is wiped",
 				fix+"; without --offline, check compares what it can read")
 		case r.after.Values.Has(pattern) || !r.after.Values.Has(parent) || slices.ContainsFunc(r.after.Unknown, pattern.Overlaps):
 		case r.node(pattern).Is(schema.HarmfulToOmit):
-			r.report(ccpatch.SeverityWarning, CodeImportWipes, pattern, "is write-only, so the import did not read it, and an update without it does harm", "declare it")
+			r.report(ccpatch.SeverityWarning, codes.ImportWipes, pattern, "is write-only, so the import did not read it, and an update without it does harm", "declare it")
 		default:
 			r.notChecked(pattern, "is write-only and not declared; if it is set, the update after the import may drop it", "declare it if it is set")
 		}
@@ -184,7 +185,7 @@ func (r *resource) reportWiped(pattern document.Path, fix string) {
 		}
 	}
 	if len(wiped) > 0 {
-		r.report(ccpatch.SeverityError, CodeImportWipes, pattern, "is write-only, so the import did not read it, and the update wipes "+list(wiped), fix)
+		r.report(ccpatch.SeverityError, codes.ImportWipes, pattern, "is write-only, so the import did not read it, and the update wipes "+list(wiped), fix)
 	}
 	for _, path := range r.after.Unknown {
 		if pattern.Overlaps(path) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/internal/terraform"
@@ -33,7 +34,7 @@ func (r *resource) checkRemovals() {
 		kept = kept.WithAt(path, document.Value{})
 	}
 	for _, path := range r.keptOnly(kept, holding(r.root(), configured.Values, schema.WriteOnly)) {
-		r.report(ccpatch.SeverityWarning, CodeRemovalIgnored, path,
+		r.report(ccpatch.SeverityWarning, codes.RemovalIgnored, path,
 			"is not in the configuration, but awscc keeps it in the state and sends it with every update",
 			"set it to the value that you want; to unset it, use `cc-patch apply --unset`, then `terraform state rm` and import again from `cc-patch get -o hcl`")
 	}

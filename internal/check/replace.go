@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/terraform"
 )
 
@@ -46,18 +46,18 @@ func (r *resource) checkReplacement(groups map[string][]*resource) {
 	}
 	switch {
 	case onlyDefaults:
-		r.reportAt(ccpatch.SeverityWarning, CodeDefaultsReplace, nil, "is replaced only because the configuration spells out defaults: "+list(causes)+used,
+		r.reportAt(ccpatch.SeverityWarning, codes.DefaultsReplace, nil, "is replaced only because the configuration spells out defaults: "+list(causes)+used,
 			"leave those values out, or name them in lifecycle ignore_changes")
 	case r.typeName == configurationType:
 		why := "on request, or because it is tainted"
 		if len(causes) > 0 {
 			why = "for a real change, and not for spelt-out defaults: " + list(causes)
 		}
-		r.reportAt(ccpatch.SeverityWarning, CodeConfigurationReplaced, nil, "is replaced "+why+used,
+		r.reportAt(ccpatch.SeverityWarning, codes.ConfigurationReplaced, nil, "is replaced "+why+used,
 			"if that is meant, refresh the groups' instances afterwards; a launch template takes such changes as a new version")
 	}
 	if r.DeletesFirst && len(staying) > 0 {
-		r.reportAt(ccpatch.SeverityError, CodeConfigurationInUse, nil, "is deleted before its replacement is made, which Auto Scaling refuses while "+list(staying)+" uses it",
+		r.reportAt(ccpatch.SeverityError, codes.ConfigurationInUse, nil, "is deleted before its replacement is made, which Auto Scaling refuses while "+list(staying)+" uses it",
 			"set lifecycle create_before_destroy, and let the name be generated")
 	}
 }
@@ -90,9 +90,9 @@ func (r *resource) replacementCauses() (causes []string, onlyDefaults bool) {
 	var defaults []string
 	for _, finding := range plan.Findings {
 		switch name := r.dotted(document.ParsePointer(finding.Path)); finding.Code {
-		case patch.CodeDefault:
+		case codes.Default:
 			defaults = append(defaults, name)
-		case patch.CodeCreateOnly:
+		case codes.CreateOnly:
 			causes = append(causes, name)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -72,9 +73,9 @@ func (r *resource) isAWSCC() bool { return terraform.IsAWSCC(r.Type) }
 // isGeneric reports whether the resource is an aws_cloudcontrolapi_resource.
 func (r *resource) isGeneric() bool { return r.Type == terraform.CloudControlResource }
 
-func (r *resource) root() *schema.Node { return (*schema.Schema)(r.schema).Root() }
+func (r *resource) root() *schema.Node { return schema.Of(r.schema).Root() }
 
-func (r *resource) node(path document.Path) *schema.Node { return (*schema.Schema)(r.schema).At(path) }
+func (r *resource) node(path document.Path) *schema.Node { return schema.Of(r.schema).At(path) }
 
 func (r *resource) readAttributes() {
 	if r.schema == nil {
@@ -97,7 +98,7 @@ func (r *resource) readDesiredState() {
 	var err error
 	if r.after, err = r.After.DesiredState(); err != nil {
 		r.after.Values = document.Value{}
-		r.reportAt(ccpatch.SeverityError, CodePatchFails, nil, err.Error(), "make it with jsonencode")
+		r.reportAt(ccpatch.SeverityError, codes.PatchFails, nil, err.Error(), "make it with jsonencode")
 	}
 	if r.open = r.after.Unknown; len(r.open) > 0 && r.Action == terraform.Update {
 		r.notChecked(nil, "desired_state is not known until the apply, so neither is the patch", fixWithExec)
@@ -155,7 +156,7 @@ func (r *resource) reportAt(severity ccpatch.Severity, code string, path documen
 }
 
 func (r *resource) notChecked(path document.Path, message, fix string) {
-	r.report(ccpatch.SeverityInfo, CodeNotChecked, path, message, fix)
+	r.report(ccpatch.SeverityInfo, codes.NotChecked, path, message, fix)
 }
 
 // holding returns the properties of a model that have or hold one of the traits.

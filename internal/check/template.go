@@ -5,9 +5,9 @@ import (
 	"strconv"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/terraform"
 )
 
@@ -78,7 +78,7 @@ func (r *resource) forbiddenKeys(keys []string) map[int]string {
 	}
 	reasons := map[int]string{}
 	for _, finding := range plan.Findings {
-		if path := document.ParsePointer(finding.Path); finding.Code == patch.CodeForbidden && path[len(path)-1] == "Key" {
+		if path := document.ParsePointer(finding.Path); finding.Code == codes.Forbidden && path[len(path)-1] == "Key" {
 			index, _ := document.ParseIndex(path[len(path)-2])
 			reasons[index] = finding.Message
 		}
@@ -111,7 +111,7 @@ func (r *resource) checkInstanceTags(path document.Path) {
 			if !r.isSensitive(path.Child(key)) {
 				at = path.Child(key)
 			}
-			r.reportAt(ccpatch.SeverityError, CodeForbidden, at, reasons[i], "rename the tag, or disable instance_metadata_tags")
+			r.reportAt(ccpatch.SeverityError, codes.Forbidden, at, reasons[i], "rename the tag, or disable instance_metadata_tags")
 		}
 	}
 }
@@ -122,7 +122,7 @@ func (r *resource) checkMetadataEndpoint() {
 	isSet := func(m document.Member) bool { return m.Value.Text() != "" && m.Value.Text() != "0" }
 	hasEndpoint := r.After.At(endpoint).Text() != "" || dialect.IsUnknown(r.After.At(endpoint)) && r.Derives(endpoint)
 	if slices.ContainsFunc(options.Members(), isSet) && !hasEndpoint && !r.ProviderAtLeast(fixedBy) {
-		r.reportAt(ccpatch.SeverityWarning, CodeMetadataIgnored, endpoint[:2],
+		r.reportAt(ccpatch.SeverityWarning, codes.MetadataIgnored, endpoint[:2],
 			"has no http_endpoint; without one, older aws providers send none of the options and report success, and the plan does not show a newer provider",
 			`set http_endpoint = "enabled", or require version 5 or later of the provider`)
 	}
@@ -134,10 +134,10 @@ func (r *resource) checkDefaultVersion() {
 		return
 	}
 	if r.After.Get("default_version").Text() == "0" {
-		r.reportAt(ccpatch.SeverityError, CodeDefaultVersion, document.Path{"default_version"}, "is 0, which EC2 refuses with "+refusal, "give a version that exists")
+		r.reportAt(ccpatch.SeverityError, codes.DefaultVersion, document.Path{"default_version"}, "is 0, which EC2 refuses with "+refusal, "give a version that exists")
 	}
 	if r.After.Get("update_default_version").IsTrue() && dialect.IsUnknown(r.After.Get("latest_version")) && r.changesOnlyTags() {
-		r.reportAt(ccpatch.SeverityWarning, CodeDefaultVersion, document.Path{"update_default_version"},
+		r.reportAt(ccpatch.SeverityWarning, codes.DefaultVersion, document.Path{"update_default_version"},
 			"is set while only the template's tags change: no version is made, yet the plan awaits a new number, and some providers then fail with "+refusal,
 			"change the description too, so that a version is made, or turn update_default_version off for this apply")
 	}

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/internal/terraform"
 )
@@ -42,12 +42,12 @@ func (r *resource) checkUpdate() {
 
 func (r *resource) reportRefusal(finding ccpatch.Finding, path document.Path) {
 	switch isUpdate := r.Action == terraform.Update; {
-	case finding.Code == patch.CodeForbidden:
-		r.report(finding.Severity, CodeForbidden, path, finding.Message, "change the value")
-	case finding.Code == patch.CodeInvalid && len(r.after.Unmatched) == 0,
-		isUpdate && finding.Code == patch.CodeCreateOnly && r.isAWSCC(),
-		isUpdate && slices.Contains([]string{patch.CodeRequiredWriteOnly, patch.CodeRequiredCreateOnly, patch.CodePatchTooLarge}, finding.Code):
-		r.report(finding.Severity, CodePatchFails, path, finding.Message, finding.Fix)
+	case finding.Code == codes.Forbidden:
+		r.report(finding.Severity, codes.Forbidden, path, finding.Message, "change the value")
+	case finding.Code == codes.Invalid && len(r.after.Unmatched) == 0,
+		isUpdate && finding.Code == codes.CreateOnly && r.isAWSCC(),
+		isUpdate && slices.Contains([]string{codes.RequiredWriteOnly, codes.RequiredCreateOnly, codes.PatchTooLarge}, finding.Code):
+		r.report(finding.Severity, codes.PatchFails, path, finding.Message, finding.Fix)
 	}
 }
 
@@ -101,8 +101,8 @@ func (r *resource) checkPatch() {
 	// The faults of the patch as a whole show only once its operations are taken.
 	for _, fault := range repaired.Faults {
 		if code := fault.Code; !refused {
-			if code == patch.CodeInvalid {
-				code = CodePatchFails
+			if code == codes.Invalid {
+				code = codes.PatchFails
 			}
 			r.report(fault.Severity, code, document.ParsePointer(fault.Path), fault.Message, fixWithExec)
 		}
@@ -121,9 +121,9 @@ func (r *resource) reportVerdict(verdict ccpatch.Verdict) {
 		if r.node(path).Is(schema.CreateOnly | schema.ReadOnly) {
 			fix = "undo the change, or replace the resource with -replace"
 		}
-		r.report(ccpatch.SeverityError, CodePatchFails, path, message+", which AWS refuses ("+cmp.Or(verdict.Error, "ValidationException")+"): "+verdict.Reason, fix)
+		r.report(ccpatch.SeverityError, codes.PatchFails, path, message+", which AWS refuses ("+cmp.Or(verdict.Error, "ValidationException")+"): "+verdict.Reason, fix)
 	case ccpatch.OutcomeUnconfirmed:
-		r.report(ccpatch.SeverityWarning, CodePatchFails, path, message+", which AWS may refuse or ignore: "+verdict.Reason, fixWithExec)
+		r.report(ccpatch.SeverityWarning, codes.PatchFails, path, message+", which AWS may refuse or ignore: "+verdict.Reason, fixWithExec)
 	case ccpatch.OutcomeAccepted:
 	}
 }

@@ -132,6 +132,7 @@ func (b *batch) answer(ctx context.Context, number int, line []byte) {
 		s, err = b.schema(ctx, typeName)
 	}
 	if err == nil {
+		request.OmitDetails = true
 		plan, err = ccpatch.PlanUpdate(s, request)
 	}
 	b.settle(0)

@@ -15,7 +15,7 @@ import (
 
 var (
 	batchDocuments = []string{"live", "prior", "desired"}
-	batchFields    = append([]string{"type", "identifier"}, batchDocuments...)
+	batchFields    = append([]string{"type", "identifier", "onlyChanges"}, batchDocuments...)
 )
 
 // parseBatchLine fills in the request's documents, which share the line's memory.
@@ -24,7 +24,7 @@ func parseBatchLine(line []byte, request *ccpatch.Request) (typeName, identifier
 	text := string(line)
 	// frame is the line up to framed, with each document cut down to {}.
 	frame, framed := make([]byte, 0, 256), 0
-	var seen [5]bool
+	var seen [6]bool
 	gjson.Parse(text).ForEach(func(key, value gjson.Result) bool {
 		field := slices.Index(batchFields, key.Str)
 		if field < 0 {
@@ -51,6 +51,12 @@ func parseBatchLine(line []byte, request *ccpatch.Request) (typeName, identifier
 			typeName = string(content)
 		case "identifier":
 			identifier = string(content)
+		case "onlyChanges":
+			if value.IsBool() {
+				request.OnlyChanges = value.Bool()
+			} else if value.Type != gjson.Null {
+				err = errors.New(`"onlyChanges" must be true or false`)
+			}
 		case "live":
 			request.Live = content
 		case "prior":

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/check"
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/drift"
@@ -109,7 +110,7 @@ func describeReport(p *render.Printer, report *check.Report) {
 	var gaps []ccpatch.Finding
 	addresses, last := map[ccpatch.Finding][]string{}, ""
 	for _, finding := range report.Findings {
-		if finding.Code == check.CodeNotChecked {
+		if finding.Code == codes.NotChecked {
 			if addresses[finding.Finding] == nil {
 				gaps = append(gaps, finding.Finding)
 			}

@@ -62,7 +62,7 @@ func (a *app) completePath(cmd *cobra.Command, args []string, typed string) ([]s
 	}
 	at := func(dotted string) *schema.Node {
 		path, _ := document.ParsePath(dotted)
-		return (*schema.Schema)(s).At(path)
+		return schema.Of(s).At(path)
 	}
 	var offers []string
 	if path, _, assigns := cutAssignment(typed); assigns {

@@ -160,7 +160,7 @@ func (a *app) explainFromFile(ctx context.Context, typeName string, f *explainFl
 func declaredHydration(s *ccpatch.Schema, prior []byte) (hydration ccpatch.Hydration) {
 	declared, _ := document.Parse(prior)
 	values := document.NewObject()
-	for _, pattern := range (*schema.Schema)(s).WriteOnly() {
+	for _, pattern := range schema.Of(s).WriteOnly() {
 		if value := declared.At(pattern); value.Exists() || !declared.Has(pattern) {
 			values, hydration.Known = values.WithAt(pattern, value), append(hydration.Known, pattern.String())
 		}
@@ -172,7 +172,9 @@ func declaredHydration(s *ccpatch.Schema, prior []byte) (hydration ccpatch.Hydra
 func (a *app) printExplanation(e *explanation, output *format) error {
 	switch {
 	case output.name == formatJSON:
-		return printJSON(a, e)
+		brief, repaired := *e, *e.Repaired
+		repaired.Plan, brief.Repaired = *repaired.WithoutDetails(), &repaired
+		return printJSON(a, brief)
 	case output.name == formatText:
 		e.describe(a.out)
 		return nil
@@ -235,7 +237,7 @@ func (e *explanation) describePatch(p *render.Printer) {
 	masked := make(ccpatch.Patch, len(e.Patch))
 	for i, op := range e.Patch {
 		value, _ := document.Parse(op.Value)
-		op.Value = (*schema.Schema)(e.schema).MaskAt(target, document.ParsePointer(op.Path), value).JSON()
+		op.Value = schema.Of(e.schema).MaskAt(target, document.ParsePointer(op.Path), value).JSON()
 		masked[i] = op
 	}
 	p.Lines(render.Plain, "  ", render.Indented([]byte(masked.Document())))

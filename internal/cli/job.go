@@ -139,9 +139,11 @@ func (a *app) print(j *job, output *format) error {
 		j.describe(a.out)
 		return nil
 	case output.name == formatJSON && j.rollout != nil:
-		return printJSON(a, j.rollout)
+		brief := *j.rollout
+		brief.Plan = brief.WithoutDetails()
+		return printJSON(a, brief)
 	case output.name == formatJSON:
-		return printJSON(a, j.plan)
+		return printJSON(a, j.plan.WithoutDetails())
 	case len(j.plan.Patch) == 0:
 		// An empty patch is never printed: sent on to Cloud Control, it would not finish.
 		a.log.Line(render.Plain, "There is no patch: the action is %s.", j.plan.Action)

@@ -64,7 +64,7 @@ func newSchemaCommand(a *app) *cobra.Command {
 }
 
 func summarise(s *ccpatch.Schema) typeSummary {
-	compiled, hydrators := (*schema.Schema)(s), all.New(aws.Config{})
+	compiled, hydrators := schema.Of(s), all.New(aws.Config{})
 	summary := typeSummary{
 		Type: s.TypeName(), Updatable: !compiled.Immutable(), WriteOnly: []writeOnlyPath{},
 		ConditionallyCreateOnly: append([]string{}, document.Pointers(compiled.ConditionallyCreateOnly())...),

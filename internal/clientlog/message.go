@@ -7,9 +7,8 @@ import (
 	"strings"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/patch"
-	"github.com/ccpatch/ccpatch/internal/repair"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
@@ -32,37 +31,37 @@ type message struct {
 }
 
 var messages = []message{
-	{"noSuchPath", ` in source, path provided(?: )?: /?(/[^` + pointerEnd + `]*)`, repair.CodeNoSuchPath,
+	{"noSuchPath", ` in source, path provided(?: )?: /?(/[^` + pointerEnd + `]*)`, codes.NoSuchPath,
 		"is not in the model that AWS patches, which is what GetResource returns: it has no write-only values, and often no empty ones", useRepair},
-	{"writeOnlyProperties", ` \[(/[^` + pointerEnd + `]*)`, repair.CodeNoSuchPath,
+	{"writeOnlyProperties", ` \[(/[^` + pointerEnd + `]*)`, codes.NoSuchPath,
 		"is write-only, so AWS takes only an add of its whole value", useRepair},
-	{"createOnlyProperties", ` \[/properties(/[^` + pointerEnd + `]*)`, patch.CodeCreateOnly,
+	{"createOnlyProperties", ` \[/properties(/[^` + pointerEnd + `]*)`, codes.CreateOnly,
 		"is create-only, and the patched model has it otherwise than the read: the patch changes it, rewrites its parent without it, or resends it although it is write-only",
 		"if it is meant to change, replace the resource; otherwise " + useRepair},
-	{"readOnlyProperties", ` \[/properties(/[^` + pointerEnd + `]*)`, repair.CodeReadOnly,
+	{"readOnlyProperties", ` \[/properties(/[^` + pointerEnd + `]*)`, codes.ReadOnly,
 		"is read-only, and the patch sets it or rewrites its parent without it", useRepair},
-	{"#", `(/[^:\s]*)?: required key \[([^\]\s]+)\]`, patch.CodeInvalid,
+	{"#", `(/[^:\s]*)?: required key \[([^\]\s]+)\]`, codes.Invalid,
 		"is required, and the patched model lacks it; if it is write-only, every patch must send it", useRepair},
-	{"#", `(/[^:\s]*)?: extraneous key \[([^\]\s]+)\]`, patch.CodeInvalid,
+	{"#", `(/[^:\s]*)?: extraneous key \[([^\]\s]+)\]`, codes.Invalid,
 		"is not in the schema; either the patch adds it, or reads return it although updates refuse it", useRepair},
-	{"#", `(/[^:\s]*): expected type`, patch.CodeInvalid,
+	{"#", `(/[^:\s]*): expected type`, codes.Invalid,
 		"has the wrong JSON type; unlike CloudFormation, Cloud Control converts nothing", useRepair},
-	{"#", `(/[^:\s]*): expected minimum item count`, patch.CodeInvalid,
+	{"#", `(/[^:\s]*): expected minimum item count`, codes.Invalid,
 		"has too few items; reads can return an empty list that fails every update until a patch removes it", useRepair},
-	{"[TEST", ` Operation\] value mismatch`, repair.CodeTestFailed,
+	{"[TEST", ` Operation\] value mismatch`, codes.TestFailed,
 		"a test in the patch failed; AWS compares with its own read, in which the order of lists and the spelling of numbers count", "read the resource again"},
-	{"Operation]", ` index Out of bound`, repair.CodeNoSuchPath,
+	{"Operation]", ` index Out of bound`, codes.NoSuchPath,
 		"the patch uses an index past the end of a list as AWS reads it", "send the whole list"},
-	{"JSONArray", ` text must start`, patch.CodeInvalid, "the patch is not a JSON array", "put the operations in [ and ]"},
-	{"launchTemplateId", ` or LaunchTemplateName`, repair.CodeExclusive,
+	{"JSONArray", ` text must start`, codes.Invalid, "the patch is not a JSON array", "put the operations in [ and ]"},
+	{"launchTemplateId", ` or LaunchTemplateName`, codes.Exclusive,
 		"reads return a template's id and its name, the patch leaves both in, and Auto Scaling takes only one", useRepair},
-	{"LaunchTemplateId", ` or a LaunchTemplateName must be specified`, repair.CodeExclusive,
+	{"LaunchTemplateId", ` or a LaunchTemplateName must be specified`, codes.Exclusive,
 		"reads return a template's id and its name in each override, the patch leaves both in, and Auto Scaling takes only one", useRepair},
-	{"templates,", ` for .{1,8}--versions`, repair.CodeExclusive,
+	{"templates,", ` for .{1,8}--versions`, codes.Exclusive,
 		"the group's update handler failed to look its template up; the likely cause is a reference with both an id and a name, as reads return it",
 		"move the group with cc-patch apply, which falls back to Auto Scaling's own update"},
-	{"$Latest", ` or \$Default for LaunchTemplate version`, patch.CodeForbidden, "Cloud Control refuses $Latest and $Default in a group", "give a version number"},
-	{"UPDATE", ` action`, patch.CodeCreateOnly, "the type has no update handler", "replace the resource"},
+	{"$Latest", ` or \$Default for LaunchTemplate version`, codes.Forbidden, "Cloud Control refuses $Latest and $Default in a group", "give a version number"},
+	{"UPDATE", ` action`, codes.CreateOnly, "the type has no update handler", "replace the resource"},
 	{"ClientTokenConflictException", `[:)"]`, "token-conflict", "the client token was used before, for another request", "use a new token for each patch"},
 	{"ConcurrentOperationException", `[:)"]`, "busy", "another operation holds the resource; one with an empty patch can do so until it is cancelled",
 		"wait, or find it with aws cloudcontrol list-resource-requests"},
@@ -78,7 +77,7 @@ func Errors(text []byte, s *ccpatch.Schema) []ccpatch.Finding {
 	for _, m := range messages {
 		for _, path := range m.find(text) {
 			finding := ccpatch.Finding{Code: m.code, Severity: ccpatch.SeverityError, Path: path.String(), Message: m.cause, Fix: m.fix}
-			if s != nil && m.code == repair.CodeNoSuchPath && (*schema.Schema)(s).At(path).Is(schema.WriteOnly) {
+			if s != nil && m.code == codes.NoSuchPath && schema.Of(s).At(path).Is(schema.WriteOnly) {
 				finding.Message = "is in a write-only value, which the model that AWS patches lacks; AWS takes only an add of that whole value"
 			}
 			if !slices.Contains(findings, finding) {

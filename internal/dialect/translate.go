@@ -27,7 +27,7 @@ type Model struct {
 // [document.Pending]. The marks have the shape of the values, with true at each secret.
 func Translate(s *ccpatch.Schema, values, marks document.Value) Model {
 	var t translator
-	t.Values = t.translate((*schema.Schema)(s).Root(), values, marks)
+	t.Values = t.translate(schema.Of(s).Root(), values, marks)
 	return t.Model
 }
 
@@ -147,7 +147,7 @@ func (m *Model) IsSensitive(path document.Path) bool {
 
 // Printable returns path up to the first key that is itself part of a secret. The schema's own names are none.
 func (m *Model) Printable(s *ccpatch.Schema, path document.Path) document.Path {
-	n := (*schema.Schema)(s).Root()
+	n := schema.Of(s).Root()
 	for depth, segment := range path {
 		inSecret := slices.ContainsFunc(m.Sensitive, func(secret document.Path) bool { return secret.Covers(path[:depth]) })
 		if inSecret && !n.HasProperty(segment) && n.Allows(document.Object) {

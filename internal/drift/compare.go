@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
@@ -23,7 +23,7 @@ type comparison struct {
 	prune bool
 }
 
-func (c *comparison) schema() *schema.Schema { return (*schema.Schema)(c.State.Schema) }
+func (c *comparison) schema() *schema.Schema { return schema.Of(c.State.Schema) }
 
 // compared returns the outermost write-only patterns that hold state, and that the declaration speaks of.
 func (c *comparison) compared() []document.Path {
@@ -49,7 +49,7 @@ func (c *comparison) run() error {
 	strict := slices.DeleteFunc(c.compared(), func(pattern document.Path) bool { return !c.prune && !c.schema().At(pattern).Is(schema.Verbatim) })
 	c.addUnnamed(strict)
 	for _, finding := range plan.Findings {
-		if path := document.ParsePointer(finding.Path); finding.Code == patch.CodeCreateOnlyDiffers && !c.mayBeRespelt(path, plan) {
+		if path := document.ParsePointer(finding.Path); finding.Code == codes.CreateOnlyDiffers && !c.mayBeRespelt(path, plan) {
 			strict = append(strict, path)
 		}
 	}

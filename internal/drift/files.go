@@ -82,7 +82,7 @@ func (d *declarations) add(name string, item document.Value, err error) {
 		if err != nil {
 			return dialect.Model{}, fmt.Errorf("desired: %w", err)
 		}
-		return dialect.Model{Values: withBooleans((*schema.Schema)(s).Root(), model)}, nil
+		return dialect.Model{Values: withBooleans(schema.Of(s).Root(), model)}, nil
 	}
 	d.Resources = append(d.Resources, resource)
 }

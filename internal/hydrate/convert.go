@@ -45,7 +45,7 @@ func Convert(s *ccpatch.Schema, output any, paths []string, mapping Mapping, rep
 	values := document.NewObject()
 	for _, pointer := range paths {
 		c.unknown = false
-		value := c.pick((*schema.Schema)(s).Root(), reflect.ValueOf(output), document.ParsePointer(pointer))
+		value := c.pick(schema.Of(s).Root(), reflect.ValueOf(output), document.ParsePointer(pointer))
 		if !c.unknown {
 			values = document.Overlay(values, value)
 			c.result.Known = append(c.result.Known, pointer)

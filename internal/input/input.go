@@ -85,7 +85,7 @@ func Parse(name string, data []byte, s *ccpatch.Schema) (document.Value, error) 
 	case extension != ".yaml" && extension != ".yml" && (text[0] == '{' || text[0] == '[' || text[0] == '/'):
 		return document.Parse(data)
 	}
-	return parseYAML(data, (*schema.Schema)(s))
+	return parseYAML(data, schema.Of(s))
 }
 
 // Model reads a resource's properties from a file, whatever they are wrapped in.

@@ -12,7 +12,7 @@ import (
 // Unwrap returns the properties in a value: the value itself, or what is inside the output of
 // get-resource, a CloudFormation resource block, or a template with one resource of the type.
 func Unwrap(value document.Value, s *ccpatch.Schema) (document.Value, error) {
-	root := (*schema.Schema)(s).Root()
+	root := schema.Of(s).Root()
 	wraps := func(key string) bool { return value.Get(key).Exists() && !root.HasProperty(key) }
 	switch {
 	case value.Kind() == document.String && strings.HasPrefix(strings.TrimSpace(value.Text()), "{"):

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -38,7 +39,7 @@ func (p *planner) sameScalar(n *schema.Node, current document.Value, v sides) bo
 		return true
 	case (v.settled() || n.Is(schema.CreateOnly) && len(p.path) == 1 && !v.prior.IsSet() && p.Desired.Exists()) && isRespelling(have, want):
 		// An imported resource has no prior, and its spelling is no reason to replace it.
-		p.report(Info, CodeRespelt, p.path, "reads back in what is taken to be the service's spelling of the declared value", "")
+		p.report(Info, codes.Respelt, p.path, "reads back in what is taken to be the service's spelling of the declared value", "")
 		return true
 	}
 	return false

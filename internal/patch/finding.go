@@ -1,6 +1,9 @@
 package patch
 
-import "github.com/ccpatch/ccpatch/internal/document"
+import (
+	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/internal/document"
+)
 
 // Severity says how much a finding matters.
 type Severity string
@@ -10,33 +13,6 @@ const (
 	Info    Severity = "info"
 	Warning Severity = "warning"
 	Error   Severity = "error"
-)
-
-// The codes of the planner's findings. They are a contract: docs/findings.md lists them.
-const (
-	CodeCreateOnly         = "create-only"
-	CodeConditional        = "conditionally-create-only"
-	CodeCreateOnlyDiffers  = "create-only-differs"
-	CodeCreateOnlyUnread   = "create-only-unreadable"
-	CodeDefault            = "default-value"
-	CodeRespelt            = "respelt"
-	CodeReadOnly           = "read-only-ignored"
-	CodeKept               = "kept"
-	CodeNotRemovable       = "not-removable"
-	CodeNotSent            = "not-sent"
-	CodeWouldLose          = "would-lose"
-	CodeLossy              = "lossy-setting"
-	CodeRequiredWriteOnly  = "required-write-only"
-	CodeRequiredCreateOnly = "required-create-only"
-	CodeInvalid            = "invalid"
-	CodeMaybeInvalid       = "maybe-invalid"
-	CodeLiveInvalid        = "live-invalid"
-	CodeNotValidated       = "not-validated"
-	CodeForbidden          = "forbidden"
-	CodePatchTooLarge      = "patch-too-large"
-	CodeNothingToSend      = "nothing-to-send"
-	CodeUnknownValue       = "unknown-value"
-	CodeNotApplied         = "not-applied"
 )
 
 // Finding is ccpatch.Finding, which documents the fields.
@@ -54,5 +30,5 @@ func (p *planner) report(severity Severity, code string, path document.Path, mes
 
 // NotRemovable returns the finding for dropping a value that survives being left out.
 func NotRemovable(path document.Path) Finding {
-	return Finding{CodeNotRemovable, Warning, path.String(), "is left out as asked, but the service keeps it until another value takes its place", ""}
+	return Finding{codes.NotRemovable, Warning, path.String(), "is left out as asked, but the service keeps it until another value takes its place", ""}
 }

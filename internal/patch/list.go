@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -141,7 +142,7 @@ func (p *planner) orderMatters(n *schema.Node, v sides) bool {
 	if n.Is(schema.Ordered|schema.Verbatim) || !v.settled() {
 		return true
 	}
-	p.report(Info, CodeRespelt, p.path, "reads back in another order than declared, which is taken to be the service's own",
+	p.report(Info, codes.Respelt, p.path, "reads back in another order than declared, which is taken to be the service's own",
 		"if the order matters, add a rule of kind ordered")
 	return false
 }

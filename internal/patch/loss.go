@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -35,10 +36,10 @@ func (p *planner) mayExist(pattern document.Path) bool {
 // checkLoss blocks an update that would drop a value unasked.
 func (p *planner) checkLoss(target document.Value) {
 	for _, path := range p.Lossy {
-		p.block(CodeLossy, path, "is set, but the schema or the SDK has no place for it, so an update would drop it", "make the change through the service's own API")
+		p.block(codes.Lossy, path, "is set, but the schema or the SDK has no place for it, so an update would drop it", "make the change through the service's own API")
 	}
 	for _, path := range p.partlySet {
-		p.block(CodeWouldLose, path, "is write-only and cannot be read, so setting a part of it would drop the rest", "declare the whole value")
+		p.block(codes.WouldLose, path, "is write-only and cannot be read, so setting a part of it would drop the rest", "declare the whole value")
 	}
 	var unsent []string
 	for _, pattern := range append(p.unknownPatterns(), p.Hidden...) {
@@ -48,16 +49,16 @@ func (p *planner) checkLoss(target document.Value) {
 		}
 		switch {
 		case n.Is(schema.HarmfulToOmit):
-			p.block(CodeWouldLose, pattern, "is write-only and cannot be read, and an update without it does harm", "declare it")
+			p.block(codes.WouldLose, pattern, "is write-only and cannot be read, and an update without it does harm", "declare it")
 		case p.declaresUnset(pattern):
 		case !p.speaksFor(pattern):
-			p.block(CodeWouldLose, pattern, "is write-only and cannot be read, so an update without it may reset it", "declare it, or give the whole declaration as desired")
+			p.block(codes.WouldLose, pattern, "is write-only and cannot be read, so an update without it may reset it", "declare it, or give the whole declaration as desired")
 		default:
 			unsent = append(unsent, pattern.String())
 		}
 	}
 	if len(unsent) > 0 {
-		p.report(Info, CodeNotSent, nil, "write-only, unreadable and not declared, so taken to be unset: "+strings.Join(unsent, ", "), "")
+		p.report(Info, codes.NotSent, nil, "write-only, unreadable and not declared, so taken to be unset: "+strings.Join(unsent, ", "), "")
 	}
 }
 

@@ -32,17 +32,23 @@ func (plan *Plan) itemAround(path document.Path) (name string) {
 	return name
 }
 
-// Redact replaces the secrets of the current model and the target wherever text holds them.
-func (plan *Plan) Redact(text string) string {
-	if plan.Schema == nil {
-		return text
+// Secrets returns the secret texts of the current model and the target.
+func (plan *Plan) Secrets() []string {
+	secrets := appendSecrets(nil, plan.Current, plan.Schema.Root().Mask(plan.Current))
+	if !document.Same(plan.Current, plan.Target) {
+		secrets = appendSecrets(secrets, plan.Target, plan.Schema.Root().Mask(plan.Target))
 	}
-	var secrets []string
-	for _, model := range []document.Value{plan.Current, plan.Target} {
-		secrets = appendSecrets(secrets, model, plan.Schema.Root().Mask(model))
-	}
+	slices.Sort(secrets)
+	return slices.Compact(secrets)
+}
+
+// Strings returns the texts of a value as if all of them were secret.
+func Strings(value document.Value) []string { return appendSecrets(nil, value, document.Value{}) }
+
+// Redact replaces the secrets wherever text holds them.
+func Redact(text string, secrets []string) string {
 	// The longest goes first, since one secret may hold another.
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	secrets = slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) })
 	var pairs []string
 	for _, secret := range secrets {
 		quoted := document.AppendString(nil, secret)

@@ -3,6 +3,7 @@ package patch
 import (
 	"slices"
 
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -47,7 +48,7 @@ func (p *planner) merge(n *schema.Node, v sides) document.Value {
 	switch {
 	case n.Is(schema.ReadOnly):
 		if v.desired.IsScalar() && v.current.IsScalar() && v.desired.Text() != v.current.Text() {
-			p.report(Info, CodeReadOnly, p.path, "is read-only, so the declared value is ignored", "")
+			p.report(Info, codes.ReadOnlyIgnored, p.path, "is read-only, so the declared value is ignored", "")
 		}
 		return v.current
 	case n.Is(schema.WriteOnly|schema.Unread) && p.isUnreadable(n, v):
@@ -65,7 +66,7 @@ func (p *planner) merge(n *schema.Node, v sides) document.Value {
 	}
 	if n.Is(schema.CreateOnly) && v.settled() {
 		p.undo(start)
-		p.report(Warning, CodeCreateOnlyDiffers, p.path,
+		p.report(Warning, codes.CreateOnlyDiffers, p.path,
 			"reads back otherwise than declared; it is create-only and declared as before, so this is taken for the service's spelling", "")
 		return v.current
 	}
@@ -107,7 +108,7 @@ func (p *planner) mergeAdded(n *schema.Node, v sides) document.Value {
 		return p.record(v.current, written(n, v.desired))
 	case isDefault(n, v.desired):
 		if n.Is(schema.CreateOnly) {
-			p.report(Info, CodeDefault, p.path, "only spells out the default, which is no reason for a replacement", "")
+			p.report(Info, codes.Default, p.path, "only spells out the default, which is no reason for a replacement", "")
 		}
 		return v.current
 	case p.saysNothing(n, v):

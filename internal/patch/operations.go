@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -59,7 +60,7 @@ func (p *planner) operations(merged, target document.Value) []Operation {
 		length += utf8.RuneCount(AppendOperation(scratch[:0], op.Name(), op.Path.String(), op.JSON)) + 1
 	}
 	if length > MaxPatchLength {
-		p.report(Error, CodePatchTooLarge, nil, fmt.Sprintf("the patch has %d characters, and Cloud Control takes at most %d", length, MaxPatchLength),
+		p.report(Error, codes.PatchTooLarge, nil, fmt.Sprintf("the patch has %d characters, and Cloud Control takes at most %d", length, MaxPatchLength),
 			"make the change in smaller steps, or through the service's own API")
 	}
 	return operations
@@ -148,7 +149,7 @@ func (p *planner) carrier(target document.Value) []Operation {
 			}
 		}
 	}
-	p.report(Error, CodeNothingToSend, nil, "the only change is to leave a write-only value out, and no patch can say that alone",
+	p.report(Error, codes.NothingToSend, nil, "the only change is to leave a write-only value out, and no patch can say that alone",
 		"make it together with another change, or through the service's own API")
 	return nil
 }

@@ -6,6 +6,7 @@ package patch
 import (
 	"slices"
 
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -19,10 +20,13 @@ type Request struct {
 
 // Options is all of a request that is neither its schema nor a document.
 type Options struct {
-	Known, Hidden, Lossy []document.Path
-	AllowLoss, Unknown   []document.Path
-	Edits                []Edit
-	Partial, Prune       bool
+	Known, Hidden, Lossy        []document.Path
+	AllowLoss, Unknown          []document.Path
+	Ignore                      []document.Path
+	Edits                       []Edit
+	Partial, Prune, OnlyChanges bool
+	Account, Region             string
+	Aliases                     map[string]string
 	// Literal says that desired is an order and not a declaration: what it spells
 	// otherwise is a change, and a write-only value goes out exactly as it stands there.
 	Literal bool
@@ -47,13 +51,19 @@ type Plan struct {
 	Changes      []Change
 	Findings     []Finding
 	ReplacePaths []document.Path
+	Recomputed   []document.Path
+	Unproven     []Unproven
 	// Current is live with the hydrated values, and Target is the model to reach.
 	Current, Target document.Value
 
-	declared, prior document.Value
-	// editsOnly says that every declared value is one that the user has just typed.
-	editsOnly bool
+	// Declared and Prior are the two declarations in the schema's types, with the edits made.
+	Declared, Prior document.Value
+	// EditsOnly says that every declared value is one that the user has just typed.
+	EditsOnly bool
 }
+
+// Unproven is ccpatch.Unproven, which documents the fields.
+type Unproven struct{ Path, Declared, Live string }
 
 // Change is one value that differs between the current model and the target.
 type Change struct {
@@ -63,8 +73,8 @@ type Change struct {
 	Unreadable bool
 	// Item names the list item that the change is inside. MaskedChanges sets it.
 	Item string
-	// implied marks the removal of a value that a declared one displaces. A read may bring it back.
-	implied bool
+	// Implied marks the removal of a value that a declared one displaces. A read may bring it back.
+	Implied bool
 }
 
 // planner holds the state of one plan.
@@ -100,7 +110,7 @@ func Make(r Request) (Plan, error) {
 	if err := p.readDeclarations(); err != nil {
 		return Plan{}, err
 	}
-	plan := Plan{Schema: r.Schema, Action: None, Current: p.current, Target: p.current, declared: p.declared, prior: p.prior, editsOnly: !r.Desired.Exists()}
+	plan := Plan{Schema: r.Schema, Action: None, Current: p.current, Target: p.current, Declared: p.declared, Prior: p.prior, EditsOnly: !r.Desired.Exists()}
 	merged := p.mergeModel()
 	if plan.Changes = p.changes; len(p.changes) > 0 {
 		plan.Target = merged
@@ -119,7 +129,7 @@ func (p *planner) planUpdate(plan *Plan) {
 	merged := plan.Target
 	plan.Target = p.outgoing(merged)
 	if len(p.Unknown) > 0 {
-		p.report(Info, CodeUnknownValue, nil, "some values are not known yet, so there is no patch", "plan again once they are known")
+		p.report(Info, codes.UnknownValue, nil, "some values are not known yet, so there is no patch", "plan again once they are known")
 	} else {
 		plan.Target = p.validate(plan.Target)
 		p.checkForbidden(p.Schema.Root(), plan.Target, plan.Target)

@@ -3,6 +3,7 @@ package patch
 import (
 	"slices"
 
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 )
 
@@ -16,14 +17,14 @@ func (p *planner) replacePaths() []document.Path {
 		message = "changed, and this type has no update handler, so it needs a new resource"
 	}
 	for _, path := range paths {
-		p.report(Error, CodeCreateOnly, path, message, "replace the resource, or declare the value that it has")
+		p.report(Error, codes.CreateOnly, path, message, "replace the resource, or declare the value that it has")
 	}
 	return paths
 }
 
 func (p *planner) reportConditional() {
 	for _, path := range p.touched(p.Schema.ConditionallyCreateOnly()) {
-		p.report(Warning, CodeConditional, path, "can be updated only in some cases; in the others the update fails", "")
+		p.report(Warning, codes.Conditional, path, "can be updated only in some cases; in the others the update fails", "")
 	}
 }
 

@@ -68,7 +68,7 @@ func (p *planner) dropRivals(n *schema.Node, v sides, target document.Value, sta
 				continue
 			}
 			if target = target.With(member, document.Value{}); isChange {
-				p.changes = append(p.changes, Change{Path: p.path.Child(member), Before: old, implied: true})
+				p.changes = append(p.changes, Change{Path: p.path.Child(member), Before: old, Implied: true})
 			}
 		}
 	}

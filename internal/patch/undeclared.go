@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -93,6 +94,6 @@ func (p *planner) reportKept() {
 		if len(names) > 0 {
 			message = "keeps what is not declared: " + strings.Join(names, ", ")
 		}
-		p.report(Info, CodeKept, root, message, "")
+		p.report(Info, codes.Kept, root, message, "")
 	}
 }

@@ -3,6 +3,7 @@ package patch
 import (
 	"slices"
 
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -63,7 +64,7 @@ func (p *planner) mergeUnreadable(n *schema.Node, v sides) document.Value {
 	case withoutCreateOnly(n, target).Exists() && (!n.Is(schema.SentIfChanged) || !p.Desired.Exists() || p.Literal):
 		unreadable(target)
 	default:
-		p.report(Info, CodeCreateOnlyUnread, p.path, "was set at creation and cannot be read, so it is taken to be as declared", "")
+		p.report(Info, codes.CreateOnlyUnread, p.path, "was set at creation and cannot be read, so it is taken to be as declared", "")
 	}
 	return target
 }

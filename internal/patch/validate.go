@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -10,7 +11,7 @@ import (
 func (p *planner) validate(target document.Value) document.Value {
 	violations, err := p.Schema.Validate(target)
 	if err != nil {
-		p.report(Warning, CodeNotValidated, nil, "a part of the schema is not valid JSON Schema, so the values there were not validated", "")
+		p.report(Warning, codes.NotValidated, nil, "a part of the schema is not valid JSON Schema, so the values there were not validated", "")
 	}
 	if len(violations) == 0 {
 		return target
@@ -69,17 +70,17 @@ func (p *planner) reportViolation(violation schema.Violation, inLive bool) {
 	missing := violation.Keyword == schema.KeywordRequired
 	switch {
 	case missing && n.Is(schema.WriteOnly) && n.Is(schema.CreateOnly):
-		p.report(Error, CodeRequiredCreateOnly, path,
+		p.report(Error, codes.RequiredCreateOnly, path,
 			"is required, write-only and create-only at once, so Cloud Control refuses an update both with and without it",
 			"make the change through the service's own API")
 	case missing && n.Is(schema.OutermostWriteOnly):
-		p.report(Error, CodeRequiredWriteOnly, path, "is write-only, and every update must send it", "declare it")
+		p.report(Error, codes.RequiredWriteOnly, path, "is write-only, and every update must send it", "declare it")
 	case inLive:
-		p.report(Warning, CodeLiveInvalid, path, violation.Message+", but the resource is already so; AWS may refuse the update for it", "")
+		p.report(Warning, codes.LiveInvalid, path, violation.Message+", but the resource is already so; AWS may refuse the update for it", "")
 	case violation.Unsure:
-		p.report(Warning, CodeMaybeInvalid, path, violation.Message+", unless AWS reads the schema otherwise", "")
+		p.report(Warning, codes.MaybeInvalid, path, violation.Message+", unless AWS reads the schema otherwise", "")
 	default:
-		p.report(Error, CodeInvalid, path, violation.Message, "correct the declaration")
+		p.report(Error, codes.Invalid, path, violation.Message, "correct the declaration")
 	}
 }
 
@@ -88,7 +89,7 @@ func (p *planner) checkForbidden(n *schema.Node, model, value document.Value) {
 	for _, rule := range n.Rules() {
 		if rule.Kind == schema.KindForbidden && value.IsScalar() && rule.Pattern.MatchString(value.Text()) &&
 			rule.Applies(model, p.path) && !p.liveScalars.holds(p.Live, p.path, value) {
-			p.report(Error, CodeForbidden, p.path, rule.Message, "")
+			p.report(Error, codes.Forbidden, p.path, rule.Message, "")
 		}
 	}
 	for i, member := range value.Members() {

@@ -3,6 +3,7 @@ package patch
 import (
 	"slices"
 
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -11,17 +12,17 @@ import (
 // finding for each change that did not land and each write-only value that did not survive.
 func (plan *Plan) Verify(after *Request) []Finding {
 	p := newPlanner(after)
-	p.declared, p.verifying = plan.declared, true
+	p.declared, p.verifying = plan.Declared, true
 	var missed []document.Path
 	checked := map[string]bool{}
 	for _, change := range plan.Changes {
 		// Indexes do not outlast an update, so a list is checked whole.
 		path := change.Path[:plan.depthOfList(change.Path)]
-		if change.implied || checked[path.String()] {
+		if change.Implied || checked[path.String()] {
 			continue
 		}
 		checked[path.String()] = true
-		expected := plan.declared.At(path)
+		expected := plan.Declared.At(path)
 		if !expected.IsSet() && len(path) == len(change.Path) {
 			expected = change.After
 		}
@@ -44,7 +45,7 @@ func (plan *Plan) Verify(after *Request) []Finding {
 	slices.SortFunc(missed, slices.Compare)
 	p.findings = nil
 	for _, path := range slices.CompactFunc(missed, slices.Equal) {
-		p.report(Error, CodeNotApplied, path, "does not read back as planned", "look at the resource, and plan again")
+		p.report(Error, codes.NotApplied, path, "does not read back as planned", "look at the resource, and plan again")
 	}
 	return p.findings
 }
@@ -52,8 +53,8 @@ func (plan *Plan) Verify(after *Request) []Finding {
 // priorFor returns the prior under which a read is judged. With expected itself, the service may respell
 // the value. That would also excuse an edit of case or order that never landed, so an edited value that stands still gets the old one.
 func (plan *Plan) priorFor(path document.Path, expected, read document.Value) document.Value {
-	before, prior := plan.Current.At(path), plan.prior.At(path)
-	if edited := plan.editsOnly || prior.IsSet() && !document.Equal(prior, expected); edited && before.IsSet() && !plan.Schema.At(path).Holds(schema.WriteOnly) && document.Equal(before, read.At(path)) {
+	before, prior := plan.Current.At(path), plan.Prior.At(path)
+	if edited := plan.EditsOnly || prior.IsSet() && !document.Equal(prior, expected); edited && before.IsSet() && !plan.Schema.At(path).Holds(schema.WriteOnly) && document.Equal(before, read.At(path)) {
 		return before
 	}
 	return expected

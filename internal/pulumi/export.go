@@ -96,7 +96,7 @@ func newResource(entry map[string]gjson.Result, region string) dialect.Resource 
 			}
 		}
 		// Pulumi keeps id for itself.
-		if values.Get("awsId").Exists() && (*schema.Schema)(s).Root().HasProperty("Id") && !marks.IsTrue() {
+		if values.Get("awsId").Exists() && schema.Of(s).Root().HasProperty("Id") && !marks.IsTrue() {
 			values, marks = values.With("Id", values.Get("awsId")).With("awsId", document.Value{}), marks.With("Id", marks.Get("awsId"))
 		}
 		return dialect.Translate(s, values, marks), nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
@@ -13,7 +14,7 @@ import (
 // faults returns what is wrong with the model that AWS would hand to the update handler.
 func (r *repairer) faults(plan *patch.Plan, patched document.Value, verdicts []Verdict) []patch.Finding {
 	if len(r.Patch) == 0 {
-		return []patch.Finding{warning(CodeEmptyPatch, nil, "an empty patch is accepted, and is reported to stay PENDING", "make no call")}
+		return []patch.Finding{warning(codes.EmptyPatch, nil, "an empty patch is accepted, and is reported to stay PENDING", "make no call")}
 	}
 	// A value that a refused operation aims at is that operation's fault already.
 	var failed []document.Path
@@ -28,7 +29,7 @@ func (r *repairer) faults(plan *patch.Plan, patched document.Value, verdicts []V
 		required := slices.ContainsFunc(faults, func(f patch.Finding) bool { return f.Path == pattern.String() })
 		if n.Is(schema.OutermostWriteOnly) && !n.Is(schema.Directive|schema.CreateOnly|schema.KeptIfOmitted) && !required &&
 			patched.Count(pattern) < min(r.base.Count(pattern), plan.Target.Count(pattern)) && !slices.ContainsFunc(failed, pattern.Overlaps) {
-			faults = append(faults, warning(CodeOmitted, pattern, "is write-only and set, and the patch leaves it out, so the update may silently drop it", "send it again"))
+			faults = append(faults, warning(codes.Omitted, pattern, "is write-only and set, and the patch leaves it out, so the update may silently drop it", "send it again"))
 		}
 	}
 	for _, member := range patched.Members() {
@@ -38,7 +39,7 @@ func (r *repairer) faults(plan *patch.Plan, patched document.Value, verdicts []V
 		}
 	}
 	return slices.DeleteFunc(faults, func(f patch.Finding) bool {
-		return f.Code == patch.CodeInvalid && slices.ContainsFunc(failed, document.ParsePointer(f.Path).Overlaps)
+		return f.Code == codes.Invalid && slices.ContainsFunc(failed, document.ParsePointer(f.Path).Overlaps)
 	})
 }
 
@@ -65,7 +66,7 @@ func (r *repairer) violations(plan *patch.Plan, patched document.Value) []patch.
 			message = fmt.Sprintf("is required, and the patched model lacks it, so AWS answers: Model validation failed (#%s: required key [%s] not found)",
 				path[:len(path)-1], path[len(path)-1])
 		}
-		faults = append(faults, *refuse(patch.CodeInvalid, path, message, ""))
+		faults = append(faults, *refuse(codes.Invalid, path, message, ""))
 	}
 	return faults
 }
@@ -77,12 +78,12 @@ func appendConflicts(faults []patch.Finding, n *schema.Node, path document.Path,
 			continue
 		}
 		if set := slices.DeleteFunc(slices.Clone(rule.Members), func(key string) bool { return !patched.Get(key).IsSet() }); len(set) > 1 {
-			faults = append(faults, warning(CodeExclusive, path,
+			faults = append(faults, warning(codes.Exclusive, path,
 				"keeps both "+strings.Join(set, " and ")+", as reads return them, and the update can then fail after it is accepted", "send only one"))
 		}
 	}
 	if n.Is(schema.Tags) && systemTags(patched) < systemTags(target) {
-		faults = append(faults, warning(CodeOmitted, path, "leaves out AWS's own aws: tags, which makes some updates fail", "send them again"))
+		faults = append(faults, warning(codes.Omitted, path, "leaves out AWS's own aws: tags, which makes some updates fail", "send them again"))
 	}
 	for i, member := range patched.Members() {
 		if segment := patched.Segment(i); member.Value.IsContainer() {
@@ -104,7 +105,7 @@ func systemTags(tags document.Value) (n int) {
 // Sound reports whether AWS would take the given patch as it is, and drop nothing.
 func (r *Result) Sound() bool {
 	losing := func(f patch.Finding) bool {
-		return f.Severity == patch.Error || f.Code == CodeDropped || f.Code == patch.CodeWouldLose || f.Code == patch.CodeLossy
+		return f.Severity == patch.Error || f.Code == codes.Dropped || f.Code == codes.WouldLose || f.Code == codes.Lossy
 	}
 	return len(r.Faults) == 0 && !slices.ContainsFunc(r.Findings, losing) &&
 		!slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Outcome != Accepted })

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
@@ -62,12 +63,12 @@ func (in *interpreter) apply(op *Operation) *patch.Finding {
 	case !value.Exists():
 		return noSuchPath(op.From)
 	case !in.carried.admits(value):
-		return refuse(patch.CodePatchTooLarge, op.From, fmt.Sprintf("takes the patch past %d MiB of moved and copied values", maxCarried>>20), "write the values out")
+		return refuse(codes.PatchTooLarge, op.From, fmt.Sprintf("takes the patch past %d MiB of moved and copied values", maxCarried>>20), "write the values out")
 	case in.holdsSecret(op.From, value) && !in.holdsSecret(op.Path, value):
-		return refuse(CodeUnreadable, op.From, "is a secret, which is not copied to a place that is shown in the clear", "write the value out")
+		return refuse(codes.Unreadable, op.From, "is a secret, which is not copied to a place that is shown in the clear", "write the value out")
 	case op.Name == opCopy:
 	case len(op.Path) > len(op.From) && slices.Equal(op.From, op.Path[:len(op.From)]):
-		return refuse(CodeNoSuchPath, op.From, "cannot be moved into itself", "")
+		return refuse(codes.NoSuchPath, op.From, "cannot be moved into itself", "")
 	default:
 		if refusal := in.write(op.From, removing, nil); refusal != nil {
 			return refusal
@@ -99,7 +100,7 @@ func (in *interpreter) descend(path document.Path, how access) (*place, *patch.F
 			break
 		}
 		if n = n.Inside(container.value, segment); in.isUnreadable(n, path[:depth+1], container, child) {
-			return nil, refuse(CodeUnreadable, path[:depth+1], "is hidden from reads and could not be rebuilt, so nothing inside it can be addressed",
+			return nil, refuse(codes.Unreadable, path[:depth+1], "is hidden from reads and could not be rebuilt, so nothing inside it can be addressed",
 				"send the whole value with one add")
 		}
 		switch {
@@ -151,7 +152,7 @@ func (in *interpreter) read(path document.Path, how access) (document.Value, *pa
 	n, held := in.Schema.At(path), parent.child(path[len(path)-1])
 	partlyHidden := n.Is(schema.WriteOnly) && held != nil && !held.own && slices.ContainsFunc(slices.Concat(in.Hidden, in.Lossy), path.Overlaps)
 	if partlyHidden || in.isUnreadable(n, path, parent, held) {
-		return document.Value{}, refuse(CodeUnreadable, path, "is hidden from reads and could not be rebuilt, so it cannot be tested, moved or copied", "")
+		return document.Value{}, refuse(codes.Unreadable, path, "is hidden from reads and could not be rebuilt, so it cannot be tested, moved or copied", "")
 	}
 	return held.current(), nil
 }
@@ -163,7 +164,7 @@ func (in *interpreter) test(op *Operation) *patch.Finding {
 	}
 	// A caller that tests a parent of write-only values has seen it without them.
 	if !document.Equal(held, op.Value) && !document.Equal(in.asRead(op.Path, held), op.Value) {
-		return refuse(CodeTestFailed, op.Path, "does not have the value that the patch tests for", "read the resource again")
+		return refuse(codes.TestFailed, op.Path, "does not have the value that the patch tests for", "read the resource again")
 	}
 	container, n, repeatable := in.root, in.Schema.Root(), true
 	for depth, segment := range op.Path {
@@ -184,7 +185,7 @@ func (in *interpreter) test(op *Operation) *patch.Finding {
 func (in *interpreter) write(path document.Path, how access, value *place) *patch.Finding {
 	if len(path) == 0 {
 		if value.current().Kind() != document.Object {
-			return refuse(CodeNoSuchPath, nil, "the whole model can only be replaced by an object", "")
+			return refuse(codes.NoSuchPath, nil, "the whole model can only be replaced by an object", "")
 		}
 		in.root = value
 		return nil
@@ -206,14 +207,14 @@ func (in *interpreter) write(path document.Path, how access, value *place) *patc
 	held := parent.child(key)
 	if in.isUnreadable(n, path, parent, held) {
 		if n.Is(schema.CreateOnly) && how != inserting {
-			return refuse(patch.CodeCreateOnly, path, "is create-only, so changing it needs a new resource", "replace the resource")
+			return refuse(codes.CreateOnly, path, "is create-only, so changing it needs a new resource", "replace the resource")
 		}
 		if in.blind = append(in.blind, path); how == removing {
 			how, value = replacing, &place{value: document.NewNull(), own: true}
 		}
 	}
 	if n.Is(schema.ReadOnly) && value != nil && value.value.IsSet() && !document.Equal(n.Coerce(value.value), n.Coerce(held.current())) {
-		return refuse(CodeReadOnly, path, "is read-only, so no update can set it", "leave the operation out")
+		return refuse(codes.ReadOnly, path, "is read-only, so no update can set it", "leave the operation out")
 	}
 	in.root.markEdited(path)
 	if how != inserting && !parent.remove(key) && parent.isList() || value != nil && !parent.add(key, value) {
@@ -254,6 +255,6 @@ func settle(n *schema.Node, p *place) *patch.Finding {
 }
 
 func noSuchPath(path document.Path) *patch.Finding {
-	return refuse(CodeNoSuchPath, path, "is no place in the resource, even with its write-only values",
+	return refuse(codes.NoSuchPath, path, "is no place in the resource, even with its write-only values",
 		"check the path against cc-patch get; the resource may have changed since the patch was made")
 }

@@ -3,6 +3,7 @@ package repair
 import (
 	"slices"
 
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
@@ -64,7 +65,7 @@ func (p *place) survives() bool {
 }
 
 func ambiguousIndex(list document.Path) *patch.Finding {
-	return refuse(CodeAmbiguousIndex, list,
+	return refuse(codes.AmbiguousIndex, list,
 		"is addressed by index, but reads do not keep its order, so the index may mean another item",
 		"send the whole list, put a test of the item's key before the operation, or make the change with cc-patch apply")
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
@@ -99,7 +100,7 @@ func Make(request *Request) (*Result, error) {
 func (in *interpreter) plan() (*patch.Plan, *patch.Finding) {
 	request, sent := in.declare(), in.sentWhole()
 	if document.TooDeep(string(request.Desired.JSON())) {
-		return nil, refuse(patch.CodeInvalid, nil, "the patched model is "+document.ErrTooDeep.Error(), "")
+		return nil, refuse(codes.Invalid, nil, "the patched model is "+document.ErrTooDeep.Error(), "")
 	}
 	// The caller's word replaces even the parts of a value that could not be read.
 	var dropped []document.Path
@@ -118,17 +119,17 @@ func (in *interpreter) plan() (*patch.Plan, *patch.Finding) {
 	}
 	plan, err := patch.Make(request)
 	if err != nil {
-		return nil, refuse(patch.CodeInvalid, nil, strings.NewReplacer("desired: ", "", "\n", "; ").Replace(err.Error()), "")
+		return nil, refuse(codes.Invalid, nil, strings.NewReplacer("desired: ", "", "\n", "; ").Replace(err.Error()), "")
 	}
 	for _, change := range plan.Changes {
 		if !change.After.Exists() && document.AnyCovers(sent, change.Path) {
 			dropped = append(dropped, change.Path)
 		}
 	}
-	plan.Findings = slices.DeleteFunc(plan.Findings, func(f patch.Finding) bool { return f.Code == patch.CodeKept })
+	plan.Findings = slices.DeleteFunc(plan.Findings, func(f patch.Finding) bool { return f.Code == codes.Kept })
 	slices.SortFunc(dropped, slices.Compare)
 	for _, path := range slices.CompactFunc(dropped, slices.Equal) {
-		plan.Findings = append(plan.Findings, warning(CodeDropped, path,
+		plan.Findings = append(plan.Findings, warning(codes.Dropped, path,
 			"is set now, and goes: the patch sends the write-only value around it whole, without it", "to keep it, put it in that value"))
 	}
 	return &plan, in.checkBlind(&plan, request.Desired)
@@ -190,7 +191,7 @@ func (in *interpreter) checkBlind(plan *patch.Plan, desired document.Value) *pat
 		switch {
 		case n.Is(schema.Directive):
 		case plan.Action == patch.None:
-			return refuse(patch.CodeNothingToSend, path, "cannot be read, and no update can change it as the patch asks",
+			return refuse(codes.NothingToSend, path, "cannot be read, and no update can change it as the patch asks",
 				"leave the operation out, or make the change through the service's own API")
 		case n.Is(schema.KeptIfOmitted) && !desired.Has(path):
 			plan.Findings = append(plan.Findings, patch.NotRemovable(path))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -32,7 +33,7 @@ func Plan(ctx context.Context, client *live.Client, resource live.Resource, requ
 		return nil, nil, readErr
 	}
 	repaired.Findings = append(repaired.Findings, ccpatch.Finding{
-		Code: CodeNotRead, Severity: ccpatch.SeverityWarning, Message: "the write-only values are sent as given, with no comparison: " + readErr.Error(),
+		Code: codes.NotRead, Severity: ccpatch.SeverityWarning, Message: "the write-only values are sent as given, with no comparison: " + readErr.Error(),
 	})
 	return repaired, state, nil
 }

@@ -20,12 +20,6 @@ import (
 	"github.com/ccpatch/ccpatch/live"
 )
 
-// The codes of the findings that a rewrite adds. They are a contract: docs/repair.md lists them.
-const (
-	CodeNotRead  = "not-read"
-	CodeTagsLeft = "tags-left-to-handler"
-)
-
 // localPrefix starts the token of a request that never reached Cloud Control.
 const localPrefix = "cc-patch-"
 

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/patch"
-	"github.com/ccpatch/ccpatch/internal/repair"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 )
@@ -35,20 +35,20 @@ func (r *Rewriter) prepareTemplate(ctx context.Context, state *live.State, reque
 	}
 	// The caller's own credentials must not stand in for the role that it named.
 	if state.RoleArn != "" {
-		note(ccpatch.SeverityInfo, CodeTagsLeft, "is left to Cloud Control, which acts as the given role and makes a version")
+		note(ccpatch.SeverityInfo, codes.TagsLeft, "is left to Cloud Control, which acts as the given role and makes a version")
 		return check, nil
 	}
 	rollout, err := r.writeTags(ctx, state, repaired)
 	switch denied := (*hydrators.DeniedError)(nil); {
 	case errors.As(err, &denied):
-		note(ccpatch.SeverityWarning, CodeTagsLeft, "is left to Cloud Control, which makes a version, for want of "+strings.Join(denied.Actions, ", "))
+		note(ccpatch.SeverityWarning, codes.TagsLeft, "is left to Cloud Control, which makes a version, for want of "+strings.Join(denied.Actions, ", "))
 	case err != nil:
 		return nil, err
 	case rollout.Action == ccpatch.ActionBlocked:
 		repaired.Action, repaired.Patch, repaired.Findings = rollout.Action, ccpatch.Patch{}, rollout.Findings
 	case changesOnlyTags(repaired):
 		repaired.Action, repaired.Findings = ccpatch.ActionUpdate, slices.DeleteFunc(repaired.Findings, isLossy)
-		note(ccpatch.SeverityInfo, launchtemplate.CodeTagsOnly, "is all that changes, so it was written through EC2 and no version is made")
+		note(ccpatch.SeverityInfo, codes.TagsOnly, "is all that changes, so it was written through EC2 and no version is made")
 		repaired.Patch, check = ccpatch.Patch{}, nil
 	}
 	return check, nil
@@ -61,13 +61,13 @@ func canProceed(repaired *ccpatch.Repaired) bool {
 		repaired.Action == ccpatch.ActionBlocked && changesOnlyTags(repaired) && !slices.ContainsFunc(repaired.Findings, blocksTags)
 }
 
-func isLossy(f ccpatch.Finding) bool { return f.Code == patch.CodeLossy }
+func isLossy(f ccpatch.Finding) bool { return f.Code == codes.Lossy }
 
 func inTags(pointer string) bool { return document.IsUnder(pointer, ec2.TagsPath) }
 
 func changesOnlyTags(repaired *ccpatch.Repaired) bool {
 	return !slices.ContainsFunc(repaired.Changes, func(c ccpatch.Change) bool { return !inTags(c.Path) }) &&
-		!slices.ContainsFunc(repaired.Findings, func(f ccpatch.Finding) bool { return f.Code == repair.CodeDropped && !inTags(f.Path) })
+		!slices.ContainsFunc(repaired.Findings, func(f ccpatch.Finding) bool { return f.Code == codes.Dropped && !inTags(f.Path) })
 }
 
 func targetTags(repaired *ccpatch.Repaired) document.Value {

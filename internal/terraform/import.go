@@ -37,7 +37,7 @@ func Import(s *ccpatch.Schema, identifier string, model json.RawMessage) ([]byte
 	file.Body().AppendNewline()
 
 	block = file.Body().AppendNewBlock("resource", []string{resourceType, name}).Body()
-	root := (*schema.Schema)(s).Root()
+	root := schema.Of(s).Root()
 	for _, member := range values.Members() {
 		if isAttribute(root, member) {
 			block.SetAttributeRaw(topLevelAttribute(s.TypeName(), member.Key), expression(root.Member(member.Key), member.Value))

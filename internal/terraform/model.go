@@ -44,7 +44,7 @@ func (a Attributes) IsSensitive(path ...string) bool {
 func (a Attributes) Model(s *ccpatch.Schema) dialect.Model {
 	values, marks := a.With("id", document.Value{}), a.Marks.With("id", document.Value{})
 	for _, reserved := range []string{"Id", "Provider"} {
-		if name := topLevelAttribute(s.TypeName(), reserved); (*schema.Schema)(s).Root().HasProperty(reserved) {
+		if name := topLevelAttribute(s.TypeName(), reserved); schema.Of(s).Root().HasProperty(reserved) {
 			values = values.With(reserved, values.Get(name)).With(name, document.Value{})
 			marks = marks.With(reserved, marks.Get(name))
 		}
@@ -57,7 +57,7 @@ func (a Attributes) Model(s *ccpatch.Schema) dialect.Model {
 
 // AttributePath returns a path of a model in awscc's names.
 func AttributePath(s *ccpatch.Schema, path document.Path) document.Path {
-	named, n := slices.Clone(path), (*schema.Schema)(s).Root()
+	named, n := slices.Clone(path), schema.Of(s).Root()
 	for depth, segment := range path {
 		switch {
 		case depth == 0:

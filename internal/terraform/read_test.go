@@ -129,7 +129,7 @@ func TestNamesAreThoseInRecordedPlans(t *testing.T) {
 				if err != nil || ResourceType(s.TypeName()) != resourceType {
 					t.Fatal(resourceType, err)
 				}
-				compare((*schema.Schema)(s).Root(), resource.Get("change").Get("after"))
+				compare(schema.Of(s).Root(), resource.Get("change").Get("after"))
 			}
 		}
 	}

@@ -1,0 +1,133 @@
+// Package codes lists the code of every finding that cc-patch reports.
+//
+// Codes are stable, so a program can compare a finding's Code with them. The words of a
+// finding's message may change between releases. docs/findings.md gives each code's severity.
+package codes
+
+// The planner reports these. An error among them blocks the plan or forces a replacement.
+const (
+	// CreateOnly means that only a replacement can make the change.
+	CreateOnly = "create-only"
+	// Conditional means that the property can be updated only in some cases.
+	Conditional = "conditionally-create-only"
+	// CreateOnlyDiffers means that a create-only value is declared as before, and AWS returns another.
+	CreateOnlyDiffers = "create-only-differs"
+	// CreateOnlyUnread means that a value can be neither read nor changed.
+	CreateOnlyUnread = "create-only-unreadable"
+	// Default means that a create-only value is declared with its default.
+	Default = "default-value"
+	// Respelt means that AWS returns the declared value in another spelling or order.
+	Respelt = "respelt"
+	// ReadOnlyIgnored means that a read-only value is declared, and is ignored.
+	ReadOnlyIgnored = "read-only-ignored"
+	// Kept means that an undeclared part of a write-only value stays as it is.
+	Kept = "kept"
+	// NotRemovable means that the service keeps a value although it is removed from the declaration.
+	NotRemovable = "not-removable"
+	// NotSent means that a write-only value cannot be read, is not declared, and is taken to be unset.
+	NotSent = "not-sent"
+	// WouldLose means that the update could reset a value that cannot be read.
+	WouldLose = "would-lose"
+	// Lossy means that the service has a setting that the schema or the SDK cannot hold.
+	Lossy = "lossy-setting"
+	// RequiredWriteOnly means that the update must send a value that cannot be read.
+	RequiredWriteOnly = "required-write-only"
+	// RequiredCreateOnly means that a property is required, write-only and create-only, so no patch can pass.
+	RequiredCreateOnly = "required-create-only"
+	// Invalid means that the patch breaks the schema.
+	Invalid = "invalid"
+	// MaybeInvalid means that the patch breaks a pattern or format that AWS may read differently.
+	MaybeInvalid = "maybe-invalid"
+	// LiveInvalid means that the resource already breaks its schema.
+	LiveInvalid = "live-invalid"
+	// NotValidated means that a part of the schema is not valid JSON Schema.
+	NotValidated = "not-validated"
+	// Forbidden means that the service cannot take the value.
+	Forbidden = "forbidden"
+	// PatchTooLarge means that the patch is longer than Cloud Control allows.
+	PatchTooLarge = "patch-too-large"
+	// NothingToSend means that no patch can express the change.
+	NothingToSend = "nothing-to-send"
+	// UnknownValue means that some desired values are not known yet, so there is no patch.
+	UnknownValue = "unknown-value"
+	// NotApplied means that a value does not read back after the update.
+	NotApplied = "not-applied"
+)
+
+// A repair of another tool's patch reports these too.
+const (
+	// AmbiguousIndex means that an index in the patch could mean another item.
+	AmbiguousIndex = "ambiguous-index"
+	// Unreadable means that the patch goes inside, tests or copies a value that cannot be read.
+	Unreadable = "unreadable"
+	// NoSuchPath means that a path of the patch leads nowhere.
+	NoSuchPath = "no-such-path"
+	// TestFailed means that a test operation of the patch does not hold.
+	TestFailed = "test-failed"
+	// ReadOnly means that the patch sets a read-only value.
+	ReadOnly = "read-only"
+	// Dropped means that the patch sends a write-only value without a part that it has now.
+	Dropped = "dropped"
+	// Omitted means that the patch leaves out a value that the update may then drop.
+	Omitted = "omitted"
+	// EmptyPatch means that the patch has no operation.
+	EmptyPatch = "empty-patch"
+	// Exclusive means that the patch keeps two properties of which an update accepts only one.
+	Exclusive = "exclusive"
+	// NotRead means that a read failed, so write-only values are sent with no comparison.
+	NotRead = "not-read"
+	// TagsLeft means that a launch template's tags go through Cloud Control, which makes a version.
+	TagsLeft = "tags-left-to-handler"
+)
+
+// These concern launch templates and their groups.
+const (
+	// StaysBehind means that a group does not get the new version.
+	StaysBehind = "stays-behind"
+	// PicksUp means that a group gets the new version through $Latest or $Default.
+	PicksUp = "picks-up"
+	// Managed means that an AWS service manages the template or the group.
+	Managed = "managed"
+	// Unchecked means that the groups could not be read, or a setting could not be compared.
+	Unchecked = "unchecked"
+	// TagsOnly means that only the template's own tags change, so no version is made.
+	TagsOnly = "tags-only"
+	// TemplateTags means that the template's own tags are malformed.
+	TemplateTags = "template-tags"
+	// MetadataTags means that a tag key would fail every launch while tags are in the instance metadata.
+	MetadataTags = "metadata-tags"
+	// WrongVersion means that the latest version is not the expected one.
+	WrongVersion = "unexpected-version"
+	// MissingVersion means that a group would refer to a version that does not exist.
+	MissingVersion = "missing-version"
+	// ForeignVersion means that someone else made the version.
+	ForeignVersion = "foreign-version"
+)
+
+// The check of a Terraform plan reports these too.
+const (
+	// PatchFails means that Cloud Control refuses the request that the provider will send.
+	PatchFails = "patch-fails"
+	// ImportWipes means that the update after an import drops values that the plan does not show.
+	ImportWipes = "import-wipes"
+	// GroupLags means that a group is left one launch template version behind.
+	GroupLags = "group-lags"
+	// OutsideChange means that a launch template holds a change that the plan does not show.
+	OutsideChange = "outside-change"
+	// RemovalIgnored means that awscc keeps a value that is gone from the configuration.
+	RemovalIgnored = "removal-ignored"
+	// ConfigurationReplaced means that a launch configuration is replaced.
+	ConfigurationReplaced = "configuration-replaced"
+	// DefaultsReplace means that only values declared with their defaults force a replacement.
+	DefaultsReplace = "defaults-force-replacement"
+	// ConfigurationInUse means that a launch configuration is deleted while a group uses it.
+	ConfigurationInUse = "configuration-in-use"
+	// MetadataIgnored means that the provider may not send the metadata options.
+	MetadataIgnored = "metadata-options-ignored"
+	// DefaultVersion means that setting the default version may fail.
+	DefaultVersion = "default-version-fails"
+	// Incomplete means that the Terraform plan is incomplete.
+	Incomplete = "incomplete-plan"
+	// NotChecked means that something could not be checked.
+	NotChecked = "not-checked"
+)

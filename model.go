@@ -1,0 +1,29 @@
+package ccpatch
+
+import (
+	"encoding/json"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
+)
+
+// Needs returns the write-only paths, in the form of [Schema.WriteOnly], whose values
+// can affect the plan and are not in the request's Hydration. No others need reading.
+func Needs(s *Schema, request Request) ([]string, error) {
+	parsed, err := request.parse(s)
+	if err != nil {
+		return nil, err
+	}
+	needed, err := patch.Needs(parsed)
+	return document.Pointers(needed), err
+}
+
+// Model returns the whole model of a resource, fit to be given back as desired: live with the
+// hydrated values, and without what is read-only or what reads return but updates refuse.
+func Model(s *Schema, live json.RawMessage, hydration Hydration) (json.RawMessage, error) {
+	parsed, err := (&Request{Live: live, Hydration: hydration}).parse(s)
+	if err != nil {
+		return nil, err
+	}
+	return patch.Model(parsed).JSON(), nil
+}
