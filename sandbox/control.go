@@ -52,6 +52,12 @@ type control struct {
 	// groupExtras holds, by group name, the properties that UpdateAutoScalingGroup cannot carry.
 	groupExtras map[string]object
 	eksUpdates  table[eksUpdate]
+	effects     []Effect
+	// deferred holds the changes to each database that wait for its maintenance window.
+	deferred map[resourceKey]object
+	// keys maps the ids and the aliases of KMS keys to their ARNs.
+	keys     map[string]string
+	keyCount int
 }
 
 func newControl(s *Sandbox) *control {
@@ -61,6 +67,8 @@ func newControl(s *Sandbox) *control {
 		updates:     map[resourceKey]*updateRecord{},
 		stores:      map[string]*table[object]{},
 		groupExtras: map[string]object{},
+		deferred:    map[resourceKey]object{},
+		keys:        map[string]string{},
 	}
 }
 
@@ -77,6 +85,9 @@ func (c *control) handler(schema *resourceSchema) handler {
 		return groupHandler{c, schema}
 	case NodegroupType:
 		return nodegroupHandler{c.store(schema)}
+	}
+	if behavior, ok := behaviors[schema.typeName]; ok {
+		return serviceHandler{c.store(schema), behavior}
 	}
 	return c.store(schema)
 }
@@ -307,8 +318,14 @@ func (c *control) prepareDelete(r *request, schema *resourceSchema, op *operatio
 		if _, err := c.live(ctx, schema, op.id); err != nil {
 			return err
 		}
-		delete(c.updates, resourceKey{op.typeName, op.id})
+		c.forget(resourceKey{op.typeName, op.id})
 		return c.handler(schema).delete(ctx, op.id)
 	}
 	return c.claim(r, schema, op)
+}
+
+// forget drops what is remembered of a resource's updates, when it is deleted or replaced.
+func (c *control) forget(key resourceKey) {
+	delete(c.updates, key)
+	delete(c.deferred, key)
 }

@@ -56,7 +56,7 @@ func (s *Sandbox) addExample() error {
 			return err
 		}
 	}
-	return errors.Join(s.addExampleGroups(), s.addExampleModels())
+	return errors.Join(s.addExampleGroups(), s.addExampleModels(), s.addExampleServices())
 }
 
 func (s *Sandbox) addExampleGroups() error {
@@ -111,4 +111,26 @@ func (s *Sandbox) addExampleModels() error {
 		"DelaySeconds": 0, "MessageRetentionPeriod": 345600, "VisibilityTimeout": 30, "Tags": [{"Key": "team", "Value": "storefront"}]
 	}`, "https://sqs."+s.opts.Region+".amazonaws.com/"+AccountID+"/jobs", arn("sqs", s.opts.Region, "jobs")))
 	return errors.Join(nodegroupErr, configurationErr, queueErr)
+}
+
+// addExampleServices adds a resource for each way in which a careless update does harm.
+func (s *Sandbox) addExampleServices() error {
+	const role = `"arn:aws:iam::` + AccountID + `:role/app"`
+	const tags = `"Tags": [{"Key": "team", "Value": "storefront"}]`
+	var errs []error
+	for typeName, model := range map[string]string{
+		workgroupType: `{"WorkgroupName": "analytics", "NamespaceName": "analytics", "BaseCapacity": 8, "SnapshotName": "launch-day",
+			"SecurityGroupIds": ["sg-0123456789abcdef0"], "SubnetIds": ["subnet-0123456789abcdef0"], ` + tags + `}`,
+		databaseType: `{"DBInstanceIdentifier": "orders", "Engine": "postgres", "DBInstanceClass": "db.t4g.medium", "AllocatedStorage": "100",
+			"DBParameterGroupName": "orders-v1", "BackupRetentionPeriod": 7, "MasterUsername": "app", "MasterUserPassword": "rotated-since",
+			"StorageEncrypted": true, "KmsKeyId": "` + s.AddKey("alias/orders") + `", ` + tags + `}`,
+		functionType: `{"FunctionName": "thumbnails", "Role": ` + role + `, "Runtime": "python3.13", "Handler": "index.handler",
+			"MemorySize": 128, "Code": {"S3Bucket": "releases", "S3Key": "thumbnails-hotfix.zip"}}`,
+		glueJobType: `{"Name": "nightly", "Role": ` + role + `, "Command": {"Name": "glueetl", "ScriptLocation": "s3://releases/nightly.py"},
+			"WorkerType": "G.1X", "NumberOfWorkers": 10, "MaxCapacity": 10, "AllocatedCapacity": 10}`,
+	} {
+		_, err := s.Put(typeName, model)
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
 }

@@ -129,7 +129,7 @@ func (c *control) requestStatus(r *request) (object, error) {
 	}
 	if r.Operation == "CancelResourceRequest" {
 		if op.finished() {
-			return nil, refuse("ConcurrentModificationException", "Request with token %s is already %s", op.token, op.status)
+			return nil, refuse("ValidationException", "Request with token %s is already %s", op.token, op.status)
 		}
 		op.status, op.work = "CANCEL_COMPLETE", nil
 		c.running = slices.DeleteFunc(c.running, (*operation).finished)

@@ -20,7 +20,7 @@ const AccountID = "123456789012"
 
 const callerARN = "arn:aws:iam::" + AccountID + ":user/sandbox"
 
-// The resource types whose handlers are backed by a service. Any other type is kept as it is given.
+// The resource types whose handlers call EC2, Auto Scaling and EKS. The model of any other type is stored.
 const (
 	TemplateType  = "AWS::EC2::LaunchTemplate"
 	GroupType     = "AWS::AutoScaling::AutoScalingGroup"
@@ -46,6 +46,8 @@ type Options struct {
 	RetryAfter time.Duration
 	// Latency is added to every call.
 	Latency time.Duration
+	// OnEffect, if set, is told of each [Effect] as it happens. It must not use the sandbox.
+	OnEffect func(Effect)
 
 	// The rest choose between readings of AWS behaviour that is not publicly known.
 

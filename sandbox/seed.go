@@ -36,7 +36,7 @@ func (s *Sandbox) Put(typeName, model string) (id string, err error) {
 			id, err = nodegroupHandler{s.control.store(schema)}.put(context.Background(), parsed)
 		default:
 			id, err = s.control.store(schema).put(parsed)
-			delete(s.control.updates, resourceKey{typeName, id})
+			s.control.forget(resourceKey{typeName, id})
 		}
 		return err
 	})

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -27,6 +28,10 @@ const (
 	AutoScaling    Service = "autoscaling"
 	EKS            Service = "eks"
 	Batch          Service = "batch"
+
+	KMS                Service = "kms"
+	Lambda             Service = "lambda"
+	RedshiftServerless Service = "redshift-serverless"
 )
 
 // request is a call being served.
@@ -153,6 +158,8 @@ func (s *Sandbox) dispatch(r *request) (reply, error) {
 		return s.control.serveEKS(r)
 	case Batch:
 		return s.compute.serveBatch(r)
+	case KMS, Lambda, RedshiftServerless:
+		return s.control.serveServiceRead(r)
 	}
 	return reply{}, r.unsupported()
 }
@@ -178,13 +185,17 @@ func parseRequest(raw *http.Request) (*request, error) {
 
 	prefix, operation, targeted := strings.Cut(raw.Header.Get("X-Amz-Target"), ".")
 	_, clusterPath, underClusters := strings.Cut(raw.URL.Path, "/clusters")
+	_, function, underFunctions := strings.Cut(raw.URL.Path, "/2015-03-31/functions/")
+	getsFunction := underFunctions && raw.Method == http.MethodGet && !strings.Contains(function, "/")
 	switch {
 	case prefix == "CloudApiService":
 		r.Service, r.Operation = CloudControl, operation
 		return r, r.describeControlCall()
 	case targeted:
 		r.Operation = operation
-	case underClusters && (r.Service == EKS || r.Service == ""):
+	case getsFunction:
+		r.Service, r.Operation, r.Resource = Lambda, "GetFunction", function
+	case underClusters && slices.Contains([]Service{EKS, ""}, r.Service):
 		r.Service, r.path = EKS, strings.Split(clusterPath, "/")[1:]
 		r.describeEKSCall()
 	case strings.HasSuffix(raw.URL.Path, "/v1/describecomputeenvironments"):

@@ -8,8 +8,8 @@ import (
 	"sync"
 )
 
-// maxCalls bounds the log of a sandbox that runs for a long time.
-const maxCalls = 200_000
+// maxLogLength bounds the logs of a sandbox that runs for a long time.
+const maxLogLength = 200_000
 
 // Call is one request from a caller. Each retry is a call; those made by the handlers are not.
 type Call struct {
@@ -90,10 +90,15 @@ func (s *Sandbox) SetHook(hook func(Call) Fault) {
 func (t *traffic) record(c Call) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if len(t.calls) == maxCalls {
-		t.calls = slices.Delete(t.calls, 0, maxCalls/2)
+	t.calls = appendToLog(t.calls, c)
+}
+
+// appendToLog adds an entry, and forgets the older half of a log that is full.
+func appendToLog[T any](log []T, entry T) []T {
+	if len(log) == maxLogLength {
+		log = slices.Delete(log, 0, maxLogLength/2)
 	}
-	t.calls = append(t.calls, c)
+	return append(log, entry)
 }
 
 func (t *traffic) authorize(c Call) error {

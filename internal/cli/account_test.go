@@ -133,6 +133,15 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 			box.ResetCalls()
 			return nil
 		},
+		// effects: print what updates did since the last time that no read shows, one a line, each after its kind.
+		"effects": func(ts *testscript.TestScript, _ *account, box *sandbox.Sandbox, _ []string) error {
+			out := ts.Stdout()
+			for _, effect := range box.Effects() {
+				fmt.Fprintln(out, effect.Kind, effect)
+			}
+			box.ResetEffects()
+			return nil
+		},
 		// status N COMMAND...: run a command, which must exit with status N.
 		"status": func(ts *testscript.TestScript, _ *account, _ *sandbox.Sandbox, args []string) error {
 			status, exit := 0, (*exec.ExitError)(nil)

@@ -84,6 +84,7 @@ func (a *app) serveSandbox(ctx context.Context, address string, options sandbox.
 			return "", err
 		}
 	}
+	options.OnEffect = func(effect sandbox.Effect) { a.log.Line(render.Plain, "In the sandbox, %s", effect) }
 	handler, err := sandbox.New(options)
 	if err != nil {
 		return "", err

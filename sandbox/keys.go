@@ -1,0 +1,45 @@
+package sandbox
+
+import "strings"
+
+// AddKey adds a KMS key with aliases such as "alias/app", and returns its ARN. An alias that
+// another key has moves to the new key.
+func (s *Sandbox) AddKey(aliases ...string) string {
+	s.control.mu.Lock()
+	defer s.control.mu.Unlock()
+	return s.control.addKey(aliases...)
+}
+
+func (c *control) addKey(aliases ...string) string {
+	c.keyCount++
+	id := uuid(c.keyCount)
+	key := arn("kms", c.sandbox.opts.Region, "key/"+id)
+	c.keys[id], c.keys["key/"+id] = key, key
+	for _, alias := range aliases {
+		c.keys[alias] = key
+	}
+	return key
+}
+
+// findKey returns the ARN of the key with an id, an alias or the ARN of either, or "" if there is none.
+// As in KMS, an alias under alias/aws/ gets its key when it is first used.
+func (c *control) findKey(name string) string {
+	name = strings.TrimPrefix(name, arn("kms", c.sandbox.opts.Region, ""))
+	if c.keys[name] == "" && strings.HasPrefix(name, "alias/aws/") {
+		return c.addKey(name)
+	}
+	return c.keys[name]
+}
+
+func (c *control) describeKey(r *request) (object, error) {
+	var in struct{ KeyID string }
+	if err := decodeJSON(r.body, &in); err != nil {
+		return nil, refuse("ValidationException", "The request body is not valid: %v", err)
+	}
+	key := c.findKey(in.KeyID)
+	if key == "" {
+		return nil, refuse("NotFoundException", "%s is not found.", in.KeyID)
+	}
+	_, id, _ := strings.Cut(key, "key/")
+	return object{"KeyMetadata": object{"AWSAccountId": AccountID, "Arn": key, "KeyId": id, "Enabled": true, "KeyState": "Enabled"}}, nil
+}
