@@ -58,7 +58,7 @@ func (v *review) compare(ctx context.Context, resources []*resource, imports boo
 			model = r.after
 		}
 		state.Resources = append(state.Resources, dialect.Resource{
-			Type: r.typeName, Identifier: r.Before.Get("id").Text(), Place: dialect.Place{Region: r.Region()},
+			Type: r.typeName, Identifier: r.Before.Get("id").Text(), Place: r.Place,
 			Model: func(*ccpatch.Schema) (dialect.Model, error) { return model, nil },
 		})
 	}

@@ -139,5 +139,5 @@ func firstBlock(value document.Value) document.Value {
 }
 
 func sameRegion(a, b *resource) bool {
-	return a.Region() == "" || b.Region() == "" || a.Region() == b.Region()
+	return a.Place.Region == "" || b.Place.Region == "" || a.Place.Region == b.Place.Region
 }

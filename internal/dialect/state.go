@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
@@ -33,15 +34,25 @@ type Resource struct {
 // Place is where a resource is. What is not known is empty.
 type Place struct{ Region, Account string }
 
-// PlaceOf returns what a stated region, and those of the texts that are ARNs, say of a resource.
+// queueURL matches the URL of an SQS queue, which is its identifier.
+var queueURL = regexp.MustCompile(`^https://sqs\.([a-z0-9-]+)\.amazonaws\.com(?:\.cn)?/(\d{12})/`)
+
+// PlaceOf returns what a stated region, and those of the texts that are ARNs or queue URLs, say of a resource.
 func PlaceOf(region string, texts ...string) Place {
 	place := Place{Region: region}
 	for _, text := range texts {
 		if parsed, err := arn.Parse(text); err == nil && parsed.AccountID != "aws" {
-			place = Place{cmp.Or(place.Region, parsed.Region), cmp.Or(place.Account, parsed.AccountID)}
+			place = place.Or(Place{parsed.Region, parsed.AccountID})
+		} else if match := queueURL.FindStringSubmatch(text); match != nil {
+			place = place.Or(Place{match[1], match[2]})
 		}
 	}
 	return place
+}
+
+// Or fills in what is not known from another place.
+func (p Place) Or(other Place) Place {
+	return Place{cmp.Or(p.Region, other.Region), cmp.Or(p.Account, other.Account)}
 }
 
 // AddPlace notes where one of the file's resources is.

@@ -89,17 +89,18 @@ func TestNames(t *testing.T) {
 	for property, want := range map[string]string{
 		"VPCZoneIdentifier": "vpc_zone_identifier", "TargetGroupARNs": "target_group_ar_ns", "TotalLocalStorageGB": "total_local_storage_gb",
 		"HttpProtocolIpv6": "http_protocol_ipv_6", "Ipv4Prefixes": "ipv_4_prefixes", "S3Key": "s3_key", "MemoryMiB": "memory_mi_b",
-		"VCpuCount": "v_cpu_count", "CloudWatchLogs": "cloudwatch_logs", "awslogs-group": "awslogs_group",
+		"VCpuCount": "v_cpu_count", "CloudWatchLogs": "cloudwatch_logs", "awslogs-group": "awslogs_group", "OTelConfig": "otel_config",
 	} {
 		if got := snakeCase(property); got != want {
 			t.Errorf("%s: got %s, want %s", property, got, want)
 		}
 	}
-	for typeName, want := range map[string]string{
+	for name, want := range map[string]string{
 		"AWS::EC2::VPCCidrBlock": "awscc_ec2_vpc_cidr_block", "AWS::AutoScaling::AutoScalingGroup": "awscc_autoscaling_auto_scaling_group",
+		"AWS::CloudWatch::OTelEnrichment": "awscc_cloudwatch_otel_enrichment", "AWS::LookoutMetrics::AnomalyDetector": "awscc_lookoutmetrics_anomaly_detector",
 	} {
-		if got := ResourceType(typeName); got != want {
-			t.Errorf("%s: got %s, want %s", typeName, got, want)
+		if got := ResourceType(name); got != want || typeName(want) != name {
+			t.Errorf("%s is %s, and %s is %s", name, got, want, typeName(want))
 		}
 	}
 }

@@ -40,9 +40,9 @@ func (a Attributes) IsSensitive(path ...string) bool {
 	return dialect.Holds(marks, document.Value.IsTrue)
 }
 
-// Model returns the attributes of an awscc resource in the schema's names.
+// Model returns the attributes of an awscc resource in the schema's names, as awscc sends them.
 func (a Attributes) Model(s *ccpatch.Schema) dialect.Model {
-	values, marks := a.With("id", document.Value{}), a.Marks.With("id", document.Value{})
+	values, marks := withoutEmptyObjects(a.With("id", document.Value{})), a.Marks.With("id", document.Value{})
 	for _, reserved := range []string{"Id", "Provider"} {
 		if name := topLevelAttribute(s.TypeName(), reserved); schema.Of(s).Root().HasProperty(reserved) {
 			values = values.With(reserved, values.Get(name)).With(name, document.Value{})
@@ -53,6 +53,19 @@ func (a Attributes) Model(s *ccpatch.Schema) dialect.Model {
 		marks = a.Marks
 	}
 	return dialect.Translate(s, values, marks)
+}
+
+// withoutEmptyObjects drops each attribute in which nothing is set, such as snap_start = {apply_on = null}. awscc never sends one.
+func withoutEmptyObjects(value document.Value) document.Value {
+	isSet := func(member document.Member) bool { return member.Value.IsSet() }
+	return value.Map(func(_ int, _ string, member document.Value) document.Value {
+		member = withoutEmptyObjects(member)
+		isObjectAttribute := value.Kind() == document.Object && member.Kind() == document.Object
+		if isObjectAttribute && !slices.ContainsFunc(member.Members(), isSet) {
+			return document.Value{}
+		}
+		return member
+	})
 }
 
 // AttributePath returns a path of a model in awscc's names.
@@ -83,12 +96,14 @@ func (a Attributes) DesiredState() (dialect.Model, error) {
 		return model, nil
 	}
 	var err error
-	if model.Values, err = document.ParseString(text.Text()); err != nil && model.Sensitive != nil {
+	model.Values, err = document.ParseString(text.Text())
+	switch {
+	case err != nil && model.Sensitive != nil:
+		// The parser's error may quote the text.
 		return model, errors.New("desired_state: not valid JSON")
-	} else if err != nil {
+	case err != nil:
 		return model, fmt.Errorf("desired_state: %w", err)
-	}
-	if model.Values.Kind() != document.Object {
+	case model.Values.Kind() != document.Object:
 		return model, fmt.Errorf("desired_state: must be an object of properties, not %s", model.Values.Kind())
 	}
 	return model, nil

@@ -10,6 +10,7 @@ const awsccPrefix = "awscc_"
 // brands are the names that awscc keeps as one word.
 var brands = strings.NewReplacer(
 	"CloudFormation", "Cloudformation", "CloudFront", "Cloudfront", "CloudWatch", "Cloudwatch", "CNAMEs", "Cnames", "FSx", "Fsx",
+	"OTel", "Otel",
 )
 
 // ResourceType returns awscc's name for a type: awscc_ec2_launch_template for AWS::EC2::LaunchTemplate.

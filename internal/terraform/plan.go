@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
 )
 
@@ -45,6 +46,8 @@ type Change struct {
 	Recorded document.Value
 	// Schema is the schema that an aws_cloudcontrolapi_resource carries.
 	Schema string
+	// Place is the resource's account and region, as far as the plan says.
+	Place dialect.Place
 
 	block *block
 }
@@ -133,6 +136,7 @@ func (r *planReader) addChange(address string, resource document.Value) error {
 	}
 	c.Before = Attributes{compact(before), compact(change.Get("before_sensitive"))}
 	c.After = Attributes{compact(after), compact(change.Get("after_sensitive"))}
+	c.Place = c.place(change.Get("before_identity"))
 	r.Changes = append(r.Changes, c)
 	return nil
 }
@@ -199,11 +203,3 @@ func (c *Change) Block() string { return withoutKeys(c.Address) }
 
 // Keys returns the instance keys in the address, those of its modules included.
 func (c *Change) Keys() string { return strings.Join(instanceKey.FindAllString(c.Address, -1), "") }
-
-// Region returns the resource's region, or "" if the plan does not say.
-func (c *Change) Region() string {
-	if region := c.After.Get("region").Text(); region != "" && !IsAWSCC(c.Type) {
-		return region
-	}
-	return c.provider().region
-}

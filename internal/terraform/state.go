@@ -39,9 +39,10 @@ type stateReader struct{ dialect.State }
 func (r *stateReader) addShownModule(module gjson.Result) {
 	members := module.Map()
 	for _, item := range members["resources"].Array() {
-		if resource := item.Map(); resource["mode"].Str != "data" && !resource["deposed_key"].Exists() {
+		resource := item.Map()
+		if resource["mode"].Str != "data" && !resource["deposed_key"].Exists() {
 			marks := resource["sensitive_values"].Raw
-			r.add(resource["address"].Str, resource["type"].Str, resource["values"], func() (document.Value, error) { return parseOptional(marks) })
+			r.add(resource["address"].Str, resource["type"].Str, resource["values"], resource["identity"], func() (document.Value, error) { return parseOptional(marks) })
 		}
 	}
 	for _, child := range members["child_modules"].Array() {
@@ -58,27 +59,22 @@ func (r *stateReader) addStored(resource map[string]gjson.Result) {
 		}
 		if resource["mode"].Str != "data" && !instance["deposed"].Exists() {
 			paths := instance["sensitive_attributes"].Raw
-			r.add(address, resource["type"].Str, instance["attributes"], func() (document.Value, error) { return storedMarks(paths) })
+			r.add(address, resource["type"].Str, instance["attributes"], instance["identity"], func() (document.Value, error) { return storedMarks(paths) })
 		}
 	}
 }
 
 // add keeps a resource as text, which takes far less memory than its parsed values.
-func (r *stateReader) add(address, resourceType string, values gjson.Result, marks func() (document.Value, error)) {
-	resource := dialect.Resource{Name: address, Identifier: values.Get("id").Str}
+func (r *stateReader) add(address, resourceType string, values, identity gjson.Result, marks func() (document.Value, error)) {
+	resource := dialect.Resource{Name: address, Identifier: values.Get("id").Str, Place: placeOf(resourceType, values, identity)}
 	switch {
 	case resourceType == CloudControlResource:
 		resource.Type, resource.TypeVersionID = values.Get("type_name").Str, values.Get("type_version_id").Str
-		resource.Place = dialect.PlaceOf(values.Get("region").Str, resource.Identifier, gjson.Get(values.Get("properties").Str, "Arn").Str)
 	case IsAWSCC(resourceType):
-		// A region attribute here is a property, and may name any region.
 		resource.Type = typeName(resourceType)
-		ownARN := strings.TrimSuffix(topLevelAttribute(resource.Type, "Id"), "id") + "arn"
-		resource.Place = dialect.PlaceOf("", resource.Identifier, values.Get("arn").Str, values.Get(gjson.Escape(ownARN)).Str)
 	default:
-		if r.Skipped++; strings.HasPrefix(resourceType, "aws_") {
-			r.AddPlace(dialect.PlaceOf(values.Get("region").Str, values.Get("arn").Str))
-		}
+		r.Skipped++
+		r.AddPlace(resource.Place)
 		return
 	}
 	if resource.Identifier == "" {
