@@ -42,21 +42,27 @@ func newBundle(name string, openers []opener) bundle {
 		base := strings.ToLower(path.Base(filepath.ToSlash(file.name)))
 		files[base] = append(files[base], file)
 	}
-	return bundle{name, files, sync.OnceValues(func() (index map[string]opener, err error) {
-		index = map[string]opener{}
-		for _, file := range openers {
-			data, readErr := file.read()
-			if readErr == nil {
-				var typeName string
-				if typeName, readErr = typeNameIn(data); readErr == nil {
-					index[typeName] = file
-				}
-				readErr = textfile.Named(file.name, readErr)
-			}
-			err = errors.Join(err, readErr)
+	return bundle{name, files, sync.OnceValues(func() (map[string]opener, error) { return indexByType(openers) })}
+}
+
+// indexByType returns the files that hold a schema, and an error for each of the others.
+func indexByType(files []opener) (map[string]opener, error) {
+	index := map[string]opener{}
+	var errs []error
+	for _, file := range files {
+		data, err := file.read()
+		if err != nil {
+			errs = append(errs, err)
+			continue
 		}
-		return index, err
-	})}
+		typeName, err := typeNameIn(data)
+		if err != nil {
+			errs = append(errs, textfile.Named(file.name, err))
+			continue
+		}
+		index[typeName] = file
+	}
+	return index, errors.Join(errs...)
 }
 
 func typeNameIn(data []byte) (string, error) {
@@ -91,36 +97,39 @@ func (o opener) read() ([]byte, error) {
 }
 
 func openLocal(name string) (bundle, error) {
-	var openers []opener
-	add := func(file string) {
-		openers = append(openers, opener{file, func() (io.ReadCloser, error) { return os.Open(file) }})
-	}
 	info, err := os.Stat(name)
 	switch {
 	case err != nil:
+		return bundle{}, textfile.Named(name, err)
 	case info.IsDir():
-		err = fs.WalkDir(os.DirFS(name), ".", func(file string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && isSchemaFile(file) {
-				add(filepath.Join(name, file))
-			}
-			return err
-		})
+		return openFS(name, os.DirFS(name), func(file string) string { return filepath.Join(name, file) })
 	case strings.EqualFold(filepath.Ext(name), ".zip"):
 		if info.Size() > maxZipSize {
 			return bundle{}, fmt.Errorf("%s: larger than the limit of %d MiB", name, maxZipSize>>20)
 		}
-		var data []byte
-		if data, err = os.ReadFile(name); err == nil {
-			return openZip(name, data)
-		}
-	default:
-		// The file is read once, since it may be a pipe.
-		data, err := textfile.ReadFile(name, document.MaxSize)
+		data, err := os.ReadFile(name)
 		if err != nil {
-			return bundle{}, err
+			return bundle{}, textfile.Named(name, err)
 		}
-		openers = []opener{{name, func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }}}
+		return openZip(name, data)
 	}
+	// The file is read once, since it may be a pipe.
+	data, err := textfile.ReadFile(name, document.MaxSize)
+	if err != nil {
+		return bundle{}, err
+	}
+	return newBundle(name, []opener{{name, func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }}}), nil
+}
+
+// openFS finds the schema files at any depth. label gives the name by which errors call a file.
+func openFS(name string, files fs.FS, label func(file string) string) (bundle, error) {
+	var openers []opener
+	err := fs.WalkDir(files, ".", func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && isSchemaFile(file) {
+			openers = append(openers, opener{label(file), func() (io.ReadCloser, error) { return files.Open(file) }})
+		}
+		return err
+	})
 	if err != nil {
 		return bundle{}, textfile.Named(name, err)
 	}
@@ -151,7 +160,7 @@ func (b bundle) document(typeName string) ([]byte, error) {
 	case 1:
 		return named[0].read()
 	default:
-		return nil, fmt.Errorf("%s holds the schema of %s more than once: %s and %s", b.name, typeName, named[0].name, named[1].name)
+		return nil, fmt.Errorf("the schema of %[2]s is in %[1]s more than once: as %[3]s and as %[4]s", b.name, typeName, named[0].name, named[1].name)
 	}
 	index, err := b.byType()
 	if file, found := index[typeName]; found {

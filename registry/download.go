@@ -1,14 +1,13 @@
 package registry
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"regexp"
-	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 
 	"github.com/ccpatch/ccpatch/internal/store"
 )
@@ -18,44 +17,48 @@ const maxZipSize = 128 << 20
 
 var regionPattern = regexp.MustCompile(`^[a-z]+(-[a-z0-9]+)+$`)
 
-// zipURL returns where AWS publishes the schemas of a region.
-func zipURL(region string) (string, error) {
+// zipURL returns where AWS publishes the schemas of a region. The SDK knows the domain of each partition.
+func zipURL(ctx context.Context, region string) (string, error) {
 	if region == "" {
-		return "", errNoRegion
+		return "", ErrNoRegion
 	}
 	if !regionPattern.MatchString(region) {
 		return "", fmt.Errorf("%q is not the name of a region", region)
 	}
-	domain := "amazonaws.com"
-	if strings.HasPrefix(region, "cn-") {
-		domain += ".cn"
+	endpoint, err := cloudformation.NewDefaultEndpointResolverV2().ResolveEndpoint(ctx, cloudformation.EndpointParameters{Region: &region})
+	if err != nil {
+		return "", err
 	}
-	return "https://schema.cloudformation." + region + "." + domain + "/CloudformationSchema.zip", nil
+	return "https://schema." + endpoint.URI.Host + "/CloudformationSchema.zip", nil
 }
 
 // download opens the public zip, from the disk cache if it is there.
 func (r *Registry) download(ctx context.Context) (bundle, error) {
-	url, err := zipURL(r.config.Region)
-	if url = cmp.Or(r.options.ZipURL, url); url == "" {
-		return bundle{}, err
-	}
 	const name = "AWS's public schemas"
+	url := r.options.ZipURL
+	if url == "" {
+		var err error
+		if url, err = zipURL(ctx, r.config.Region); err != nil {
+			return bundle{}, err
+		}
+	}
 	cacheKey := store.Key(url)
 	if cached, err := openZip(name, r.cache.Get(cacheKey)); err == nil {
 		return cached, nil
 	}
 	if r.options.Offline {
-		return bundle{}, errors.New("no schemas are at hand offline: give a file, folder or zip of them (--schemas)")
+		return bundle{}, fmt.Errorf("%w offline, because %s are not in the cache", ErrNoSchema, name)
 	}
 	data, err := r.fetch(ctx, url)
 	if err != nil {
-		return bundle{}, fmt.Errorf("there are no AWS credentials, and %s could not be downloaded (give --schemas): %w", name, err)
+		return bundle{}, fmt.Errorf("%w: %s could not be downloaded: %w", ErrNoSchema, name, err)
 	}
 	downloaded, err := openZip(name, data)
-	if err == nil {
-		_ = r.cache.Put(cacheKey, data) // Without a cache the next run downloads again.
+	if err != nil {
+		return bundle{}, fmt.Errorf("%w: %s did not answer with a zip file", ErrNoSchema, url)
 	}
-	return downloaded, err
+	_ = r.cache.Put(cacheKey, data) // Without a cache the next run downloads again.
+	return downloaded, nil
 }
 
 func (r *Registry) fetch(ctx context.Context, url string) ([]byte, error) {
@@ -73,7 +76,7 @@ func (r *Registry) fetch(ctx context.Context, url string) ([]byte, error) {
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answered %d", url, response.StatusCode)
+		return nil, fmt.Errorf("%s answered with HTTP status %d", url, response.StatusCode)
 	}
 	return io.ReadAll(http.MaxBytesReader(nil, response.Body, maxZipSize))
 }

@@ -14,11 +14,15 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/credentials/ssocreds"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 
+	"github.com/ccpatch/ccpatch/internal/testenv"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
 
@@ -116,9 +120,9 @@ func TestLookUpsShareOneCallThatOutlivesItsCaller(t *testing.T) {
 
 func TestAFailureIsNotCached(t *testing.T) {
 	box := must(sandbox.New(sandbox.Options{}))
-	r := New(box.Config(), Options{CacheDir: t.TempDir()})
+	r := New(box.Config(), Options{CacheDir: t.TempDir(), ZipURL: testenv.Nowhere})
 	box.Deny("cloudformation:DescribeType")
-	if _, err := r.Schema(t.Context(), queue, ""); err == nil || !strings.Contains(err.Error(), "cloudformation:DescribeType") {
+	if _, err := r.Schema(t.Context(), queue, ""); !errors.Is(err, ErrNoSchema) || !strings.Contains(err.Error(), "cloudformation:DescribeType") {
 		t.Fatal(err)
 	}
 	box.Deny()
@@ -189,7 +193,7 @@ func TestPublicZipWithoutCredentials(t *testing.T) {
 	options := Options{ZipURL: server.URL, CacheDir: t.TempDir()}
 	offline := Options{ZipURL: server.URL, CacheDir: options.CacheDir, Offline: true}
 	for _, o := range []Options{offline, options} {
-		if _, err := New(cfg, o).Schema(t.Context(), queue, ""); err == nil || !strings.Contains(err.Error(), "--schemas") {
+		if _, err := New(cfg, o).Schema(t.Context(), queue, ""); !errors.Is(err, ErrNoSchema) {
 			t.Fatal(err)
 		}
 	}
@@ -204,10 +208,73 @@ func TestZipURL(t *testing.T) {
 	for region, want := range map[string]string{
 		"eu-west-1":         "https://schema.cloudformation.eu-west-1.amazonaws.com/CloudformationSchema.zip",
 		"cn-north-1":        "https://schema.cloudformation.cn-north-1.amazonaws.com.cn/CloudformationSchema.zip",
+		"us-gov-west-1":     "https://schema.cloudformation.us-gov-west-1.amazonaws.com/CloudformationSchema.zip",
+		"eusc-de-east-1":    "https://schema.cloudformation.eusc-de-east-1.amazonaws.eu/CloudformationSchema.zip",
+		"us-iso-east-1":     "https://schema.cloudformation.us-iso-east-1.c2s.ic.gov/CloudformationSchema.zip",
+		"us-isob-east-1":    "https://schema.cloudformation.us-isob-east-1.sc2s.sgov.gov/CloudformationSchema.zip",
 		"x.example.com/a-1": "", "": "",
 	} {
-		if got, err := zipURL(region); got != want || (err == nil) != (want != "") {
+		if got, err := zipURL(t.Context(), region); got != want || (err == nil) != (want != "") {
 			t.Errorf("%s: got %s, %v", region, got, err)
+		}
+	}
+}
+
+func TestSchemasFromAnFS(t *testing.T) {
+	box := must(sandbox.New(sandbox.Options{}))
+	archive := zipOf(map[string]string{queueFile: queueJSON})
+	lookUp(t, box.Config(), Options{FS: must(zip.NewReader(bytes.NewReader(archive), int64(len(archive))))})
+	files := fstest.MapFS{"schemas/AWS_SQS_Queue.json": {Data: []byte(queueJSON)}, "README.md": {}}
+	lookUp(t, box.Config(), Options{FS: files})
+	if _, err := New(box.Config(), Options{FS: files}).Schema(t.Context(), sandbox.TemplateType, ""); !errors.Is(err, ErrUnknownType) {
+		t.Error(err)
+	}
+	if _, err := New(box.Config(), Options{FS: files, Path: "."}).Schema(t.Context(), queue, ""); err == nil {
+		t.Error("a Path beside an FS was accepted")
+	}
+	if calls := box.Calls(); len(calls) > 0 {
+		t.Errorf("AWS was asked: %v", calls)
+	}
+}
+
+func TestTheCallersOwnClient(t *testing.T) {
+	box := must(sandbox.New(sandbox.Options{}))
+	lookUp(t, aws.Config{}, Options{DescribeType: cloudformation.NewFromConfig(box.Config()).DescribeType, ZipURL: testenv.Nowhere})
+}
+
+func TestPublicZipWhenDescribeTypeIsDenied(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write(zipOf(map[string]string{queueFile: queueJSON}))
+	}))
+	defer server.Close()
+	t.Setenv("CC_PATCH_SCHEMA_URL", server.URL)
+	box := must(sandbox.New(sandbox.Options{}))
+	box.Deny("cloudformation:DescribeType")
+	r := New(aws.Config{}, Options{DescribeType: cloudformation.NewFromConfig(box.Config()).DescribeType})
+	must(r.Schema(t.Context(), queue, ""))
+	if _, err := r.Schema(t.Context(), "AWS::SQS::Queues", ""); !errors.Is(err, ErrUnknownType) {
+		t.Error(err)
+	}
+	// The zip cannot tell whether a private type, or a version of one, exists.
+	for _, key := range []typeVersion{{"Acme::Shop::Widget", ""}, {queue, "00000002"}} {
+		_, err := r.Schema(t.Context(), key.typeName, key.versionID)
+		if errors.Is(err, ErrUnknownType) || !errors.Is(err, errDenied) {
+			t.Errorf("%v: %v", key, err)
+		}
+	}
+}
+
+func TestExpiredCredentialsSaySo(t *testing.T) {
+	box := must(sandbox.New(sandbox.Options{}))
+	box.SetHook(func(sandbox.Call) sandbox.Fault { return sandbox.ExpiredCredentials })
+	signedOut := box.Config()
+	signedOut.Credentials = aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
+		return aws.Credentials{}, &ssocreds.InvalidTokenError{}
+	})
+	for _, cfg := range []aws.Config{box.Config(), signedOut} {
+		_, err := New(cfg, Options{ZipURL: testenv.Nowhere}).Schema(t.Context(), queue, "")
+		if errors.Is(err, ErrNoSchema) || !strings.Contains(fmt.Sprint(err), "the AWS credentials have expired") {
+			t.Error(err)
 		}
 	}
 }

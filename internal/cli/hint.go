@@ -14,6 +14,12 @@ import (
 
 // hint returns what to add to an error whose likely cause the command line shows, or "".
 func (a *app) hint(err error, args []string) string {
+	if errors.Is(err, registry.ErrNoSchema) {
+		return "\nTo work without AWS, give a file, folder or zip of schemas with --schemas."
+	}
+	if errors.Is(err, registry.ErrNoRegion) {
+		return "\nGive a region with --region or AWS_REGION, or give local schemas with --schemas."
+	}
 	if strings.Contains(err.Error(), "get credentials: ") {
 		return "\nThere are no AWS credentials: give --profile, or try the command with --sandbox."
 	}
