@@ -128,6 +128,24 @@ const (
 	DefaultVersion = "default-version-fails"
 	// Incomplete means that the Terraform plan is incomplete.
 	Incomplete = "incomplete-plan"
+	// WrongItem means that the provider's patch uses a list index at which AWS holds another item.
+	WrongItem = "wrong-item"
+	// SentAgain means that the provider sends an unchanged write-only value, and the service acts on it.
+	SentAgain = "sent-again"
+	// ExecRefuses means that cc-patch exec would refuse the provider's patch, since no repair of it is safe.
+	ExecRefuses = "exec-refuses"
 	// NotChecked means that something could not be checked.
 	NotChecked = "not-checked"
+)
+
+// The explanation of an error message or a log reports these too.
+const (
+	// TokenConflict means that the client token was used before, for another request.
+	TokenConflict = "token-conflict"
+	// Busy means that another operation is running on the resource.
+	Busy = "busy"
+	// PassRole means that the caller may not pass an IAM role, or launch from a template, as the update needs.
+	PassRole = "pass-role"
+	// CannotLaunch means that Auto Scaling cannot launch an instance from the template version.
+	CannotLaunch = "cannot-launch"
 )

@@ -72,7 +72,7 @@ func ReadExport(text string) (*dialect.State, error) {
 func newResource(entry map[string]gjson.Result, region string) dialect.Resource {
 	id, inputs, secretOutputs := entry["id"].Str, entry["inputs"], entry["additionalSecretOutputs"]
 	resource := dialect.Resource{
-		Name: entry["urn"].Str, Type: typeName(entry["type"].Str), Identifier: id,
+		Name: entry["urn"].Str, Type: TypeName(entry["type"].Str), Identifier: id,
 		Place: dialect.PlaceOf(region, id, entry["outputs"].Get("arn").Str),
 	}
 	if entry["type"].Str == extensionToken {
@@ -104,8 +104,8 @@ func newResource(entry map[string]gjson.Result, region string) dialect.Resource 
 	return resource
 }
 
-// typeName returns AWS::EC2::LaunchTemplate for aws-native:ec2:LaunchTemplate.
-func typeName(token string) string {
+// TypeName returns AWS::EC2::LaunchTemplate for aws-native:ec2:LaunchTemplate.
+func TypeName(token string) string {
 	module, name, _ := strings.Cut(strings.TrimPrefix(token, "aws-native:"), ":")
 	// These names would clash with ones that Pulumi's SDKs generate.
 	if module == "configuration" {

@@ -14,7 +14,7 @@ func TestTypeNames(t *testing.T) {
 		"ec2:VpcCidrBlock": "EC2::VPCCidrBlock", "rds:DbInstance": "RDS::DBInstance", "lambda:Function": "Lambda::Function",
 		"configuration:ConfigRule": "Config::ConfigRule", "mediaconnect:BridgeOutputResource": "MediaConnect::BridgeOutput", "apigateway:Resource": "ApiGateway::Resource",
 	} {
-		if got := typeName("aws-native:" + token); got != "AWS::"+want {
+		if got := TypeName("aws-native:" + token); got != "AWS::"+want {
 			t.Errorf("%s: got %s", token, got)
 		}
 	}

@@ -99,8 +99,8 @@ func TestNames(t *testing.T) {
 		"AWS::EC2::VPCCidrBlock": "awscc_ec2_vpc_cidr_block", "AWS::AutoScaling::AutoScalingGroup": "awscc_autoscaling_auto_scaling_group",
 		"AWS::CloudWatch::OTelEnrichment": "awscc_cloudwatch_otel_enrichment", "AWS::LookoutMetrics::AnomalyDetector": "awscc_lookoutmetrics_anomaly_detector",
 	} {
-		if got := ResourceType(name); got != want || typeName(want) != name {
-			t.Errorf("%s is %s, and %s is %s", name, got, want, typeName(want))
+		if got := ResourceType(name); got != want || TypeName(want) != name {
+			t.Errorf("%s is %s, and %s is %s", name, got, want, TypeName(want))
 		}
 	}
 }

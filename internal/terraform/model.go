@@ -18,8 +18,8 @@ const CloudControlResource = "aws_cloudcontrolapi_resource"
 // IsAWSCC reports whether a resource type is one of the awscc provider's.
 func IsAWSCC(resourceType string) bool { return strings.HasPrefix(resourceType, awsccPrefix) }
 
-// typeName is the inverse of [ResourceType].
-func typeName(resourceType string) string {
+// TypeName is the inverse of [ResourceType].
+func TypeName(resourceType string) string {
 	service, resource, _ := strings.Cut(strings.TrimPrefix(resourceType, awsccPrefix), "_")
 	return dialect.TypeName(service, resource)
 }

@@ -44,7 +44,7 @@ func placeFrom(resourceType string, attribute func(name string) string, identity
 		if isProperty("account_id", identity.Account) {
 			identity.Account = ""
 		}
-		ownARN := strings.TrimSuffix(topLevelAttribute(typeName(resourceType), "Id"), "id") + "arn"
+		ownARN := strings.TrimSuffix(topLevelAttribute(TypeName(resourceType), "Id"), "id") + "arn"
 		return identity.Or(dialect.PlaceOf("", attribute("arn"), attribute(ownARN), id))
 	case resourceType == CloudControlResource:
 		return identity.Or(dialect.PlaceOf(attribute("region"), id, gjson.Get(attribute("properties"), "Arn").Str))

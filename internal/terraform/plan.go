@@ -191,7 +191,7 @@ func withUnknown(value, unknown document.Value) document.Value {
 func (c *Change) TypeName() string {
 	switch {
 	case IsAWSCC(c.Type):
-		return typeName(c.Type)
+		return TypeName(c.Type)
 	case c.Type == CloudControlResource:
 		return c.After.Get("type_name").Text()
 	}

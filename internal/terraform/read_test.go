@@ -95,7 +95,7 @@ func TestEveryTypeNameReadsBack(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, name := range names {
-		if got := typeName(ResourceType(name)); got != name && strings.HasPrefix(name, "AWS::") {
+		if got := TypeName(ResourceType(name)); got != name && strings.HasPrefix(name, "AWS::") {
 			t.Errorf("%s reads back as %s; add it to spellings.txt", name, got)
 		}
 	}
@@ -125,7 +125,7 @@ func TestNamesAreThoseInRecordedPlans(t *testing.T) {
 		plan, _ := document.Parse(data)
 		for _, resource := range plan.Get("resource_changes").Items() {
 			if resourceType := resource.Get("type").Text(); IsAWSCC(resourceType) {
-				s, err := schemas.Schema(t.Context(), typeName(resourceType), "")
+				s, err := schemas.Schema(t.Context(), TypeName(resourceType), "")
 				if err != nil || ResourceType(s.TypeName()) != resourceType {
 					t.Fatal(resourceType, err)
 				}

@@ -71,7 +71,7 @@ func (r *stateReader) add(address, resourceType string, values, identity gjson.R
 	case resourceType == CloudControlResource:
 		resource.Type, resource.TypeVersionID = values.Get("type_name").Str, values.Get("type_version_id").Str
 	case IsAWSCC(resourceType):
-		resource.Type = typeName(resourceType)
+		resource.Type = TypeName(resourceType)
 	default:
 		r.Skipped++
 		r.AddPlace(resource.Place)
