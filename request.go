@@ -51,15 +51,21 @@ type Request struct {
 	OmitDetails bool
 }
 
-// Edit sets or removes one value.
+// Edit sets or removes one value, or adds an item to a list or removes one from it.
 type Edit struct {
 	// Path names the value. An item of a list is named by its index, or by its key: Tags.team.
+	// A * stands for every item of a list or entry of a map. It passes over an item that lacks
+	// an object on the way to the value, and a finding says so.
 	Path string
 	// Value is the text as a user types it. It is taken as it is where the schema
-	// wants a string, and read as JSON elsewhere.
+	// wants a string, and read as JSON elsewhere. [Schema.FileEdit] takes it from a file.
 	Value string
 	// Unset removes the value instead.
 	Unset bool
+	// Add appends Value to the list at Path, unless the list has it. Remove takes every item that
+	// is Value out of the list. An object counts as Value if it has all of Value's members, and one
+	// to remove may be given by its name alone, such as a disk's /dev/sdb.
+	Add, Remove bool
 }
 
 // Hydration holds write-only values rebuilt from the service that owns them.

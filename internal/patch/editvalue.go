@@ -1,0 +1,95 @@
+package patch
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// parseTyped reads a typed value: as it is where a string belongs, and otherwise as JSON.
+func parseTyped(node *schema.Node, text string, old document.Value) (document.Value, error) {
+	asText := document.NewString(text)
+	if node.Typed() && node.Allows(document.String) {
+		return asText, nil
+	}
+	parsed, err := document.ParseString(text)
+	switch {
+	case !node.Typed() && isMeantAsText(parsed, old):
+		return asText, nil
+	case err == nil:
+		return parsed, nil
+	case node.Allows(document.Object) || node.Allows(document.Array):
+		return parsed, fmt.Errorf(`the value must be JSON, such as ["a","b"] or {"Key":"a"}, and is %w`, err)
+	}
+	if coerced := node.Coerce(asText); coerced.Kind() != document.String {
+		return coerced, nil
+	}
+	if node.Allows(document.Bool) {
+		return parsed, errors.New("the value must be true or false")
+	}
+	return parsed, errors.New("the value must be a number")
+}
+
+// isMeantAsText decides for a place that the schema gives no type. There, 5 is a number only if it takes the place of something that is no string.
+func isMeantAsText(parsed, old document.Value) bool {
+	if parsed.IsContainer() {
+		return false
+	}
+	return !parsed.Exists() || old.Kind() == document.String || !old.IsSet()
+}
+
+var gzipMagic = []byte{0x1f, 0x8b}
+
+// FileValue returns what a user would type to give a place the contents of a file.
+func FileValue(node *schema.Node, contents []byte) (string, error) {
+	if len(bytes.TrimSpace(contents)) == 0 {
+		return "", errors.New("is empty")
+	}
+	text, isText := string(contents), isText(contents)
+	if !node.Is(base64Trait) {
+		if !isText {
+			return "", errors.New("is not text in UTF-8, or in UTF-16 with a byte-order mark")
+		}
+		if line := strings.TrimRight(text, "\r\n"); !strings.Contains(line, "\n") {
+			return line, nil
+		}
+		return text, nil
+	}
+	if isEncodedAlready(text) {
+		return "", errors.New("holds base64, which would be encoded a second time; give the plain text, or set the base64 as an ordinary value")
+	}
+	if isText && strings.HasPrefix(text, "#") {
+		// A shell script or a cloud-config is for Linux, where a line that ends in CR fails.
+		text = strings.ReplaceAll(text, "\r\n", "\n")
+	}
+	return base64.StdEncoding.EncodeToString([]byte(text)), nil
+}
+
+func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
+
+// isEncodedAlready reports whether text is the base64 of a script, or of a compressed one.
+func isEncodedAlready(text string) bool {
+	decoded, err := base64.StdEncoding.DecodeString(strings.TrimSpace(text))
+	if err != nil {
+		return false
+	}
+	return isText(decoded) || bytes.HasPrefix(decoded, gzipMagic)
+}
+
+// PlainText returns a string as its author wrote it, which is decoded at a place that holds base64.
+// It reports false for what is no text, such as compressed user data.
+func PlainText(node *schema.Node, value document.Value) (string, bool) {
+	if !node.Is(base64Trait) {
+		return value.Text(), value.Kind() == document.String
+	}
+	decoded, err := base64.StdEncoding.DecodeString(value.Text())
+	return string(decoded), err == nil && isText(decoded)
+}
+
+const base64Trait schema.Trait = 0
