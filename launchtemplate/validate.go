@@ -1,0 +1,165 @@
+package launchtemplate
+
+import (
+	"encoding/base64"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/internal/document"
+)
+
+// EC2 stores nearly any data in a template, and its schema has no enumerations or required members.
+// So a mistake shows only when a group fails to launch. The checks here follow the EC2 API reference.
+
+var dataPath = document.Path{"LaunchTemplateData"}
+
+// maxUserData is EC2's limit, before the data is encoded.
+const maxUserData = 16 << 10
+
+var imagePattern = regexp.MustCompile(`^(ami-[0-9a-z]+|resolve:ssm:\S+)$`)
+
+// dataFault is one thing that is wrong with a template's data.
+type dataFault struct {
+	// path is below LaunchTemplateData.
+	path               document.Path
+	code, message, fix string
+}
+
+// checkData returns an error finding for each fault that the model after has and the model before has not.
+// A fault that the template already has is no reason to stop another change.
+// The allowed values pass although the SDK does not list them.
+func checkData(before, after document.Value, allowed []string) []ccpatch.Finding {
+	// A fault is known again by its value and not by its index, since items move.
+	type identity struct{ place, message, value string }
+	identify := func(model document.Value, fault dataFault) identity {
+		return identity{fault.path.Pattern().String(), fault.message, model.At(dataPath).At(fault.path).Text()}
+	}
+	old := map[identity]int{}
+	for _, fault := range dataFaults(before.At(dataPath), allowed) {
+		old[identify(before, fault)]++
+	}
+	var findings []ccpatch.Finding
+	for _, fault := range dataFaults(after.At(dataPath), allowed) {
+		if id := identify(after, fault); old[id] > 0 {
+			old[id]--
+			continue
+		}
+		findings = append(findings, ccpatch.Finding{
+			Code: fault.code, Severity: ccpatch.SeverityError, Path: dataPath.Child(fault.path...).String(), Message: fault.message, Fix: fault.fix,
+		})
+	}
+	return findings
+}
+
+// dataCheck collects the faults of one version's data.
+type dataCheck struct {
+	data   document.Value
+	faults []dataFault
+}
+
+func dataFaults(data document.Value, allowed []string) []dataFault {
+	c := &dataCheck{data: data}
+	c.emptyStrings(nil, data)
+	c.enumerations(allowed)
+	c.image()
+	c.userData()
+	c.disks()
+	c.tagSpecifications()
+	c.combinations()
+	return c.faults
+}
+
+func (c *dataCheck) broken(path document.Path, message, fix string) {
+	c.faults = append(c.faults, dataFault{path, codes.BrokenTemplate, message, fix})
+}
+
+// mayBeEmpty lists the names at which an empty string has a meaning.
+var mayBeEmpty = []string{"NoDevice", "Value", "Description"}
+
+func (c *dataCheck) emptyStrings(path document.Path, value document.Value) {
+	isBlank := value.Kind() == document.String && strings.TrimSpace(value.Text()) == ""
+	if isBlank && len(path) > 0 && !slices.Contains(mayBeEmpty, path[len(path)-1]) {
+		c.broken(path, "is empty, as happens when a shell variable is not set", "give it a value, or unset it to remove it")
+	}
+	for i, member := range value.Members() {
+		c.emptyStrings(path.Child(value.Segment(i)), member.Value)
+	}
+}
+
+// text returns the string at a path, and whether it is one that emptyStrings has not refused.
+func (c *dataCheck) text(path document.Path) (string, bool) {
+	value := c.data.At(path)
+	return value.Text(), value.Kind() == document.String && strings.TrimSpace(value.Text()) != ""
+}
+
+func (c *dataCheck) image() {
+	path := document.Path{"ImageId"}
+	if image, isSet := c.text(path); isSet && !imagePattern.MatchString(image) {
+		c.broken(path, "is not an image", "give an AMI's id, such as ami-0123456789abcdef0, or resolve:ssm: and the name of a parameter")
+	}
+}
+
+func (c *dataCheck) userData() {
+	path := document.Path{"UserData"}
+	encoded, isSet := c.text(path)
+	decoded, err := base64.StdEncoding.DecodeString(encoded)
+	switch {
+	case !isSet:
+	case err != nil:
+		c.broken(path, "is not base64", "encode it, or take it from a file of plain text")
+	case len(decoded) > maxUserData:
+		c.broken(path, fmt.Sprintf("holds %d bytes, and EC2 allows %d", len(decoded), maxUserData), "compress it with gzip, or have it download the rest")
+	}
+}
+
+func (c *dataCheck) disks() {
+	devices := map[string]bool{}
+	for path, mapping := range c.data.Select(document.Path{"BlockDeviceMappings", document.Wildcard}) {
+		device := mapping.Get("DeviceName")
+		switch {
+		case !device.IsSet():
+			c.broken(path, "has no DeviceName", "name the device, such as /dev/xvda")
+		case device.IsScalar() && devices[device.Text()]:
+			c.broken(path.Child("DeviceName"), "names a device that an earlier mapping has", "change that mapping instead")
+		}
+		devices[device.Text()] = true
+		if mapping.Get("Ebs").IsSet() && mapping.Get("VirtualName").IsSet() {
+			c.broken(path.Child("Ebs"), "is for EBS volumes, and this disk's VirtualName makes it an instance-store disk",
+				"leave Ebs out, or remove VirtualName to make the disk an EBS volume")
+		}
+	}
+}
+
+func (c *dataCheck) tagSpecifications() {
+	for path, specification := range c.data.Select(document.Path{"TagSpecifications", document.Wildcard}) {
+		switch resourceType := specification.Get("ResourceType"); {
+		case !resourceType.IsSet():
+			c.broken(path, "has no ResourceType", "say what gets the tags: instance, volume, network-interface or spot-instances-request")
+		case resourceType.Text() == "launch-template":
+			c.broken(path.Child("ResourceType"), "is launch-template, but these tags are for what a launch creates",
+				"put the template's own tags in the TagSpecifications beside LaunchTemplateData")
+		}
+	}
+}
+
+// combinations refuses the settings that EC2 documents as excluding each other, and the one documented range.
+func (c *dataCheck) combinations() {
+	for _, name := range []string{"SecurityGroupIds", "SecurityGroups"} {
+		if c.data.Get(name).Len() > 0 && c.data.Get("NetworkInterfaces").Len() > 0 {
+			c.broken(document.Path{name}, "cannot be used beside NetworkInterfaces", "put the security groups in each interface's Groups")
+		}
+	}
+	if c.data.Get("InstanceType").IsSet() && c.data.Get("InstanceRequirements").IsSet() {
+		c.broken(document.Path{"InstanceRequirements"}, "cannot be used beside InstanceType", "remove one of the two")
+	}
+	const maxHops = 64
+	path := document.Path{"MetadataOptions", "HttpPutResponseHopLimit"}
+	hops, _ := document.ParseIndex(c.data.At(path).Text())
+	if inRange := hops >= 1 && hops <= maxHops; c.data.At(path).IsScalar() && !inRange {
+		c.broken(path, fmt.Sprintf("must be from 1 to %d", maxHops), "")
+	}
+}
