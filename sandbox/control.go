@@ -94,10 +94,10 @@ func (c *control) handler(schema *resourceSchema) handler {
 
 // controlInput has the members of every Cloud Control request.
 type controlInput struct {
-	TypeName, Identifier, DesiredState, PatchDocument, ClientToken, RequestToken string
-	NextToken                                                                    *string
-	MaxResults                                                                   *int32
-	ResourceRequestStatusFilter                                                  struct{ Operations, OperationStatuses []string }
+	TypeName, Identifier, DesiredState, PatchDocument, ClientToken, RequestToken, RoleArn string
+	NextToken                                                                             *string
+	MaxResults                                                                            *int32
+	ResourceRequestStatusFilter                                                           struct{ Operations, OperationStatuses []string }
 }
 
 func (r *request) describeControlCall() error {
@@ -106,6 +106,7 @@ func (r *request) describeControlCall() error {
 	}
 	in := r.control
 	r.TypeName, r.Resource, r.ClientToken, r.Patch = in.TypeName, in.Identifier, in.ClientToken, in.PatchDocument
+	r.RoleArn = in.RoleArn
 	return nil
 }
 

@@ -166,3 +166,13 @@ func TestServicesShowWhatCloudControlHides(t *testing.T) {
 	expect(t, outcome(errorOf(workgroups.GetWorkgroup(t.Context(), &redshiftserverless.GetWorkgroupInput{WorkgroupName: missing}))), "ResourceNotFoundException")
 	expect(t, outcome(errorOf(functions.GetFunction(t.Context(), &lambda.GetFunctionInput{FunctionName: missing}))), "ResourceNotFoundException")
 }
+
+func TestANodegroupIsUpgradedAloneAndWithOneNameForItsTemplate(t *testing.T) {
+	a := inProcess(t, sandbox.Options{Example: true})
+	update := func(edits ...string) string {
+		return a.update(sandbox.NodegroupType, "demo/workers", patchOf(edits...))
+	}
+	expect(t, update(`/Version="1.34"`), "FAILED InvalidRequest: Either provide")
+	expect(t, update(`/Version="1.34"`, `/LaunchTemplate/Name`, `/ScalingConfig/MaxSize=3`), "FAILED InvalidRequest: Version and ReleaseVersion")
+	expect(t, update(`/Version="1.34"`, `/LaunchTemplate/Name`), "")
+}

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -103,6 +104,9 @@ func (h nodegroupHandler) completeReference(ctx context.Context, ref object) (ob
 func (h nodegroupHandler) update(ctx context.Context, c change) error {
 	was, _ := c.previous["LaunchTemplate"].(object)
 	ref, _ := c.desired["LaunchTemplate"].(object)
+	if err := checkUpgrade(c); err != nil {
+		return err
+	}
 	if string(encodeJSON(was)) != string(encodeJSON(ref)) {
 		moved, err := h.checkMove(ctx, was, ref)
 		if err == nil {
@@ -114,6 +118,21 @@ func (h nodegroupHandler) update(ctx context.Context, c change) error {
 		c.desired["LaunchTemplate"] = moved
 	}
 	return h.store.update(ctx, c)
+}
+
+// checkUpgrade refuses a new Kubernetes or AMI version beside a change of the node group's
+// configuration, and beside a template reference that has both an id and a name.
+func checkUpgrade(c change) error {
+	if !c.changes("Version") && !c.changes("ReleaseVersion") {
+		return nil
+	}
+	if slices.ContainsFunc([]string{"Labels", "NodeRepairConfig", "ScalingConfig", "Taints", "UpdateConfig"}, c.changes) {
+		return refuse("InvalidRequest", "Version and ReleaseVersion updates cannot be combined with other updates")
+	}
+	if ref, ok := c.desired["LaunchTemplate"].(object); ok {
+		return checkNodegroupReference(ref)
+	}
+	return nil
 }
 
 // checkMove allows another version of the same template, and returns the completed reference.

@@ -84,15 +84,15 @@ func (u *serviceUpdate) cause(kind EffectKind, format string, args ...any) {
 }
 
 // sends reports whether the desired model has a property.
-func (u *serviceUpdate) sends(name string) bool { return u.desired[name] != nil }
+func (c change) sends(name string) bool { return c.desired[name] != nil }
 
 // changes reports whether the desired model has a property with another value than the read had.
-func (u *serviceUpdate) changes(name string) bool {
-	return u.sends(name) && !reflect.DeepEqual(u.desired[name], u.previous[name])
+func (c change) changes(name string) bool {
+	return c.sends(name) && !reflect.DeepEqual(c.desired[name], c.previous[name])
 }
 
 // removes reports whether the read had a property and the desired model lacks it.
-func (u *serviceUpdate) removes(name string) bool { return u.previous[name] != nil && !u.sends(name) }
+func (c change) removes(name string) bool { return c.previous[name] != nil && !c.sends(name) }
 
 // keepOmitted leaves the stored value of each property that the update does not send.
 func (u *serviceUpdate) keepOmitted(names ...string) {

@@ -20,6 +20,8 @@ type Call struct {
 	// Resource is the identifier, template, group or node group that the request names, if one.
 	Resource    string
 	ClientToken string
+	// RoleArn is the role that a Cloud Control request asks it to assume.
+	RoleArn string
 	// Patch is UpdateResource's PatchDocument as it was sent.
 	Patch string
 	// Fault and ErrorCode are empty until the call has been served. Errors from a backend are not noted.

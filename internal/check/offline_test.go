@@ -119,7 +119,7 @@ func TestPatches(t *testing.T) {
 			})},
 			want: []string{"error patch-fails" + address + " /Secrets", "error patch-fails" + address + " /Secrets"},
 		},
-		"no schema": {plan: []entry{{address: "awscc_logs_log_group.a", actions: created, after: `{}`}}, says: "no schema"},
+		"no schema": {plan: []entry{{address: "awscc_sns_topic.a", actions: created, after: `{}`}}, says: "no schema"},
 		"awscc, create-only": {
 			plan: []entry{{address: "awscc_sqs_queue.a", actions: updated, before: `{"queue_name":"a"}`, after: `{"queue_name":"b"}`}},
 			want: []string{"error patch-fails awscc_sqs_queue.a /queue_name"},
