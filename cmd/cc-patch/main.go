@@ -4,11 +4,9 @@ package main
 import (
 	"os"
 
-	"github.com/ccpatch/ccpatch/internal/ballast"
 	"github.com/ccpatch/ccpatch/internal/cli"
 )
 
 func main() {
-	ballast.Drop()
 	os.Exit(cli.Main())
 }
