@@ -2,17 +2,29 @@ package patch
 
 import (
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/internal/secret"
 )
 
 // MaskedChanges returns the changes with their secrets masked.
 func (plan *Plan) MaskedChanges() []Change {
+	currentSecrets := sync.OnceValue(func() []string {
+		return slices.Sorted(slices.Values(appendSecrets(nil, plan.Current, plan.Schema.Root().Mask(plan.Current))))
+	})
 	masked := slices.Clone(plan.Changes)
 	for i, change := range masked {
-		masked[i].Before = plan.Schema.MaskAt(plan.Current, change.Path, change.Before)
+		before := plan.Schema.MaskAt(plan.Current, change.Path, change.Before)
+		// The path of an item that moved has its new index, at which the current model holds another item.
+		if change.Before.IsSet() && !document.Equal(plan.Current.At(change.Path), change.Before) {
+			before = plan.Schema.MaskAt(plan.Target, change.Path, change.Before)
+			if _, wasSecret := slices.BinarySearch(currentSecrets(), change.Before.Text()); wasSecret {
+				before = document.NewString(schema.Masked)
+			}
+		}
+		masked[i].Before = before
 		masked[i].After = plan.Schema.MaskAt(plan.Target, change.Path, change.After)
 		masked[i].Item = plan.itemAround(change.Path)
 	}
@@ -45,31 +57,24 @@ func (plan *Plan) Secrets() []string {
 // Strings returns the texts of a value as if all of them were secret.
 func Strings(value document.Value) []string { return appendSecrets(nil, value, document.Value{}) }
 
-// Redact replaces the secrets wherever text holds them.
-func Redact(text string, secrets []string) string {
-	// The longest goes first, since one secret may hold another.
-	secrets = slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, secret := range secrets {
-		quoted := document.AppendString(nil, secret)
-		pairs = append(pairs, string(quoted[1:len(quoted)-1]), schema.Masked, secret, schema.Masked)
-	}
-	return strings.NewReplacer(pairs...).Replace(text)
-}
+// Redact replaces the secrets, and their parts, wherever text holds them.
+func Redact(text string, secrets []string) string { return secret.Redact(text, secrets) }
 
-// appendSecrets appends the strings of value that masked does not show.
+// appendSecrets appends the strings and numbers of value that masked does not show.
 func appendSecrets(secrets []string, value, masked document.Value) []string {
-	// Anything shorter would blot out ordinary words.
-	const shortest = 4
 	if document.Same(value, masked) {
 		return secrets
 	}
-	if value.Kind() == document.String && len(value.Text()) >= shortest {
+	// JSON text that is masked only in part stays JSON, and its other members are no secret.
+	masked = schema.EmbeddedJSON(masked)
+	if value.Text() != "" && value.Kind() != document.Bool && !masked.IsContainer() {
 		secrets = append(secrets, value.Text())
 	}
-	value, masked = schema.EmbeddedJSON(value), schema.EmbeddedJSON(masked)
+	value = schema.EmbeddedJSON(value)
 	for i, member := range value.Members() {
-		secrets = appendSecrets(secrets, member.Value, masked.Child(value.Segment(i)))
+		if shown := masked.Child(value.Segment(i)); !member.Value.IsScalar() || member.Value.Text() != shown.Text() {
+			secrets = appendSecrets(secrets, member.Value, shown)
+		}
 	}
 	return secrets
 }
