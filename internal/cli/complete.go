@@ -65,7 +65,7 @@ func (a *app) completePath(cmd *cobra.Command, args []string, typed string) ([]s
 		return schema.Of(s).At(path)
 	}
 	var offers []string
-	if path, _, assigns := cutAssignment(typed); assigns {
+	if path, _, assigns := document.CutAssignment(typed); assigns {
 		for _, value := range at(path).Enum() {
 			offers = append(offers, path+"="+value)
 		}

@@ -1,0 +1,32 @@
+package ccpatch
+
+import (
+	"encoding/json"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
+)
+
+// FileEdit returns the edit that sets a value to the contents of a file.
+//
+// Where AWS wants base64, as for user data, the contents are the plain text or a gzip of it, and
+// are encoded here; a script or a cloud-config gets Unix line ends first. Elsewhere they are taken
+// as [Edit.Value] is, and a single line loses its line end. An error is to follow the file's name.
+func (s *Schema) FileEdit(path string, contents []byte) (Edit, error) {
+	parsed, err := document.ParsePath(path)
+	if err != nil {
+		return Edit{}, err
+	}
+	value, err := patch.FileValue(s.compiled().At(parsed), contents)
+	return Edit{Path: path, Value: value}, err
+}
+
+// PlainText returns the string at a JSON Pointer as its author wrote it: user data is decoded from
+// base64. It reports false for a value that is not text. The result is not masked.
+func (s *Schema) PlainText(pointer string, value json.RawMessage) (string, bool) {
+	parsed, err := document.Parse(value)
+	if err != nil {
+		return "", false
+	}
+	return patch.PlainText(s.compiled().At(document.ParsePointer(pointer)), parsed)
+}
