@@ -64,11 +64,13 @@ func (f Fault) affects(c Call) bool {
 	case LostReply:
 		return !lists && !describes && !strings.HasPrefix(c.Operation, "Get")
 	case EmptyPage:
-		return lists || describes && strings.HasSuffix(c.Operation, "s")
+		describesMany := describes && strings.HasSuffix(c.Operation, "s")
+		return lists || describesMany
 	case StaleRead:
 		return c.Operation == "GetResource" || strings.HasPrefix(c.Operation, "DescribeLaunchTemplate")
 	case ConcurrentWriter:
-		return c.Resource != "" && (c.Service == EC2 || c.TypeName == TemplateType)
+		isAboutTemplates := c.Service == EC2 || c.TypeName == TemplateType
+		return isAboutTemplates && c.Resource != ""
 	case ConcurrentOperation, PartialFailure:
 		return c.Operation == "UpdateResource"
 	}

@@ -139,7 +139,8 @@ func prune(value any, node *jsonschema.Schema) {
 	case object:
 		for name, member := range value {
 			items, isList := member.([]any)
-			if declared := property(node, name); declared == nil || member == nil || isList && len(items) == 0 {
+			isEmptyList := isList && len(items) == 0
+			if declared := property(node, name); declared == nil || member == nil || isEmptyList {
 				delete(value, name)
 			} else {
 				prune(member, declared)
@@ -225,7 +226,8 @@ func (h groupHandler) checkReferences(ctx context.Context, previous, desired obj
 			changed = append(changed, ref)
 		}
 	}
-	if len(changed) > 0 && (malformed || h.refusesReferenceChanges(previous)) {
+	refusesChanges := malformed || h.refusesReferenceChanges(previous)
+	if refusesChanges && len(changed) > 0 {
 		return refuse("InvalidRequest", "%s%s", describeVersionsUsage, failureSource("Ec2"))
 	}
 	for _, ref := range changed {
@@ -244,7 +246,10 @@ func (h groupHandler) checkReferences(ctx context.Context, previous, desired obj
 }
 
 func (h groupHandler) refusesReferenceChanges(previous object) bool {
-	return previous != nil && h.sandbox.opts.RefuseReferenceChanges ||
+	if previous == nil {
+		return false
+	}
+	return h.sandbox.opts.RefuseReferenceChanges ||
 		slices.Contains(pointer{"Tags", "*", "Key"}.find(previous), any(RefuseReferenceChangesTag))
 }
 

@@ -139,9 +139,9 @@ func (c *control) requestStatus(r *request) (object, error) {
 
 func (c *control) listRequests(r *request) (object, error) {
 	wanted := r.control.ResourceRequestStatusFilter
+	excludes := func(filter []string, value string) bool { return len(filter) > 0 && !slices.Contains(filter, value) }
 	matching := slices.DeleteFunc(slices.Clone(c.operations.rows), func(op *operation) bool {
-		return len(wanted.Operations) > 0 && !slices.Contains(wanted.Operations, op.kind) ||
-			len(wanted.OperationStatuses) > 0 && !slices.Contains(wanted.OperationStatuses, op.status)
+		return excludes(wanted.Operations, op.kind) || excludes(wanted.OperationStatuses, op.status)
 	})
 	matching, token, err := page(r, matching, r.control.NextToken, r.control.MaxResults, pageSize{20, 100})
 	events := make([]object, len(matching))

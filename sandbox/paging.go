@@ -68,7 +68,8 @@ func cutPage[T any](items []T, token *string, limit int32) ([]T, *string, error)
 	if token != nil {
 		offset, ours := strings.CutPrefix(*token, prefix)
 		var err error
-		if start, err = strconv.Atoi(offset); !ours || err != nil || start < 0 {
+		start, err = strconv.Atoi(offset)
+		if !ours || err != nil || start < 0 {
 			return nil, nil, refuse("InvalidNextToken", "The token '%s' is invalid.", *token)
 		}
 	}

@@ -159,8 +159,9 @@ func (s step) refusal(document []byte) error {
 	}
 	_, inObject := parent.(object)
 	items, inArray := parent.([]any)
+	parentExists := inObject || inArray || len(path) == 0
 	switch {
-	case s.op == "test" && (inObject || inArray || len(path) == 0):
+	case s.op == "test" && parentExists:
 		return fail("value mismatch")
 	case inArray && s.op == "add":
 		return fail("index Out of bound, index is greater than " + strconv.Itoa(len(items)))

@@ -77,7 +77,8 @@ func (s store) invent(model object, p pointer, node *jsonschema.Schema) any {
 		node = property(node, name)
 	}
 	serial := strconv.Itoa(s.control.nextSerial())
-	if node = resolved(node); node != nil && node.Types != nil && !slices.Contains(node.Types.ToStrings(), "string") {
+	node = resolved(node)
+	if node != nil && node.Types != nil && !slices.Contains(node.Types.ToStrings(), "string") {
 		return json.Number(serial)
 	}
 	parts := strings.Split(s.schema.typeName, "::")
@@ -103,7 +104,8 @@ func resolved(node *jsonschema.Schema) *jsonschema.Schema {
 }
 
 func property(node *jsonschema.Schema, name string) *jsonschema.Schema {
-	if node = resolved(node); node == nil {
+	node = resolved(node)
+	if node == nil {
 		return nil
 	}
 	return node.Properties[name]

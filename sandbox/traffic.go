@@ -58,7 +58,9 @@ func (s *Sandbox) Calls() []Call {
 func (s *Sandbox) Count(service Service, operation string) int {
 	count := 0
 	for _, c := range s.Calls() {
-		if (service == "" || c.Service == service) && (operation == "" || c.Operation == operation) {
+		matchesService := service == "" || c.Service == service
+		matchesOperation := operation == "" || c.Operation == operation
+		if matchesService && matchesOperation {
 			count++
 		}
 	}

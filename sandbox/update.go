@@ -43,7 +43,8 @@ func (s *resourceSchema) checkWriteOnly(steps []step, below bool) error {
 				return st.op != "add"
 			}
 			// A few schemas declare a pointer below another, and each takes add.
-			return below && (st.op != "add" || !s.declaresWriteOnly(st.path))
+			addsInnerPointer := st.op == "add" && s.declaresWriteOnly(st.path)
+			return below && !addsInnerPointer
 		})
 	})
 	if misused != "" {
@@ -67,7 +68,10 @@ func listPointers(prefix string, pointers []pointer, offends func(pointer) bool)
 }
 
 func touches(steps []step, p pointer, countTests bool) bool {
-	return slices.ContainsFunc(steps, func(s step) bool { return p.covers(s.path) && (countTests || s.op != "test") })
+	return slices.ContainsFunc(steps, func(s step) bool {
+		counts := countTests || s.op != "test"
+		return counts && p.covers(s.path)
+	})
 }
 
 // readOnlyChanged lets an array item go, and its read-only members with it. It catches a value that

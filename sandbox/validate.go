@@ -85,7 +85,8 @@ func (s *resourceSchema) validate(model, read object, tolerant bool) error {
 // excuses reports whether an update passes with a violation that the read already had.
 func (s *resourceSchema) excuses(v violation, tolerant bool) bool {
 	covers := func(p pointer) bool { return p.covers(v.at) }
-	return v.keyword == "additionalProperties" || tolerant && v.keyword != "required" ||
+	isTolerated := tolerant && v.keyword != "required"
+	return v.keyword == "additionalProperties" || isTolerated ||
 		slices.ContainsFunc(s.readOnly, covers) || slices.ContainsFunc(s.identifier, covers)
 }
 

@@ -132,7 +132,8 @@ func checkVersion(data *types.ResponseLaunchTemplateData, description *string) e
 	if options == nil {
 		return nil
 	}
-	if hops := options.HttpPutResponseHopLimit; hops != nil && (*hops < 1 || *hops > 64) {
+	outOfRange := func(hops int32) bool { return hops < 1 || hops > 64 }
+	if hops := options.HttpPutResponseHopLimit; hops != nil && outOfRange(*hops) {
 		return refuse("InvalidParameterValue", "The value '%d' is not valid for HttpPutResponseHopLimit. Specify a value between 1 and 64.", *hops)
 	}
 	return cmp.Or(
