@@ -17,8 +17,20 @@ type RepairRequest struct {
 	Hydration Hydration
 	// Patch is the PatchDocument that another tool made. It may use all six operations of RFC 6902.
 	Patch string
-	// ResendsWriteOnly says that the caller sends every write-only value that it has, so that
-	// an unreadable one that it leaves out is unset. Otherwise a repair that could lose one is blocked.
+	// Prior is the declaration that the tool compared with its new one to make the patch, in the schema's
+	// names. It is optional. It shows which item each index means, which settings the user removed,
+	// and which write-only values the patch only repeats.
+	Prior json.RawMessage
+	// PriorPredatesRefresh says that Prior is a stored state, and that the tool refreshed its readable
+	// values before it made the patch, as awscc does. A prior from a saved plan is refreshed already.
+	PriorPredatesRefresh bool
+	// PriorSecrets lists the JSON Pointers that the tool marks as sensitive. No finding names a list item under one.
+	PriorSecrets []string
+	// IndexesDeclared says that the tool counts list items in its own declaration, and not in a read.
+	// Without a Prior, an index into any list of several items is then refused.
+	IndexesDeclared bool
+	// ResendsWriteOnly says that the tool sends every write-only value that it has, changed or not, so that
+	// an unreadable one that it leaves out is unset. Without this or a Prior, a repair that could lose one is blocked.
 	ResendsWriteOnly bool
 	// AllowLoss lists the paths at and under which values may be lost.
 	AllowLoss []string
@@ -30,6 +42,8 @@ type Repaired struct {
 	Plan
 	// Sound says that AWS would take the given patch as it is, and that it would drop nothing.
 	Sound bool `json:"sound"`
+	// UsedPrior says that the request had a Prior and that the patch fits it.
+	UsedPrior bool `json:"usedPrior,omitempty"`
 	// Verdicts has one entry for each operation given, in order.
 	Verdicts []Verdict `json:"operations"`
 	// Faults are what is wrong with the given patch as a whole. The plan's findings are about its own patch.
@@ -57,15 +71,17 @@ type Verdict struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// Repair turns another tool's patch into one that works. It applies the patch to
-// the hydrated model, and plans for the result as [PlanUpdate] would.
+// Repair turns another tool's patch into one that works.
 //
-// Whatever the patch changes is sent, even if it only spells a value otherwise. A write-only
-// value that it sends whole is its word, and what that drops is reported. One that it leaves
-// out is sent again. A patch that addresses an unreadable value is never [ActionNone].
+// With a Prior that the patch fits, the patch applied to the Prior is the desired state, and the
+// plan is that of [PlanUpdate] with OnlyChanges. If the patch cannot have been made from the
+// Prior, a warning says so and the Prior is not used.
 //
-// The plan is blocked where a test fails or the meaning cannot be told: inside a value
-// that cannot be read, or at an index into a list whose order reads do not keep.
+// Without a Prior, the patch is applied to the hydrated model. Whatever it changes is sent, even
+// if it only spells a value differently. The plan is blocked where a test fails, and where the
+// meaning cannot be told: inside a value that cannot be read, at an index that could mean
+// another item, or where a write-only value is sent whole without settings that it has now.
+//
 // An error means that the request is malformed. docs/repair.md has the details.
 func Repair(s *Schema, request RepairRequest) (*Repaired, error) {
 	parsed, err := request.parse(s)
@@ -77,7 +93,8 @@ func Repair(s *Schema, request RepairRequest) (*Repaired, error) {
 		return nil, err
 	}
 	repaired := &Repaired{
-		Plan: *exportPlan(result.Plan), Sound: result.Sound(), Verdicts: make([]Verdict, len(result.Verdicts)), Faults: exportFindings(result.Faults),
+		Plan: *exportPlan(result.Plan), Sound: result.Sound(), UsedPrior: result.UsedPrior,
+		Verdicts: make([]Verdict, len(result.Verdicts)), Faults: exportFindings(result.Faults),
 	}
 	for i, guard := range result.Guards {
 		repaired.Patch = slices.Insert(repaired.Patch, i, Operation{Op: guard.Name, Path: guard.Path.String(), Value: guard.Value.JSON(), Reason: "the given patch tests it"})
@@ -99,7 +116,7 @@ func RepairNeeds(s *Schema, request RepairRequest) ([]string, error) {
 }
 
 func (r *RepairRequest) parse(s *Schema) (*repair.Request, error) {
-	models, err := (&Request{Live: r.Live, Hydration: r.Hydration, Partial: !r.ResendsWriteOnly, AllowLoss: r.AllowLoss}).parse(s)
+	models, err := (&Request{Live: r.Live, Hydration: r.Hydration, Prior: r.Prior, Partial: !r.ResendsWriteOnly, AllowLoss: r.AllowLoss}).parse(s)
 	if err != nil {
 		return nil, err
 	}
@@ -107,5 +124,8 @@ func (r *RepairRequest) parse(s *Schema) (*repair.Request, error) {
 	if err != nil {
 		return nil, fmt.Errorf("patch: %w", err)
 	}
-	return &repair.Request{Request: *models, Patch: operations}, nil
+	return &repair.Request{
+		Request: *models, Patch: operations,
+		PriorPredatesRefresh: r.PriorPredatesRefresh, PriorSecrets: document.ParsePointers(r.PriorSecrets), IndexesDeclared: r.IndexesDeclared,
+	}, nil
 }

@@ -58,6 +58,12 @@ const (
 const (
 	// AmbiguousIndex means that an index in the patch could mean another item.
 	AmbiguousIndex = "ambiguous-index"
+	// IndexMeant says which item an index in the patch was taken to mean.
+	IndexMeant = "index-meant"
+	// WrongItem means that AWS would apply an index in the patch to another item than the declared one.
+	WrongItem = "wrong-item"
+	// PriorMismatch means that the patch was not made from the given prior, which is then not used.
+	PriorMismatch = "prior-mismatch"
 	// Unreadable means that the patch goes inside, tests or copies a value that cannot be read.
 	Unreadable = "unreadable"
 	// NoSuchPath means that a path of the patch leads nowhere.

@@ -30,8 +30,8 @@ type Verdict struct {
 	Reason  string
 }
 
-// rehearsal applies a patch as Cloud Control does: strictly, and to a read with no write-only values.
-type rehearsal struct {
+// strictPatcher applies a patch as Cloud Control does: strictly, and to a read with no write-only values.
+type strictPatcher struct {
 	*repairer
 	root    *place
 	carried allowance
@@ -41,14 +41,14 @@ type rehearsal struct {
 // a refused operation, as AWS does not, so that all of them are reported.
 func (r *repairer) diagnose(plan *patch.Plan) ([]Verdict, []patch.Finding) {
 	read := r.asRead(nil, r.Live)
-	h := rehearsal{repairer: r, root: &place{value: read}}
+	s := strictPatcher{repairer: r, root: &place{value: read}}
 	verdicts := make([]Verdict, len(r.Patch))
 	for i := range r.Patch {
 		op := &r.Patch[i]
-		verdicts[i] = h.try(op)
+		verdicts[i] = s.try(op)
 		verdicts[i].Op, verdicts[i].Path = op.Name, op.Path.String()
 	}
-	patched := h.root.current()
+	patched := s.root.current()
 	// An item that leaves its list takes its read-only members along, as it does in the plan.
 	readOnly := slices.DeleteFunc(slices.Clone(r.Schema.ReadOnly()), func(pattern document.Path) bool {
 		return slices.Equal(plan.Target.SelectJSON(pattern), patched.SelectJSON(pattern))
@@ -58,13 +58,15 @@ func (r *repairer) diagnose(plan *patch.Plan) ([]Verdict, []patch.Finding) {
 	return verdicts, r.faults(plan, patched, verdicts)
 }
 
-func (h *rehearsal) try(op *Operation) Verdict {
+func (s *strictPatcher) try(op *Operation) Verdict {
 	if op.unrooted {
 		return Verdict{Outcome: Unconfirmed, Reason: "the pointer lacks its leading slash, so AWS is expected to skip its first part"}
 	}
-	verdict := h.apply(op)
+	verdict := s.apply(op)
 	for _, path := range []document.Path{op.From, op.Path} {
-		if pointer := h.writeOnlyAround(path); pointer != nil && (len(path) > len(pointer) || op.Name != opAdd) {
+		pointer := s.writeOnlyAround(path)
+		addsWhole := op.Name == opAdd && len(path) == len(pointer)
+		if pointer != nil && !addsWhole {
 			return writeOnlyVerdict(op, pointer, verdict)
 		}
 	}
@@ -78,7 +80,8 @@ func (h *rehearsal) try(op *Operation) Verdict {
 func (r *repairer) writeOnlyAround(path document.Path) document.Path {
 	n := r.Schema.Root()
 	for depth, segment := range path {
-		if n = n.Child(segment); n.Is(schema.WriteOnly) {
+		n = n.Child(segment)
+		if n.Is(schema.WriteOnly) {
 			return path[:depth+1]
 		}
 	}
@@ -100,40 +103,41 @@ func refused(reason, format string, args ...any) Verdict {
 	return Verdict{Outcome: Refused, Reason: reason, Error: "ValidationException: " + fmt.Sprintf(format, args...)}
 }
 
-func (h *rehearsal) apply(op *Operation) Verdict {
+func (s *strictPatcher) apply(op *Operation) Verdict {
 	value := op.Value
 	switch op.Name {
 	case opTest:
-		if !document.Equal(h.root.at(op.Path).current(), value) {
+		if !document.Equal(s.root.at(op.Path).current(), value) {
 			return refused("the read does not hold that value", "[TEST Operation] value mismatch")
 		}
 		return Verdict{Outcome: Accepted}
 	case opMove, opCopy:
-		source := h.root.at(op.From)
+		source := s.root.at(op.From)
 		if source == nil {
 			return missing(op, op.From, ":")
 		}
-		if h.carried > maxCarried || !h.carried.admits(source.current()) {
+		if s.carried > maxCarried || !s.carried.admits(source.current()) {
 			return Verdict{Outcome: Unconfirmed, Reason: "the patch moves and copies too much to follow"}
 		}
-		if value = source.current(); op.Name == opMove && len(op.From) > 0 {
-			h.root.markEdited(op.From)
-			h.root.at(op.From[:len(op.From)-1]).remove(op.From[len(op.From)-1])
+		value = source.current()
+		if op.Name == opMove && len(op.From) > 0 {
+			s.root.markEdited(op.From)
+			s.root.at(op.From[:len(op.From)-1]).remove(op.From[len(op.From)-1])
 		}
 	}
 	if len(op.Path) == 0 {
-		h.root = &place{value: value}
+		s.root = &place{value: value}
 		return Verdict{Outcome: Accepted}
 	}
-	return h.write(op, value)
+	return s.write(op, value)
 }
 
-func (h *rehearsal) write(op *Operation, value document.Value) Verdict {
-	parent, key := h.root.at(op.Path[:len(op.Path)-1]), op.Path[len(op.Path)-1]
+func (s *strictPatcher) write(op *Operation, value document.Value) Verdict {
+	parent, key := s.root.at(op.Path[:len(op.Path)-1]), op.Path[len(op.Path)-1]
 	if !parent.open() {
 		return missing(op, op.Path, ":")
 	}
-	h.root.markEdited(op.Path)
+	s.root.markEdited(op.Path)
 	switch takesOut := op.Name == opRemove || op.Name == opReplace; {
 	case takesOut && parent.remove(key):
 	case op.Name == opReplace:
@@ -170,7 +174,7 @@ func (r *repairer) blame(verdicts []Verdict, patterns []document.Path, read, pat
 			if verdicts[i].Outcome == Accepted && slices.ContainsFunc(r.Patch[i].targets(), pattern.Overlaps) {
 				verdicts[i].Outcome = Refused
 				verdicts[i].Error = fmt.Sprintf("%s: Invalid patch update: %s [/properties%s] cannot be updated", code, list, pattern)
-				verdicts[i].Reason = fmt.Sprintf("it leaves %s, which is %s, otherwise than the read has it", pattern, trait)
+				verdicts[i].Reason = fmt.Sprintf("it changes %s, which is %s", pattern, trait)
 				break
 			}
 		}

@@ -32,6 +32,7 @@ func (r *repairer) faults(plan *patch.Plan, patched document.Value, verdicts []V
 			faults = append(faults, warning(codes.Omitted, pattern, "is write-only and set, and the patch leaves it out, so the update may silently drop it", "send it again"))
 		}
 	}
+	faults = append(faults, r.wiped(plan, patched)...)
 	for _, member := range patched.Members() {
 		path := document.Path{member.Key}
 		if slices.ContainsFunc(r.Patch, func(op Operation) bool { return slices.ContainsFunc(op.targets(), path.Overlaps) }) {
@@ -41,6 +42,25 @@ func (r *repairer) faults(plan *patch.Plan, patched document.Value, verdicts []V
 	return slices.DeleteFunc(faults, func(f patch.Finding) bool {
 		return f.Code == codes.Invalid && slices.ContainsFunc(failed, document.ParsePointer(f.Path).Overlaps)
 	})
+}
+
+// wiped returns the settings that the plan keeps, and that the patch would drop by sending a write-only value whole.
+func (r *repairer) wiped(plan *patch.Plan, patched document.Value) (faults []patch.Finding) {
+	if plan.Action == patch.Blocked {
+		return nil
+	}
+	for _, pattern := range r.Schema.WriteOnly() {
+		if !r.Schema.At(pattern).Is(schema.OutermostWriteOnly) {
+			continue
+		}
+		for _, path := range appendMissing(nil, pattern, r.base.At(pattern), patched.At(pattern)) {
+			if plan.Target.Has(path) {
+				faults = append(faults, warning(codes.Dropped, path,
+					"is set now and was never declared, but the patch sends the write-only value around it whole and without it, so AWS would remove it", ""))
+			}
+		}
+	}
+	return faults
 }
 
 // violations returns how the patched model breaks the schema where the plan's target does not.

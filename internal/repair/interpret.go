@@ -11,16 +11,26 @@ import (
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
-// interpreter applies a foreign patch to the hydrated model, as its author meant it. Reads
+// interpreter applies a foreign patch to the prior or the hydrated model, as its author meant it. Reads
 // leave out empty values, so a missing member may be replaced and a missing parent is made.
 type interpreter struct {
 	*repairer
+	// start is the model before the patch, and root the same with the operations so far.
+	start   document.Value
 	root    *place
 	carried allowance
 	// guards are the tests that AWS can repeat against its own read.
 	guards []Operation
-	// blind lists the unreadable values that the patch sets or removes.
-	blind []document.Path
+	// unreadable lists the values that the patch sets or removes, and whose present state is unknown.
+	unreadable []document.Path
+	indexes    []indexUse
+
+	// fromPrior says that start is the prior.
+	fromPrior bool
+	// refreshedLists are the patterns of the lists whose order the tool may have changed since the prior was saved.
+	refreshedLists []document.Path
+	// drift holds, by property, how the resource differs from the prior.
+	drift map[string][]patch.Change
 }
 
 // access is what an operation does at the end of its path.
@@ -34,15 +44,25 @@ const (
 	removing
 )
 
+// creates reports whether the access writes a value, and so makes any parent that is missing.
+func (a access) creates() bool { return a == inserting || a == replacing }
+
 // interpret returns the model that the patch means, or the reason why that cannot be told.
 func (r *repairer) interpret() (*interpreter, *patch.Finding) {
-	in := &interpreter{repairer: r, root: &place{value: r.base}}
+	if r.Prior.Exists() {
+		in, refusal, mismatch := r.interpretOnPrior()
+		if mismatch == nil {
+			return in, refusal
+		}
+		r.mismatch = mismatch
+	}
+	in := &interpreter{repairer: r, start: r.base, root: &place{value: r.base}}
 	for i := range r.Patch {
 		if refusal := in.apply(&r.Patch[i]); refusal != nil {
 			return nil, refusal
 		}
 	}
-	return in, settle(r.Schema.Root(), in.root)
+	return in, in.finish(r.Schema.Root(), in.root)
 }
 
 func (in *interpreter) apply(op *Operation) *patch.Finding {
@@ -63,9 +83,9 @@ func (in *interpreter) apply(op *Operation) *patch.Finding {
 	case !value.Exists():
 		return noSuchPath(op.From)
 	case !in.carried.admits(value):
-		return refuse(codes.PatchTooLarge, op.From, fmt.Sprintf("takes the patch past %d MiB of moved and copied values", maxCarried>>20), "write the values out")
+		return refuse(codes.PatchTooLarge, op.From, fmt.Sprintf("would make the patch move and copy more than the limit of %d MiB", maxCarried>>20), "put the values themselves in the patch")
 	case in.holdsSecret(op.From, value) && !in.holdsSecret(op.Path, value):
-		return refuse(codes.Unreadable, op.From, "is a secret, which is not copied to a place that is shown in the clear", "write the value out")
+		return refuse(codes.Unreadable, op.From, "is a secret, and the patch would copy it to a property that is not kept secret", "put the value itself in the patch")
 	case op.Name == opCopy:
 	case len(op.Path) > len(op.From) && slices.Equal(op.From, op.Path[:len(op.From)]):
 		return refuse(codes.NoSuchPath, op.From, "cannot be moved into itself", "")
@@ -83,62 +103,79 @@ func (in *interpreter) holdsSecret(path document.Path, value document.Value) boo
 
 // descend returns the open container that holds the last segment of path, or nil if there is none.
 func (in *interpreter) descend(path document.Path, how access) (*place, *patch.Finding) {
-	container, n := in.root, in.Schema.Root()
+	container, n, inPolicy := in.root, in.Schema.Root(), false
 	for depth, segment := range path {
-		if !container.openAs(n, segment, how == inserting || how == replacing) {
+		if inPolicy && isIndex(segment) && container.standsForList(path[depth-1]) {
+			container.wrapInList()
+		}
+		if !container.openAs(n, segment, how.creates()) {
 			return nil, nil
 		}
+		if how.creates() && container.mistakesForList(n, segment) {
+			return nil, notAList(path[:depth])
+		}
+		inPolicy = inPolicy || patch.IsPolicy(container.value)
 		child, last := container.child(segment), depth == len(path)-1
-		switch {
-		case how == testing || last && how == inserting || !container.isAmbiguous(n, child):
-		case how == reading:
-			return nil, ambiguousIndex(path[:depth])
-		default:
-			container.noteDoubt(path[:depth])
+		insertsHere := last && how == inserting
+		if how != testing && !insertsHere {
+			if refusal := in.useIndex(n, path[:depth+1], container, child, how); refusal != nil {
+				return nil, refusal
+			}
 		}
 		if last {
 			break
 		}
-		if n = n.Inside(container.value, segment); in.isUnreadable(n, path[:depth+1], container, child) {
-			return nil, refuse(codes.Unreadable, path[:depth+1], "is hidden from reads and could not be rebuilt, so nothing inside it can be addressed",
-				"send the whole value with one add")
+		n = n.Inside(container.value, segment)
+		if in.isUnreadable(n, path[:depth+1], container, child) {
+			return nil, refuse(codes.Unreadable, path[:depth+1], "is write-only and could not be read, so the patch cannot change a part of it",
+				"send the whole value with one add operation, or give the declaration that the patch was made from")
 		}
-		switch {
-		case child != nil:
-		case how == inserting || how == replacing:
-			if child = (&place{value: document.NewNull()}); how == replacing && container.isList() || !container.add(segment, child) {
+		if child == nil {
+			// Only an add can make an item, and no other operation can do without one.
+			if container.isList() && (how == replacing || how == removing) {
 				return nil, noSuchPath(path[:depth+1])
 			}
-		case how == removing && container.isList():
-			return nil, noSuchPath(path[:depth+1])
-		default:
-			return nil, nil
+			if !how.creates() {
+				return nil, nil
+			}
+			child = &place{value: document.NewNull()}
+			if !container.add(segment, child) {
+				return nil, noSuchPath(path[:depth+1])
+			}
 		}
 		container = child
 	}
 	return container, nil
 }
 
-// openAs opens the place as the container that the schema describes, making an empty one if asked.
-func (p *place) openAs(n *schema.Node, segment string, create bool) bool {
-	switch kind := p.value.Kind(); {
-	case kind == document.String && (n.Allows(document.Object) || n.Allows(document.Array)):
-		p.value = schema.EmbeddedJSON(p.value)
-	case kind != document.Null || !create:
-	case n.Child(segment) == n.Item() || !n.Allows(document.Object):
-		p.value = document.NewArray()
-	default:
-		p.value = document.NewObject()
+// useIndex notes that an operation picks a child, if that is an item of a list that the patch did not write.
+func (in *interpreter) useIndex(n *schema.Node, path document.Path, container, child *place, how access) *patch.Finding {
+	if child == nil || child.own || !container.isList() {
+		return nil
 	}
-	return p.open()
+	use := indexUse{path: path, list: n, item: child.value, position: child.position}
+	switch ambiguous := container.hasOtherCandidates(child) && in.orderUnknown(n, path[:len(path)-1]); {
+	case ambiguous && how == reading:
+		return in.ambiguousIndex(use)
+	case ambiguous:
+		container.noteAmbiguity(use)
+	case !child.reported:
+		child.reported, in.indexes = true, append(in.indexes, use)
+	}
+	return nil
 }
 
-// isUnreadable reports whether the value at path is one that neither the reads nor the patch so far supply.
+// isUnreadable reports whether the value at path is one that neither the reads, the prior nor the patch so far supply.
 func (in *interpreter) isUnreadable(n *schema.Node, path document.Path, parent, held *place) bool {
-	if held != nil || parent.own {
+	switch {
+	case held != nil || parent.own || in.fromPrior:
 		return false
+	case n.Is(schema.Unread) || document.AnyCovers(in.Hidden, path):
+		return true
+	case n.Is(schema.OutermostWriteOnly):
+		return n.Is(schema.Directive) || document.AnyCovers(in.unknown, path)
 	}
-	return n.Is(schema.Unread) || n.Is(schema.OutermostWriteOnly) && (n.Is(schema.Directive) || document.AnyCovers(in.unknown, path)) || document.AnyCovers(in.Hidden, path)
+	return false
 }
 
 func (in *interpreter) read(path document.Path, how access) (document.Value, *patch.Finding) {
@@ -150,9 +187,10 @@ func (in *interpreter) read(path document.Path, how access) (document.Value, *pa
 		return document.Value{}, refusal
 	}
 	n, held := in.Schema.At(path), parent.child(path[len(path)-1])
-	partlyHidden := n.Is(schema.WriteOnly) && held != nil && !held.own && slices.ContainsFunc(slices.Concat(in.Hidden, in.Lossy), path.Overlaps)
+	isRebuilt := n.Is(schema.WriteOnly) && held != nil && !held.own && !in.fromPrior
+	partlyHidden := isRebuilt && slices.ContainsFunc(slices.Concat(in.Hidden, in.Lossy), path.Overlaps)
 	if partlyHidden || in.isUnreadable(n, path, parent, held) {
-		return document.Value{}, refuse(codes.Unreadable, path, "is hidden from reads and could not be rebuilt, so it cannot be tested, moved or copied", "")
+		return document.Value{}, refuse(codes.Unreadable, path, "is write-only and could not be read, so the patch cannot test, move or copy it", "")
 	}
 	return held.current(), nil
 }
@@ -169,10 +207,12 @@ func (in *interpreter) test(op *Operation) *patch.Finding {
 	container, n, repeatable := in.root, in.Schema.Root(), true
 	for depth, segment := range op.Path {
 		child := container.child(segment)
-		if container.isAmbiguous(n, child) {
+		if container.hasOtherCandidates(child) && in.orderUnknown(n, op.Path[:depth]) {
 			container.locate(child, op.Path[depth+1:], op.Value)
 		}
-		repeatable = repeatable && (!container.isList() || !orderUnknown(n))
+		if container.isList() && readsMayReorder(n) {
+			repeatable = false
+		}
 		container, n = child, n.Inside(container.value, segment)
 	}
 	if read := in.Live.At(op.Path); repeatable && !n.Is(schema.WriteOnly) && document.Equal(read, op.Value) {
@@ -194,11 +234,13 @@ func (in *interpreter) write(path document.Path, how access, value *place) *patc
 	switch {
 	case refusal != nil:
 		return refusal
-	case how == removing && !in.Schema.Defines(path) && !in.base.At(path).Exists(), how != removing && parent == nil:
+	case how == removing && !in.Schema.Defines(path) && !in.start.At(path).Exists():
+		return noSuchPath(path)
+	case how != removing && parent == nil:
 		return noSuchPath(path)
 	case parent == nil:
 		// A read leaves out a parent that holds only write-only values.
-		if document.AnyCovers(in.unknown, path) {
+		if !in.fromPrior && document.AnyCovers(in.unknown, path) {
 			return in.write(path, replacing, &place{value: document.NewNull(), own: true})
 		}
 		return nil
@@ -209,36 +251,41 @@ func (in *interpreter) write(path document.Path, how access, value *place) *patc
 		if n.Is(schema.CreateOnly) && how != inserting {
 			return refuse(codes.CreateOnly, path, "is create-only, so changing it needs a new resource", "replace the resource")
 		}
-		if in.blind = append(in.blind, path); how == removing {
+		in.unreadable = append(in.unreadable, path)
+		if how == removing {
 			how, value = replacing, &place{value: document.NewNull(), own: true}
 		}
 	}
-	if n.Is(schema.ReadOnly) && value != nil && value.value.IsSet() && !document.Equal(n.Coerce(value.value), n.Coerce(held.current())) {
-		return refuse(codes.ReadOnly, path, "is read-only, so no update can set it", "leave the operation out")
+	setsReadOnly := n.Is(schema.ReadOnly) && value.current().IsSet()
+	if setsReadOnly && !document.Equal(n.Coerce(value.current()), n.Coerce(held.current())) {
+		return refuse(codes.ReadOnly, path, "is read-only, so no update can set it", "take the operation out of the patch")
 	}
 	in.root.markEdited(path)
-	if how != inserting && !parent.remove(key) && parent.isList() || value != nil && !parent.add(key, value) {
+	if how != inserting && !parent.remove(key) && parent.isList() {
+		return noSuchPath(path)
+	}
+	if value != nil && !parent.add(key, value) {
 		return noSuchPath(path)
 	}
 	return nil
 }
 
-// settle finishes the edited places. It refuses a list that is still in
-// doubt, and drops what a read returned beside a choice that the patch changes.
-func settle(n *schema.Node, p *place) *patch.Finding {
+// finish goes over the edited places once all operations are made. It refuses an index that could
+// still mean several items, and drops what a read returned beside a choice that the patch changes.
+func (in *interpreter) finish(n *schema.Node, p *place) *patch.Finding {
 	if !p.edited || !p.opened {
 		return nil
 	}
-	if refusal := p.doubt.refusal(); refusal != nil {
-		return refusal
+	if p.ambiguity.matters() {
+		return in.ambiguousIndex(p.ambiguity.use)
 	}
 	for _, item := range p.items {
-		if refusal := settle(n.Item(), item); refusal != nil {
+		if refusal := in.finish(n.Item(), item); refusal != nil {
 			return refusal
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(p.members)) {
-		if refusal := settle(n.Member(key), p.members[key]); refusal != nil {
+		if refusal := in.finish(n.Member(key), p.members[key]); refusal != nil {
 			return refusal
 		}
 	}
@@ -255,6 +302,6 @@ func settle(n *schema.Node, p *place) *patch.Finding {
 }
 
 func noSuchPath(path document.Path) *patch.Finding {
-	return refuse(codes.NoSuchPath, path, "is no place in the resource, even with its write-only values",
-		"check the path against cc-patch get; the resource may have changed since the patch was made")
+	return refuse(codes.NoSuchPath, path, "does not exist in the resource, even among its write-only values",
+		"check the path against the resource, which may have changed since the patch was made")
 }

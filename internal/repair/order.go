@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/ccpatch/ccpatch/codes"
@@ -9,27 +10,50 @@ import (
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
-// A caller counts items in the order that it declared them, which a read need not keep.
+// A tool counts the items of a list in the order of its own records. The resource may hold them
+// in another order, because the service sorts them or because someone else has edited them.
 
-// doubt records an edit by index that could mean any of several items.
-type doubt struct {
-	list       document.Path
+// indexUse is one place where the patch picks an existing item by its index.
+type indexUse struct {
+	// path leads to the item, as the patch spells it.
+	path document.Path
+	list *schema.Node
+	item document.Value
+	// position is the index that the item had before the first operation.
+	position int
+}
+
+// ambiguity records an edit by an index that could mean any of several items.
+type ambiguity struct {
+	use        indexUse
 	candidates []*place
 }
 
-// orderUnknown reports whether a list may read back in another order than it was declared in.
-func orderUnknown(n *schema.Node) bool {
-	return !n.Is(schema.Verbatim) && (n.Is(schema.Unordered|schema.Additive|schema.Tags) || n.Is(schema.WriteOnly) && !n.Is(schema.Ordered))
+// readsMayReorder reports whether the service may return a list in another order than it was declared in.
+func readsMayReorder(list *schema.Node) bool {
+	return list.Is(schema.Unordered | schema.Additive | schema.Tags)
 }
 
-// isAmbiguous reports whether an index into the list could mean another item than the one that it finds.
-func (p *place) isAmbiguous(n *schema.Node, item *place) bool {
-	return item != nil && p.isList() && !p.own && !item.located && (p.unlocated > 1 || p.doubt != nil) && orderUnknown(n)
+// orderUnknown reports whether the patch's author may have counted the items of a list in another order than ours.
+func (in *interpreter) orderUnknown(list *schema.Node, path document.Path) bool {
+	if in.fromPrior {
+		return document.AnyCovers(in.refreshedLists, path)
+	}
+	// No read shows a write-only list, so an index into one can only come from a declaration.
+	return in.IndexesDeclared || list.Is(schema.WriteOnly) || readsMayReorder(list)
 }
 
-func (p *place) noteDoubt(path document.Path) {
-	if p.doubt == nil {
-		p.doubt = &doubt{list: path, candidates: slices.DeleteFunc(slices.Clone(p.items), func(item *place) bool { return item.located })}
+// hasOtherCandidates reports whether the place is a list in which another order would put another item at this one's index.
+func (p *place) hasOtherCandidates(item *place) bool {
+	if item == nil || item.located || p.own || !p.isList() {
+		return false
+	}
+	return p.unlocated > 1 || p.ambiguity != nil
+}
+
+func (p *place) noteAmbiguity(use indexUse) {
+	if p.ambiguity == nil {
+		p.ambiguity = &ambiguity{use: use, candidates: slices.DeleteFunc(slices.Clone(p.items), func(item *place) bool { return item.located })}
 	}
 }
 
@@ -38,18 +62,15 @@ func (p *place) locate(item *place, inside document.Path, value document.Value) 
 	passes := func(other *place) bool {
 		return other != item && !other.located && document.Equal(other.value.At(inside), value)
 	}
-	if p.doubt == nil && !slices.ContainsFunc(p.items, passes) {
+	if p.ambiguity == nil && !slices.ContainsFunc(p.items, passes) {
 		item.located = true
 		p.unlocated--
 	}
 }
 
-// refusal returns nil if nothing is left of any candidate, so that their order made no difference.
-func (d *doubt) refusal() *patch.Finding {
-	if d == nil || !slices.ContainsFunc(d.candidates, (*place).survives) {
-		return nil
-	}
-	return ambiguousIndex(d.list)
+// matters reports whether something is left of any candidate, so that their order makes a difference.
+func (a *ambiguity) matters() bool {
+	return a != nil && slices.ContainsFunc(a.candidates, (*place).survives)
 }
 
 func (p *place) survives() bool {
@@ -64,8 +85,72 @@ func (p *place) survives() bool {
 	return p.members == nil
 }
 
-func ambiguousIndex(list document.Path) *patch.Finding {
+func (in *interpreter) ambiguousIndex(use indexUse) *patch.Finding {
+	list, index := use.path[:len(use.path)-1], use.path[len(use.path)-1]
+	found := fmt.Sprintf("In the resource, index %s is now %s", index, in.describe(use))
+	if in.fromPrior {
+		return refuse(codes.AmbiguousIndex, list,
+			"has changed since the tool's state was saved, and the patch picks an item by its index. "+found+", but the tool may have meant another item",
+			"save the tool's plan to a file and apply that file, since a saved plan shows the order that the tool used")
+	}
 	return refuse(codes.AmbiguousIndex, list,
-		"is addressed by index, but reads do not keep its order, so the index may mean another item",
-		"send the whole list, put a test of the item's key before the operation, or make the change with cc-patch apply")
+		"has several items, and the patch picks one by its index. "+found+", but the patch's author may have counted them in another order",
+		"give the declaration that the patch was made from, send the whole list, or put a test of the item's key before the operation")
+}
+
+// describe names an item for people, without showing a secret.
+func (r *repairer) describe(use indexUse) string {
+	path, value, words := use.path, use.item, "the item "
+	if key := patch.ItemKey(use.list, use.item); key != "" {
+		path, value, words = path.Child(key), value.Get(key), "the item whose "+key+" is "
+	}
+	markedSecret := document.AnyCovers(r.PriorSecrets, path)
+	if markedSecret || !value.IsScalar() || !document.Same(r.Schema.MaskAt(r.base, path, value), value) {
+		return "an item with no name that can be shown"
+	}
+	return words + fmt.Sprintf("%.100q", value.Text())
+}
+
+// indexFindings says which item each index of the patch was taken to mean.
+func (in *interpreter) indexFindings() []patch.Finding {
+	source := "the resource"
+	if in.fromPrior {
+		source = "the last declaration"
+	}
+	findings := make([]patch.Finding, len(in.indexes))
+	for i, use := range in.indexes {
+		message := fmt.Sprintf("is taken to mean %s, which has that index in %s", in.describe(use), source)
+		findings[i] = patch.Finding{Code: codes.IndexMeant, Severity: patch.Info, Path: use.path.String(), Message: message}
+	}
+	return findings
+}
+
+// wrongItems reports the indexes that mean one item in the prior and another in the read that AWS patches.
+func (in *interpreter) wrongItems() (faults []patch.Finding) {
+	if !in.fromPrior {
+		return nil
+	}
+	partners := map[string][]int{}
+	for _, use := range in.indexes {
+		listPath, index := use.path[:len(use.path)-1], use.path[len(use.path)-1]
+		declared, read := in.start.At(listPath), in.Live.At(listPath)
+		// Earlier operations shift both lists alike, so the item's first position decides.
+		hit := indexUse{path: use.path, list: use.list, item: read.Index(use.position)}
+		if !hit.item.Exists() || use.position >= declared.Len() || patch.SameItem(use.list, use.item, hit.item) {
+			continue
+		}
+		// An item with no name may only have gained members from the service.
+		if use.item.IsContainer() && patch.ItemKey(use.list, use.item) == "" {
+			key := listPath.String()
+			if partners[key] == nil {
+				partners[key] = patch.PairItems(use.list, declared, read)
+			}
+			if partners[key][use.position] == use.position {
+				continue
+			}
+		}
+		message := fmt.Sprintf("is patched at index %s, which means %s in the last declaration, but AWS would change %s", index, in.describe(use), in.describe(hit))
+		faults = append(faults, warning(codes.WrongItem, listPath, message, "send the whole list"))
+	}
+	return faults
 }

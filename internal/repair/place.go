@@ -20,11 +20,15 @@ type place struct {
 	// edited says that an operation wrote at or under the place, and own that the value is the patch's.
 	edited, own bool
 
+	// position is the index that an item had before any edit.
+	position int
 	// located marks an item that the caller is known to mean by its index, and gone one taken out of its list.
 	located, gone bool
 	// unlocated counts a list's items that are not located.
 	unlocated int
-	doubt     *doubt
+	ambiguity *ambiguity
+	// reported marks an item whose index has been noted for the findings.
+	reported bool
 }
 
 func (p *place) isList() bool { return p.value.Kind() == document.Array }
@@ -42,7 +46,8 @@ func (p *place) open() bool {
 		p.members = make(map[string]*place, len(children))
 	}
 	for i, member := range p.value.Members() {
-		if children[i] = (place{value: member.Value, own: p.own}); p.isList() {
+		children[i] = place{value: member.Value, own: p.own, position: i}
+		if p.isList() {
 			p.items = append(p.items, &children[i])
 		} else {
 			p.members[member.Key] = &children[i]
@@ -82,10 +87,11 @@ func (p *place) add(segment string, child *place) bool {
 	if segment == endOfList {
 		index, ok = len(p.items), true
 	}
-	if ok = ok && index <= len(p.items); ok {
-		p.items = slices.Insert(p.items, index, child)
+	if !ok || index > len(p.items) {
+		return false
 	}
-	return ok
+	p.items = slices.Insert(p.items, index, child)
+	return true
 }
 
 // remove takes a member or an item out, and reports whether it was there.
@@ -94,7 +100,8 @@ func (p *place) remove(segment string) bool {
 	if child == nil {
 		return false
 	}
-	if child.gone = true; !p.isList() {
+	child.gone = true
+	if !p.isList() {
 		delete(p.members, segment)
 		return true
 	}

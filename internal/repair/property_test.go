@@ -32,6 +32,7 @@ func TestRepairMeansWhatThePatchMeans(t *testing.T) {
 	c := scenario{
 		live:   `'Alias':'web','EngineVersion':'8.0.1','Mode':'auto','Steps':['a','b','c','d','e','f'],'Ports':[{'Name':'a'},{'Name':'b','Protocol':'tcp'},{'Name':'c'}]`,
 		hidden: `'Settings':{'Image':'i','Level':1,'Type':'t'}`,
+		adjust: func(r *ccpatch.RepairRequest) { r.AllowLoss = []string{"Settings"} },
 	}
 	whole := quoted("{" + c.live + "," + c.hidden + "}")
 	rapid.Check(t, func(t *rapid.T) {

@@ -1,5 +1,5 @@
-// Package repair turns another tool's patch into one that works. It applies the
-// patch to the hydrated model to learn what it means, and asks the planner for that.
+// Package repair turns another tool's patch into one that works. To learn what the patch means, it
+// applies it to the prior or, with none that fits, to the hydrated model. It asks the planner for the result.
 package repair
 
 import (
@@ -12,10 +12,12 @@ import (
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
-// Request is a planner's request with a foreign patch in place of the declarations.
+// Request is a planner's request with a foreign patch in place of desired. ccpatch.RepairRequest documents the fields.
 type Request struct {
 	patch.Request
-	Patch []Operation
+	Patch                                 []Operation
+	PriorPredatesRefresh, IndexesDeclared bool
+	PriorSecrets                          []document.Path
 }
 
 // Result is the plan for what a foreign patch means, and what AWS would make of the patch as it is.
@@ -27,6 +29,8 @@ type Result struct {
 	Verdicts []Verdict
 	// Faults are what is wrong with the given patch as a whole.
 	Faults []patch.Finding
+	// UsedPrior says that the patch was read against the prior.
+	UsedPrior bool
 }
 
 // repairer holds the state of one repair.
@@ -36,6 +40,8 @@ type repairer struct {
 	unknown []document.Path
 	// hydrated is live with the hydrated values; base is that without the values that cannot be believed.
 	hydrated, base document.Value
+	// mismatch says why the prior was set aside, if it was.
+	mismatch *patch.Finding
 }
 
 func newRepairer(request *Request) (*repairer, error) {
@@ -47,7 +53,9 @@ func newRepairer(request *Request) (*repairer, error) {
 	for _, pattern := range r.Schema.WriteOnly() {
 		// What a read shows for a secret may be a placeholder.
 		n := r.Schema.At(pattern)
-		if n.Is(schema.Directive) || document.AnyCovers(unknown, pattern) && (n.Sensitive() || r.base.At(pattern).IsEmpty()) {
+		mayBePlaceholder := n.Sensitive() || r.base.At(pattern).IsEmpty()
+		unbelievable := mayBePlaceholder && document.AnyCovers(unknown, pattern)
+		if unbelievable || n.Is(schema.Directive) {
 			r.base = without(r.base, pattern)
 		}
 	}
@@ -60,19 +68,25 @@ func Needs(request *Request) ([]document.Path, error) {
 	if err != nil || len(r.unknown) == 0 {
 		return nil, err
 	}
-	addressed := func(pattern document.Path) bool {
-		return slices.ContainsFunc(r.Patch, func(op Operation) bool {
-			return pattern.Overlaps(op.Path) || op.From != nil && pattern.Overlaps(op.From)
-		})
-	}
-	if !slices.ContainsFunc(r.unknown, addressed) {
-		if in, refusal := r.interpret(); refusal != nil || document.Equal(in.root.current(), r.base) {
+	compared := func(pattern document.Path) bool { return r.addresses(pattern) || r.Prior.Has(pattern) }
+	if !slices.ContainsFunc(r.unknown, compared) {
+		if in, refusal := r.interpret(); refusal != nil || document.Equal(in.root.current(), in.start) {
 			return nil, nil
 		}
 	}
 	return slices.DeleteFunc(r.unknown, func(pattern document.Path) bool {
-		return r.Schema.At(pattern).Is(schema.CreateOnly|schema.SentIfChanged) && !addressed(pattern)
+		return r.Schema.At(pattern).Is(schema.CreateOnly|schema.SentIfChanged) && !compared(pattern)
 	}), nil
+}
+
+// addresses reports whether an operation of the patch names a path at, above or under the pattern.
+func (r *repairer) addresses(pattern document.Path) bool {
+	return slices.ContainsFunc(r.Patch, func(op Operation) bool {
+		if op.From != nil && pattern.Overlaps(op.From) {
+			return true
+		}
+		return pattern.Overlaps(op.Path)
+	})
 }
 
 // Make repairs one patch. A patch whose meaning cannot be told gives a blocked plan.
@@ -81,58 +95,97 @@ func Make(request *Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{}
 	in, refusal := r.interpret()
+	result := &Result{UsedPrior: r.Prior.Exists() && r.mismatch == nil}
 	if refusal == nil {
 		result.Plan, refusal = in.plan()
 	}
-	switch {
-	case refusal != nil:
+	if refusal != nil {
 		result.Plan = &patch.Plan{Schema: r.Schema, Action: patch.Blocked, Findings: []patch.Finding{*refusal}, Current: r.hydrated, Target: r.hydrated}
-	case result.Action == patch.Update:
-		result.Guards = in.guards
+	}
+	if r.mismatch != nil {
+		result.Findings = slices.Insert(result.Findings, 0, *r.mismatch)
 	}
 	result.Verdicts, result.Faults = r.diagnose(result.Plan)
+	if refusal == nil {
+		result.Findings = append(result.Findings, in.indexFindings()...)
+		result.Faults = append(result.Faults, in.wrongItems()...)
+	}
+	if result.Action == patch.Update {
+		result.Guards = in.guards
+	}
 	return result, nil
 }
 
 // plan asks the planner for the model that the patch means.
 func (in *interpreter) plan() (*patch.Plan, *patch.Finding) {
-	request, sent := in.declare(), in.sentWhole()
-	if document.TooDeep(string(request.Desired.JSON())) {
-		return nil, refuse(codes.Invalid, nil, "the patched model is "+document.ErrTooDeep.Error(), "")
+	if in.fromPrior {
+		return runPlanner(in.declareFromPrior())
 	}
-	// The caller's word replaces even the parts of a value that could not be read.
+	request, sent := in.declare(), in.sentWhole()
 	var dropped []document.Path
 	for _, path := range sent {
 		dropped = appendMissing(dropped, path, in.base.At(path), request.Desired.At(path))
-		under := func(other document.Path) bool { return path.Covers(other) }
-		unread := slices.DeleteFunc(slices.Concat(request.Lossy, request.Hidden), func(other document.Path) bool { return !under(other) })
-		if len(unread) > 0 {
-			request.Lossy = slices.DeleteFunc(slices.Clone(request.Lossy), under)
-			// With parts unread, the value as a whole cannot be found unchanged.
-			request.Hidden = append(slices.DeleteFunc(slices.Clone(request.Hidden), under), path)
-			request.Prior, request.Hydrated = without(request.Prior, path), without(request.Hydrated, path)
-			dropped = append(dropped, slices.DeleteFunc(unread, request.Desired.Has)...)
-			in.blind = append(in.blind, path)
-		}
+		dropped = append(dropped, in.replaceUnreadParts(&request, path)...)
 	}
-	plan, err := patch.Make(request)
-	if err != nil {
-		return nil, refuse(codes.Invalid, nil, strings.NewReplacer("desired: ", "", "\n", "; ").Replace(err.Error()), "")
+	plan, refusal := runPlanner(request)
+	if refusal != nil {
+		return nil, refusal
 	}
+	plan.Findings = slices.DeleteFunc(plan.Findings, func(f patch.Finding) bool { return f.Code == codes.Kept })
 	for _, change := range plan.Changes {
 		if !change.After.Exists() && document.AnyCovers(sent, change.Path) {
 			dropped = append(dropped, change.Path)
 		}
 	}
-	plan.Findings = slices.DeleteFunc(plan.Findings, func(f patch.Finding) bool { return f.Code == codes.Kept })
+	in.reportDropped(plan, dropped)
+	return plan, in.checkUnreadable(plan, request.Desired)
+}
+
+func runPlanner(request patch.Request) (*patch.Plan, *patch.Finding) {
+	if document.TooDeep(string(request.Desired.JSON())) {
+		return nil, refuse(codes.Invalid, nil, "the patched model is "+document.ErrTooDeep.Error(), "")
+	}
+	plan, err := patch.Make(request)
+	if err != nil {
+		return nil, refuse(codes.Invalid, nil, strings.NewReplacer("desired: ", "", "\n", "; ").Replace(err.Error()), "")
+	}
+	return &plan, nil
+}
+
+// replaceUnreadParts changes the request so that a value that the patch sends whole also replaces
+// the parts of it that could not be read. It returns those that the patch leaves out.
+func (in *interpreter) replaceUnreadParts(request *patch.Request, path document.Path) []document.Path {
+	unread := slices.DeleteFunc(slices.Concat(request.Lossy, request.Hidden), func(part document.Path) bool { return !path.Covers(part) })
+	if len(unread) == 0 {
+		return nil
+	}
+	request.Lossy = slices.DeleteFunc(slices.Clone(request.Lossy), path.Covers)
+	// With parts unread, the value as a whole cannot be found unchanged.
+	request.Hidden = append(slices.DeleteFunc(slices.Clone(request.Hidden), path.Covers), path)
+	request.Prior, request.Hydrated = without(request.Prior, path), without(request.Hydrated, path)
+	in.unreadable = append(in.unreadable, path)
+	return slices.DeleteFunc(unread, request.Desired.Has)
+}
+
+// reportDropped blocks a plan that loses settings only because the patch sends the value around them whole.
+// The tool may be removing them, or may never have known of them, as after an import. A list is
+// always declared whole, so an item that goes is only reported.
+func (in *interpreter) reportDropped(plan *patch.Plan, dropped []document.Path) {
+	const message = "is set now, but the patch sends the write-only value around it whole and without it"
 	slices.SortFunc(dropped, slices.Compare)
 	for _, path := range slices.CompactFunc(dropped, slices.Equal) {
-		plan.Findings = append(plan.Findings, warning(codes.Dropped, path,
-			"is set now, and goes: the patch sends the write-only value around it whole, without it", "to keep it, put it in that value"))
+		isItem := isIndex(path[len(path)-1]) && in.Schema.At(path[:len(path)-1]).Allows(document.Array)
+		if isItem || document.AnyCovers(in.AllowLoss, path) {
+			plan.Findings = append(plan.Findings, warning(codes.Dropped, path, message+", so it is removed", ""))
+			continue
+		}
+		plan.Findings = append(plan.Findings, *refuse(codes.Dropped, path, message+", and nothing shows whether that is meant",
+			"give the declaration that the patch was made from, put the setting in the patch, or allow the loss of this path"))
+		if plan.Action == patch.Update {
+			plan.Action, plan.Operations = patch.Blocked, nil
+		}
 	}
-	return &plan, in.checkBlind(&plan, request.Desired)
 }
 
 // appendMissing appends the members outside lists that before has and after lacks. The planner's changes leave out defaults.
@@ -153,7 +206,7 @@ func appendMissing(paths []document.Path, path document.Path, before, after docu
 func (in *interpreter) declare() patch.Request {
 	request, meant := in.Request.Request, in.root.current()
 	written := func(_ int, key string, member document.Value) document.Value {
-		if held := in.root.child(key); held == nil || held.edited || held.own {
+		if in.writes(key) {
 			return member
 		}
 		return document.Value{}
@@ -167,6 +220,12 @@ func (in *interpreter) declare() patch.Request {
 		}
 	}
 	return request
+}
+
+// writes reports whether the patch sets, edits or removes a top-level property.
+func (in *interpreter) writes(property string) bool {
+	held := in.root.child(property)
+	return held == nil || held.edited || held.own
 }
 
 func (r *repairer) writesWithin(pattern document.Path) bool {
@@ -184,15 +243,15 @@ func (in *interpreter) sentWhole() []document.Path {
 	return paths
 }
 
-// checkBlind sees to it that an operation on an unreadable value never passes for done when nothing is sent for it.
-func (in *interpreter) checkBlind(plan *patch.Plan, desired document.Value) *patch.Finding {
-	for _, path := range in.blind {
+// checkUnreadable sees to it that an operation on an unreadable value never passes for done when nothing is sent for it.
+func (in *interpreter) checkUnreadable(plan *patch.Plan, desired document.Value) *patch.Finding {
+	for _, path := range in.unreadable {
 		n := in.Schema.At(path)
 		switch {
 		case n.Is(schema.Directive):
 		case plan.Action == patch.None:
 			return refuse(codes.NothingToSend, path, "cannot be read, and no update can change it as the patch asks",
-				"leave the operation out, or make the change through the service's own API")
+				"take the operation out of the patch, or make the change through the service's own API")
 		case n.Is(schema.KeptIfOmitted) && !desired.Has(path):
 			plan.Findings = append(plan.Findings, patch.NotRemovable(path))
 		}

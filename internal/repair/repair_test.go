@@ -63,7 +63,7 @@ func codes(findings []ccpatch.Finding) string {
 }
 
 type scenario struct {
-	name, live, hidden, patch string
+	name, live, hidden, prior, patch string
 	// unknown lists the write-only paths that were not read.
 	unknown []string
 	adjust  func(*ccpatch.RepairRequest)
@@ -76,6 +76,9 @@ func (c *scenario) request(s *ccpatch.Schema) ccpatch.RepairRequest {
 		Values: json.RawMessage(quoted("{" + c.hidden + "}")),
 		Known:  slices.DeleteFunc(s.WriteOnly(), func(path string) bool { return slices.Contains(c.unknown, path) }),
 	}}
+	if c.prior != "" {
+		request.Prior = json.RawMessage(quoted("{" + c.prior + "}"))
+	}
 	if c.adjust != nil {
 		c.adjust(&request)
 	}
@@ -117,18 +120,23 @@ var password = []string{"/Password"}
 func TestWriteOnlyValues(t *testing.T) {
 	resends := func(r *ccpatch.RepairRequest) { r.ResendsWriteOnly = true }
 	hiddenKey := func(r *ccpatch.RepairRequest) { r.Hydration.Hidden = []string{"/Settings/Key"} }
+	allow := func(also func(*ccpatch.RepairRequest)) func(*ccpatch.RepairRequest) {
+		return func(r *ccpatch.RepairRequest) { also(r); r.AllowLoss = []string{"Settings"} }
+	}
 	lossy := func(r *ccpatch.RepairRequest) { r.Hydration.Lossy = []string{"/Settings/Newer"} }
 	run(t, []scenario{
 		{name: "replace inside", hidden: settings, patch: "replace /Settings/Type 'large'", want: "add /Settings {'Image':'i','Type':'large'}"},
 		{name: "remove inside", hidden: settings, patch: "remove /Settings/Type", want: "add /Settings {'Image':'i'}"},
 		{name: "left out is sent again", hidden: settings, patch: "add /Size 2", want: "add /Settings {'Image':'i','Type':'small'}; add /Size 2"},
-		{name: "whole is the caller's word", hidden: settings, patch: "add /Settings {'Type':'large'}", want: "add /Settings {'Type':'large'}", findings: "dropped /Settings/Image"},
-		{name: "whole drops even a default", hidden: `'Settings':{'Level':1,'Type':'a'}`, patch: "add /Settings {'Type':'b'}", want: "add /Settings {'Type':'b'}", findings: "dropped /Settings/Level"},
+		{name: "whole without a setting", hidden: settings, patch: "add /Settings {'Type':'large'}", want: "blocked", findings: "dropped /Settings/Image"},
+		{name: "whole without an item", hidden: `'Settings':{'Hosts':['a','b']}`, patch: "add /Settings {'Hosts':['b']}", want: "add /Settings {'Hosts':['b']}", findings: "dropped /Settings/Hosts/0"},
+		{name: "whole with the loss allowed", hidden: settings, adjust: allow(resends), patch: "add /Settings {'Type':'large'}", want: "add /Settings {'Type':'large'}", findings: "dropped /Settings/Image"},
+		{name: "whole drops even a default", hidden: `'Settings':{'Level':1,'Type':'a'}`, patch: "add /Settings {'Type':'b'}", want: "blocked", findings: "dropped /Settings/Level"},
 		{name: "whole and unchanged", hidden: settings, patch: "add /Settings {'Type':'small','Image':'i'}", want: "none"},
 		{name: "whole and unreadable", unknown: password, patch: "add /Password 'SENTINEL'", want: "add /Password 'SENTINEL'"},
 		{name: "whole, then edited", unknown: []string{"/Settings"}, patch: "add /Settings {}; add /Settings/Type 'a'", want: "add /Settings {'Type':'a'}"},
-		{name: "whole over a hidden part", hidden: settings, adjust: hiddenKey, patch: "add /Settings {'Image':'i','Type':'small'}", want: "add /Settings {'Image':'i','Type':'small'}", findings: "dropped /Settings/Key"},
-		{name: "whole over a lossy part", hidden: settings, adjust: lossy, patch: "add /Settings {'Image':'i','Type':'small'}", want: "add /Settings {'Image':'i','Type':'small'}", findings: "dropped /Settings/Newer"},
+		{name: "whole over a hidden part", hidden: settings, adjust: allow(hiddenKey), patch: "add /Settings {'Image':'i','Type':'small'}", want: "add /Settings {'Image':'i','Type':'small'}", findings: "dropped /Settings/Key"},
+		{name: "whole over a lossy part", hidden: settings, adjust: allow(lossy), patch: "add /Settings {'Image':'i','Type':'small'}", want: "add /Settings {'Image':'i','Type':'small'}", findings: "dropped /Settings/Newer"},
 		{name: "beside a hidden part", hidden: settings, adjust: hiddenKey, patch: "add /Settings/Type 'b'", want: "blocked", findings: "would-lose /Settings/Key"},
 		{name: "beside a lossy part", hidden: settings, adjust: lossy, patch: "add /Settings/Type 'b'", want: "blocked", findings: "lossy-setting /Settings/Newer"},
 		{name: "inside unreadable", unknown: []string{"/Settings"}, patch: "replace /Settings/Type 'SENTINEL'", want: "blocked", findings: "unreadable /Settings"},
@@ -191,6 +199,7 @@ func TestIndexes(t *testing.T) {
 		{name: "copy one of several", live: zones, patch: "copy /Zones/1 /Body", want: "blocked", findings: "ambiguous-index /Zones"},
 		{name: "hydrated list", hidden: `'Settings':{'Hosts':['a','b']}`, patch: "remove /Settings/Hosts/0", want: "blocked", findings: "ambiguous-index /Settings/Hosts"},
 		{name: "ordered", live: `'Steps':['a','b']`, patch: "remove /Steps/0", want: "add /Steps ['b']"},
+		{name: "ordered, but counted in a declaration", live: `'Steps':['a','b']`, adjust: func(r *ccpatch.RepairRequest) { r.IndexesDeclared = true }, patch: "remove /Steps/0", want: "blocked", findings: "ambiguous-index /Steps"},
 		{name: "the only item", live: `'Zones':['a']`, patch: "replace /Zones/0 'b'", want: "add /Zones ['b']"},
 		{name: "insert", live: zones, patch: "add /Zones/1 'c'; replace /Zones/1 'd'", want: "add /Zones ['a','d','b']"},
 		{name: "after a test", live: tags, patch: "test /Tags/1/Key 'b'; remove /Tags/1", want: "add /Tags [{'Key':'a','Value':'1'}]"},
@@ -201,6 +210,21 @@ func TestIndexes(t *testing.T) {
 		{name: "every value, but no key", live: tags, patch: "replace /Tags/0/Value '2'; replace /Tags/1/Value '3'", want: "blocked", findings: "ambiguous-index /Tags"},
 		{name: "the caller's own list", live: zones, patch: "replace /Zones ['c','d']; remove /Zones/0", want: "add /Zones ['d']"},
 		{name: "AWS's tags stay", live: `'Tags':[{'Key':'aws:x','Value':'1'}]`, patch: "replace /Tags [{'Key':'a','Value':'1'}]", want: "add /Tags [{'Key':'a','Value':'1'},{'Key':'aws:x','Value':'1'}]"},
+	})
+}
+
+func TestAnIndexNeverBecomesAName(t *testing.T) {
+	const policy = `'Policy':{'Statement':{'Action':'a','Effect':'Allow'}}`
+	run(t, []scenario{
+		{name: "a single statement", live: policy, patch: "add /Policy/Statement/0/Action 'b'", want: "add /Policy {'Statement':[{'Action':'b','Effect':'Allow'}]}"},
+		{name: "a second statement", live: policy, patch: "add /Policy/Statement/- {'Action':'b','Effect':'Deny'}", want: "add /Policy {'Statement':[{'Action':'a','Effect':'Allow'},{'Action':'b','Effect':'Deny'}]}"},
+		{name: "a second action", live: policy, patch: "add /Policy/Statement/0/Action/1 'b'", want: "add /Policy {'Statement':[{'Action':['a','b'],'Effect':'Allow'}]}"},
+		{name: "a statement that is not there", live: policy, patch: "replace /Policy/Statement/1/Action 'b'", want: "blocked", findings: "no-such-path /Policy/Statement/1"},
+		{name: "an effect is no list", live: policy, patch: "add /Policy/Statement/0/Effect/0 'Deny'", want: "blocked", findings: "no-such-path /Policy/Statement/0/Effect/0"},
+		{name: "another object", live: `'Free':{'Rules':{'A':1}}`, patch: "add /Free/Rules/0/A 2", want: "blocked", findings: "no-such-path /Free/Rules"},
+		{name: "appending to an object", live: `'Free':{'Rules':{}}`, patch: "add /Free/Rules/- 2", want: "blocked", findings: "no-such-path /Free/Rules"},
+		{name: "a missing parent", live: `'Free':{'A':1}`, patch: "add /Free/Rules/0/A 2", want: "blocked", findings: "no-such-path /Free/Rules"},
+		{name: "names that are numbers", live: `'Free':{'200':'a'}`, patch: "add /Free/404 'b'", want: "add /Free/404 'b'"},
 	})
 }
 

@@ -1,0 +1,95 @@
+package repair
+
+import (
+	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// A tool makes its patch by comparing two declarations. Given the first of them, the prior,
+// the patch gives the second, and the planner carries the difference over to the resource.
+
+// interpretOnPrior applies the patch to the prior. It returns a mismatch if the patch cannot have been made from it.
+func (r *repairer) interpretOnPrior() (in *interpreter, refusal, mismatch *patch.Finding) {
+	in = &interpreter{repairer: r, start: r.Prior, fromPrior: true}
+	if r.PriorPredatesRefresh {
+		mismatch = in.refreshPrior()
+		if mismatch != nil {
+			return nil, nil, mismatch
+		}
+	}
+	in.root = &place{value: in.start}
+	for i := range r.Patch {
+		op := &r.Patch[i]
+		if reason := in.misfit(op); reason != "" {
+			return nil, nil, priorMismatch(op.Path, reason)
+		}
+		switch refusal := in.apply(op); {
+		case refusal == nil:
+		case refusal.Code == codes.NoSuchPath:
+			return nil, nil, priorMismatch(op.Path, "is not a place in the last declaration")
+		default:
+			return nil, refusal, nil
+		}
+	}
+	return in, in.finish(r.Schema.Root(), in.root), nil
+}
+
+func priorMismatch(path document.Path, reason string) *patch.Finding {
+	mismatch := warning(codes.PriorMismatch, path, reason+", so the patch was not made from that declaration and is read without it", "")
+	return &mismatch
+}
+
+// misfit says why a comparison that starts from the prior cannot have given the operation, or returns "".
+func (in *interpreter) misfit(op *Operation) string {
+	if op.Name == opTest {
+		return "is tested by the patch, and a test is about the resource itself"
+	}
+	n := in.Schema.At(op.Path)
+	// After a refresh, the readable values are those of the resource and say nothing about the prior.
+	if in.PriorPredatesRefresh && !n.Is(schema.WriteOnly) {
+		return ""
+	}
+	held, _ := in.read(op.Path, testing)
+	switch op.Name {
+	case opRemove, opReplace:
+		if !held.Exists() {
+			return "is changed by the patch, but the last declaration does not have it"
+		}
+	case opAdd:
+		// Providers add their write-only values to every patch, changed or not.
+		if n.Holds(schema.WriteOnly) || len(op.Path) == 0 {
+			return ""
+		}
+		parent, _ := in.read(op.Path[:len(op.Path)-1], testing)
+		if !parent.IsSet() {
+			return "is added by the patch inside a value that the last declaration does not have"
+		}
+		if parent.Kind() == document.Array {
+			return ""
+		}
+	}
+	if op.Value.Exists() && document.Equal(held, op.Value) {
+		return "is set by the patch to the value that the last declaration has already"
+	}
+	return ""
+}
+
+// declareFromPrior returns the planner's request. Both declarations are cut down to the properties
+// that the patch writes or that hold write-only values, since the others stay as they are.
+func (in *interpreter) declareFromPrior() patch.Request {
+	relevant := func(_ int, key string, member document.Value) document.Value {
+		if in.writes(key) || in.Schema.Root().Member(key).Holds(schema.WriteOnly) {
+			return member
+		}
+		if document.Equal(member, in.Live.Get(key)) {
+			return member // It shows that the prior is a whole declaration.
+		}
+		return document.Value{}
+	}
+	request := in.Request.Request
+	request.Prior, request.Desired = in.start.Map(relevant), in.root.current().Map(relevant)
+	request.OnlyChanges, request.Partial = true, false
+	return request
+}
