@@ -134,8 +134,6 @@ const (
 	DefaultVersion = "default-version-fails"
 	// Incomplete means that the Terraform plan is incomplete.
 	Incomplete = "incomplete-plan"
-	// WrongItem means that the provider's patch uses a list index at which AWS holds another item.
-	WrongItem = "wrong-item"
 	// SentAgain means that the provider sends an unchanged write-only value, and the service acts on it.
 	SentAgain = "sent-again"
 	// ExecRefuses means that cc-patch exec would refuse the provider's patch, since no repair of it is safe.
