@@ -9,8 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	jsonata "github.com/blues/jsonata-go"
-
 	"github.com/ccpatch/ccpatch/internal/document"
 )
 
@@ -18,7 +16,7 @@ import (
 // that say how the service respells a declared value.
 type Transform struct {
 	text         string
-	alternatives func() ([]*jsonata.Expr, error)
+	alternatives func() ([]*meteredExpression, error)
 }
 
 // evaluating serialises the JSONata library, which keeps each call's context in its shared functions.
@@ -28,12 +26,14 @@ var evaluating sync.Mutex
 var patternSyntax = regexp.MustCompile(`"[^"\s]*(\.[*+]|\][*+{]|\^)[^"]*"`)
 
 func newTransform(text string) *Transform {
-	return &Transform{text: text, alternatives: sync.OnceValues(func() (compiled []*jsonata.Expr, err error) {
+	return &Transform{text: text, alternatives: sync.OnceValues(func() (compiled []*meteredExpression, err error) {
 		for alternative := range strings.SplitSeq(text, "$OR") {
-			expression, compileErr := jsonata.Compile(alternative)
-			if err = errors.Join(err, compileErr); compileErr == nil {
-				compiled = append(compiled, expression)
+			expression, compileErr := compileMetered(alternative)
+			if compileErr != nil {
+				err = errors.Join(err, compileErr)
+				continue
 			}
+			compiled = append(compiled, expression)
 		}
 		return compiled, err
 	})}
@@ -51,7 +51,7 @@ func (t *Transform) YieldsPattern() bool { return patternSyntax.MatchString(t.te
 
 // Results evaluates every alternative on the object that holds the value.
 // Expressions name their input from there or from the root, so the
-// object is laid over root. An alternative that fails has no result.
+// object is laid over root. An alternative that fails, or that would take too long, has no result.
 func (t *Transform) Results(root, parent document.Value) []document.Value {
 	scope := map[string]any{}
 	for _, object := range []document.Value{root, parent} {
@@ -77,12 +77,12 @@ func toFloat(digits string) float64 {
 	return number
 }
 
-func evaluate(expression *jsonata.Expr, scope map[string]any) (result document.Value) {
+func evaluate(expression *meteredExpression, scope map[string]any) (result document.Value) {
 	evaluating.Lock()
 	defer evaluating.Unlock()
 	// The library panics on some inputs, and a failure only means "different".
 	defer func() { _ = recover() }()
-	output, err := expression.Eval(scope)
+	output, err := expression.eval(scope)
 	if err != nil {
 		return result
 	}

@@ -52,6 +52,9 @@ func (s *Schema) arrange(violations []Violation) []Violation {
 
 // askValidator has the JSON Schema library judge a whole value.
 func (n *Node) askValidator(value document.Value) ([]Violation, error) {
+	if !n.schema.affordsValidating(n.facets[0], value) {
+		return nil, errTooManyAlternatives
+	}
 	compiled := n.compiled.Load()
 	if compiled == nil {
 		compiled = n.schema.compile(n.facets[0])
@@ -94,7 +97,7 @@ func (n *Node) flatten(failure *jsonschema.ValidationError) []Violation {
 		violations = []Violation{{path, "pattern", "must match the pattern " + fault.Want, !n.schema.validator.pattern(fault.Want).isCertain(fault.Got)}}
 	case *kind.AdditionalProperties:
 		// A map's keys are admitted by a pattern.
-		members(fault.Properties, KeywordExtra, "is not a member that the schema allows", n.At(path).IsMap())
+		members(fault.Properties, KeywordExtra, "is not a property that the schema allows", n.At(path).IsMap())
 	default:
 		message, unsure := describe(fault)
 		violations = []Violation{{path, strings.Join(fault.KeywordPath(), "/"), message, unsure}}
@@ -134,9 +137,11 @@ func (n *Node) closestBranch(failure *jsonschema.ValidationError) []Violation {
 func distance(violations []Violation, path document.Path) int {
 	total := 0
 	for _, v := range violations {
+		isAboutPresence := v.Keyword == KeywordRequired || v.Keyword == KeywordExtra
+		hasWrongMembers := isAboutPresence && len(v.Path) == len(path)+1
 		switch {
 		case v.Unsure:
-		case len(v.Path) == len(path) || len(v.Path) == len(path)+1 && (v.Keyword == KeywordRequired || v.Keyword == KeywordExtra):
+		case len(v.Path) == len(path) || hasWrongMembers:
 			total += 100
 		default:
 			total++
@@ -164,11 +169,11 @@ func describe(fault jsonschema.ErrorKind) (message string, unsure bool) {
 	case *kind.MaxItems:
 		return fmt.Sprintf("must have at most %d items", f.Want), false
 	case *kind.MinProperties:
-		return fmt.Sprintf("must have at least %d members", f.Want), false
+		return fmt.Sprintf("must have at least %d entries", f.Want), false
 	case *kind.MaxProperties:
-		return fmt.Sprintf("must have at most %d members", f.Want), false
+		return fmt.Sprintf("must have at most %d entries", f.Want), false
 	case *kind.UniqueItems:
-		return "must not hold an item twice", false
+		return "must not contain the same item twice", false
 	case *kind.Minimum:
 		return "must be at least " + decimal(f.Want), false
 	case *kind.Maximum:

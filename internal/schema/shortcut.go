@@ -9,12 +9,12 @@ import (
 )
 
 // violations returns the violations in a value, with paths from the value down. Most of a schema gives
-// only types and names, which the nodes know already, so the validator is asked about the places that are left in doubt.
+// only types and names, which the nodes know already, so the validator is asked only about the other places.
 func (n *Node) violations(value document.Value) (found []Violation, err error) {
 	switch {
 	case n.Is(ReadOnly) || len(n.facets) == 0:
 		return nil, nil
-	case n.isInDoubt(value):
+	case n.needsValidator(value):
 		return n.askValidator(value)
 	}
 	for i, member := range value.Members() {
@@ -28,14 +28,19 @@ func (n *Node) violations(value document.Value) (found []Violation, err error) {
 	return found, err
 }
 
-// isInDoubt reports whether a value may be invalid for any other reason than an invalid member or item.
-func (n *Node) isInDoubt(value document.Value) bool {
-	if n.constrained || !n.Allows(value.Kind()) || n.integer && strings.ContainsAny(value.Text(), ".eE") {
+// needsValidator reports whether a value may be invalid for any other reason than an invalid member or item.
+func (n *Node) needsValidator(value document.Value) bool {
+	mayBeFraction := n.integer && strings.ContainsAny(value.Text(), ".eE")
+	if n.constrained || !n.Allows(value.Kind()) || mayBeFraction {
 		return true
 	}
-	return value.Kind() == document.Object &&
-		(slices.ContainsFunc(n.required, func(key string) bool { return !value.Get(key).Exists() }) ||
-			n.closed && slices.ContainsFunc(value.Members(), func(m document.Member) bool { return !n.HasProperty(m.Key) }))
+	if value.Kind() != document.Object {
+		return false
+	}
+	isMissing := func(key string) bool { return !value.Get(key).Exists() }
+	isUndescribed := func(m document.Member) bool { return !n.HasProperty(m.Key) }
+	hasExtraMember := n.closed && slices.ContainsFunc(value.Members(), isUndescribed)
+	return hasExtraMember || slices.ContainsFunc(n.required, isMissing)
 }
 
 // constrains reports whether a keyword of a subschema says more about what is valid than a Node records.
