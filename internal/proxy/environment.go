@@ -2,18 +2,16 @@ package proxy
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"runtime"
 	"slices"
 	"strings"
-)
 
-// childProfile is the profile under which a child with expiring credentials runs.
-const childProfile = "cc-patch-exec"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+)
 
 // credentialVariables would have a child find other credentials than the proxy's.
 var credentialVariables = []string{
@@ -22,9 +20,6 @@ var credentialVariables = []string{
 	"AWS_CONTAINER_CREDENTIALS_RELATIVE_URI", "AWS_CONTAINER_CREDENTIALS_FULL_URI",
 	"AWS_CONTAINER_AUTHORIZATION_TOKEN", "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
 }
-
-// credentialSettings start the names of the settings with which a profile gets credentials.
-var credentialSettings = []string{"aws_", "role_", "source_profile", "credential_", "web_identity_", "sso_", "login_", "mfa_", "external_id", "duration_seconds"}
 
 // Environment is a process's variables by name.
 type Environment map[string]string
@@ -54,7 +49,7 @@ func (env Environment) Settings() (settings []string) {
 }
 
 // Attach changes a child's environment so that it calls the proxy and signs with the proxy's credentials.
-// The default config file is read if env names none. Call the result once the child has ended.
+// Call the result once the child has ended.
 func (p *Proxy) Attach(env Environment, defaultConfigFile string) (cleanUp func(), err error) {
 	if profile := cmp.Or(env["AWS_PROFILE"], env["AWS_DEFAULT_PROFILE"]); profile != "" {
 		env["AWS_PROFILE"] = profile
@@ -63,12 +58,7 @@ func (p *Proxy) Attach(env Environment, defaultConfigFile string) (cleanUp func(
 		delete(env, name)
 	}
 	env["AWS_ENDPOINT_URL_CLOUDCONTROL"] = p.URL()
-	if cmp.Or(env["HTTP_PROXY"], env["http_proxy"], env["ALL_PROXY"], env["all_proxy"]) != "" {
-		direct := strings.TrimPrefix(cmp.Or(env["no_proxy"], env["NO_PROXY"])+",127.0.0.1", ",")
-		if direct != "*,127.0.0.1" {
-			env["NO_PROXY"], env["no_proxy"] = direct, direct
-		}
-	}
+	env.reachLoopbackDirectly()
 	if !p.first.CanExpire {
 		env["AWS_ACCESS_KEY_ID"], env["AWS_SECRET_ACCESS_KEY"] = p.first.AccessKeyID, p.first.SecretAccessKey
 		if p.first.SessionToken != "" {
@@ -77,46 +67,47 @@ func (p *Proxy) Attach(env Environment, defaultConfigFile string) (cleanUp func(
 		return func() {}, nil
 	}
 	// Variables cannot be renewed, so the child asks the proxy. An SDK does that only if its profile has no credentials.
-	config, err := writeConfig(cmp.Or(env["AWS_CONFIG_FILE"], defaultConfigFile), cmp.Or(env["AWS_PROFILE"], "default"))
+	configFile := cmp.Or(env["AWS_CONFIG_FILE"], defaultConfigFile)
+	credentialsFile := cmp.Or(env["AWS_SHARED_CREDENTIALS_FILE"], config.DefaultSharedCredentialsFilename())
+	copied, err := writeConfig(configFile, credentialsFile, cmp.Or(env["AWS_PROFILE"], "default"))
 	if err != nil {
 		return nil, fmt.Errorf("making the command's AWS config file: %w", err)
 	}
-	env["AWS_CONFIG_FILE"], env["AWS_PROFILE"] = config, childProfile
+	env["AWS_CONFIG_FILE"], env["AWS_PROFILE"] = copied, childProfile
 	env["AWS_CONTAINER_CREDENTIALS_FULL_URI"], env["AWS_CONTAINER_AUTHORIZATION_TOKEN"] = p.URL()+credentialsPath, p.credentialsToken
-	return func() { _ = os.Remove(config) }, nil
+	return func() { _ = os.Remove(copied) }, nil
 }
 
-// writeConfig makes a private copy of a config file, with one more profile: the given one without its credentials.
-func writeConfig(original, profile string) (string, error) {
-	text, err := os.ReadFile(original)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
+// reachLoopbackDirectly keeps the child's calls to the proxy from going through an HTTP proxy.
+func (env Environment) reachLoopbackDirectly() {
+	exempt := cmp.Or(env["no_proxy"], env["NO_PROXY"])
+	usesHTTPProxy := cmp.Or(env["HTTP_PROXY"], env["http_proxy"], env["ALL_PROXY"], env["all_proxy"]) != ""
+	if usesHTTPProxy && exempt != "*" {
+		exempt = strings.TrimPrefix(exempt+",127.0.0.1", ",")
+		env["NO_PROXY"], env["no_proxy"] = exempt, exempt
 	}
-	var copied, added strings.Builder
-	section := ""
-	for line := range strings.Lines(string(text)) {
-		setting := strings.TrimSpace(line)
-		heading, isHeading := strings.CutPrefix(setting, "[")
-		if isHeading {
-			heading, _, _ = strings.Cut(heading, "]")
-			section = strings.Trim(strings.TrimPrefix(strings.Join(strings.Fields(heading), " "), "profile "), `"`)
+}
+
+// DisableEndpointVariants turns FIPS and dual-stack endpoints off in the child if cfg's sources ask for them,
+// and returns the names of those that it turned off. The Go SDK refuses to call a custom endpoint, such as
+// the proxy, while either is on, and it has no setting for a single service.
+func (env Environment) DisableEndpointVariants(cfg aws.Config) (names []string) {
+	var fips aws.FIPSEndpointState
+	var dualStack aws.DualStackEndpointState
+	// The child has the environment and the profile, and none of this process's own options.
+	for _, source := range cfg.ConfigSources {
+		switch source := source.(type) {
+		case config.EnvConfig:
+			fips, dualStack = cmp.Or(fips, source.UseFIPSEndpoint), cmp.Or(dualStack, source.UseDualStackEndpoint)
+		case config.SharedConfig:
+			fips, dualStack = cmp.Or(fips, source.UseFIPSEndpoint), cmp.Or(dualStack, source.UseDualStackEndpoint)
 		}
-		// Under another cc-patch exec, the added profile is there already.
-		if section != childProfile {
-			copied.WriteString(line)
-		}
-		givesCredentials := func(prefix string) bool { return strings.HasPrefix(strings.ToLower(setting), prefix) }
-		if section == profile && !isHeading && !slices.ContainsFunc(credentialSettings, givesCredentials) {
-			added.WriteString(line)
-		}
 	}
-	file, err := os.CreateTemp("", "cc-patch-config-")
-	if err != nil {
-		return "", err
+	if fips == aws.FIPSEndpointStateEnabled {
+		env["AWS_USE_FIPS_ENDPOINT"], names = "false", append(names, "FIPS")
 	}
-	_, err = fmt.Fprintf(file, "%s\n[profile %s]\n%s\n", copied.String(), childProfile, added.String())
-	if err = errors.Join(err, file.Close()); err != nil {
-		_ = os.Remove(file.Name())
+	if dualStack == aws.DualStackEndpointStateEnabled {
+		env["AWS_USE_DUALSTACK_ENDPOINT"], names = "false", append(names, "dual-stack")
 	}
-	return file.Name(), err
+	return names
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 
 	"github.com/ccpatch/ccpatch/sandbox"
 )
@@ -27,6 +28,48 @@ func TestAttachWithLastingCredentials(t *testing.T) {
 		" AWS_SECRET_ACCESS_KEY=SENTINEL NO_PROXY=internal,127.0.0.1 http_proxy=http://127.0.0.1:9 no_proxy=internal,127.0.0.1"
 	if got := strings.Join(env.Settings(), " "); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+// become gives this process the child's environment.
+func become(t *testing.T, env Environment) {
+	t.Helper()
+	for name := range ParseEnvironment(os.Environ()) {
+		t.Setenv(name, env[name])
+	}
+	for name, value := range env {
+		t.Setenv(name, value)
+	}
+}
+
+func TestAGoChildWithEndpointVariants(t *testing.T) {
+	r := newRig(t, sandbox.Options{})
+	settings := filepath.Join(t.TempDir(), "config")
+	if err := os.WriteFile(settings, []byte("[default]\nuse_dualstack_endpoint = true\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("AWS_CONFIG_FILE", settings)
+	t.Setenv("AWS_USE_FIPS_ENDPOINT", "true")
+	read := func() (aws.Config, error) {
+		cfg, err := config.LoadDefaultConfig(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = cloudcontrol.NewFromConfig(cfg).GetResource(t.Context(), &cloudcontrol.GetResourceInput{TypeName: aws.String(sandbox.GroupType), Identifier: aws.String("web")})
+		return cfg, err
+	}
+	own, err := read()
+	if err == nil {
+		t.Fatal("the SDK now takes a custom endpoint with FIPS, so the child can keep it")
+	}
+	env := ParseEnvironment(os.Environ())
+	if _, err := r.Attach(env, ""); err != nil {
+		t.Fatal(err)
+	}
+	disabled := env.DisableEndpointVariants(own)
+	become(t, env)
+	if _, err := read(); err != nil || r.Requests() != 1 || len(disabled) != 2 {
+		t.Errorf("with %v turned off, the proxy got %d requests: %v", disabled, r.Requests(), err)
 	}
 }
 
@@ -47,10 +90,16 @@ func sessions(lives ...time.Duration) func(*Options) {
 func TestAChildRenewsItsCredentials(t *testing.T) {
 	r := newRig(t, sandbox.Options{}, sessions(-time.Second, time.Minute))
 	settings := filepath.Join(t.TempDir(), "config")
-	err := os.WriteFile(settings, []byte("[profile dev] # mine\r\nregion = eu-north-1\r\ncredential_process = false\r\n[profile other]\r\nregion = us-west-1"), 0o600)
+	err := os.WriteFile(settings, []byte("[profile dev] # mine\r\nregion = eu-north-1\r\nmax_attempts = 7\r\ncredential_process = false\r\n[profile other]\r\nregion = us-west-1"), 0o600)
 	if err != nil {
 		t.Fatal(err)
 	}
+	// The region in the credentials file wins, as it does in the SDKs.
+	keys := filepath.Join(t.TempDir(), "credentials")
+	if err := os.WriteFile(keys, []byte("[dev]\nregion=eu-west-3\naws_secret_access_key = SENTINEL\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", keys)
 	t.Setenv("AWS_PROFILE", "dev")
 	t.Setenv("AWS_CONFIG_FILE", settings)
 	env := ParseEnvironment(os.Environ())
@@ -58,18 +107,16 @@ func TestAChildRenewsItsCredentials(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	copied, _ := os.ReadFile(env["AWS_CONFIG_FILE"])
+	if text := string(copied); strings.Contains(text, "SENTINEL") || strings.Count(text, "eu-north-1") != 1 {
+		t.Errorf("the child's config holds a key, or a setting twice:\n%s", text)
+	}
 	delete(env, "AWS_REGION")
-	for _, setting := range os.Environ() {
-		name, _, _ := strings.Cut(setting, "=")
-		t.Setenv(name, env[name])
-	}
-	for name, value := range env {
-		t.Setenv(name, value)
-	}
+	become(t, env)
 	var held []aws.Credentials
 	for range 2 {
 		child, err := config.LoadDefaultConfig(t.Context())
-		if err != nil || child.Region != "eu-north-1" {
+		if err != nil || child.Region != "eu-west-3" || child.RetryMaxAttempts != 7 {
 			t.Fatalf("the child's region is %q: %v", child.Region, err)
 		}
 		key, err := child.Credentials.Retrieve(t.Context())
