@@ -60,7 +60,7 @@ func (r *repairer) diagnose(plan *patch.Plan) ([]Verdict, []patch.Finding) {
 
 func (s *strictPatcher) try(op *Operation) Verdict {
 	if op.unrooted {
-		return Verdict{Outcome: Unconfirmed, Reason: "the pointer lacks its leading slash, so AWS is expected to skip its first part"}
+		return Verdict{Outcome: Unconfirmed, Reason: "The path has no leading slash, so AWS is expected to skip its first part."}
 	}
 	verdict := s.apply(op)
 	for _, path := range []document.Path{op.From, op.Path} {
@@ -71,7 +71,7 @@ func (s *strictPatcher) try(op *Operation) Verdict {
 		}
 	}
 	if verdict.Outcome == Accepted && len(op.Path) == 0 && op.Name != opTest {
-		return Verdict{Outcome: Unconfirmed, Reason: "it swaps the whole model, and how AWS checks that is not known"}
+		return Verdict{Outcome: Unconfirmed, Reason: "The operation replaces the whole resource, and it is not known how AWS checks that."}
 	}
 	return verdict
 }
@@ -89,7 +89,7 @@ func (r *repairer) writeOnlyAround(path document.Path) document.Path {
 }
 
 func writeOnlyVerdict(op *Operation, pointer document.Path, applied Verdict) Verdict {
-	reason := fmt.Sprintf("%s is write-only, so the model that AWS patches lacks it; it takes only an add of the whole value", pointer)
+	reason := fmt.Sprintf("%s is write-only, so it is missing from the document that AWS patches. AWS accepts only an add operation with the whole value.", pointer)
 	switch {
 	case applied.Outcome == Refused:
 		return Verdict{Outcome: Refused, Error: applied.Error, Reason: reason}
@@ -108,7 +108,7 @@ func (s *strictPatcher) apply(op *Operation) Verdict {
 	switch op.Name {
 	case opTest:
 		if !document.Equal(s.root.at(op.Path).current(), value) {
-			return refused("the read does not hold that value", "[TEST Operation] value mismatch")
+			return refused("GetResource returns another value here.", "[TEST Operation] value mismatch")
 		}
 		return Verdict{Outcome: Accepted}
 	case opMove, opCopy:
@@ -117,7 +117,7 @@ func (s *strictPatcher) apply(op *Operation) Verdict {
 			return missing(op, op.From, ":")
 		}
 		if s.carried > maxCarried || !s.carried.admits(source.current()) {
-			return Verdict{Outcome: Unconfirmed, Reason: "the patch moves and copies too much to follow"}
+			return Verdict{Outcome: Unconfirmed, Reason: "The patch moves and copies too much data for its result to be worked out."}
 		}
 		value = source.current()
 		if op.Name == opMove && len(op.From) > 0 {
@@ -143,7 +143,7 @@ func (s *strictPatcher) write(op *Operation, value document.Value) Verdict {
 	case op.Name == opReplace:
 		return missing(op, op.Path, " :")
 	case op.Name == opRemove && !parent.isList():
-		return Verdict{Outcome: Accepted, Reason: "nothing is there, so it does nothing"}
+		return Verdict{Outcome: Accepted, Reason: "There is no value at this path, so the operation does nothing."}
 	case op.Name == opRemove:
 		return outOfBounds(op, parent)
 	}
@@ -155,12 +155,12 @@ func (s *strictPatcher) write(op *Operation, value document.Value) Verdict {
 
 // missing returns AWS's error for a path that leads nowhere. AWS puts a space before the colon when only the last key is missing.
 func missing(op *Operation, path document.Path, colon string) Verdict {
-	return refused("the read holds nothing at this path; reads leave out unset and empty values",
+	return refused("GetResource returns nothing at this path. It leaves out values that are unset or empty.",
 		"[%s Operation] noSuchPath in source, path provided%s /%s", strings.ToUpper(op.Name), colon, path)
 }
 
 func outOfBounds(op *Operation, list *place) Verdict {
-	return refused(fmt.Sprintf("the list has %d items, counted from 0", len(list.items)),
+	return refused(fmt.Sprintf("The list has %d items, and the first has the index 0.", len(list.items)),
 		"[%s Operation] index Out of bound, index is greater than %d", strings.ToUpper(op.Name), len(list.items))
 }
 
@@ -174,7 +174,7 @@ func (r *repairer) blame(verdicts []Verdict, patterns []document.Path, read, pat
 			if verdicts[i].Outcome == Accepted && slices.ContainsFunc(r.Patch[i].targets(), pattern.Overlaps) {
 				verdicts[i].Outcome = Refused
 				verdicts[i].Error = fmt.Sprintf("%s: Invalid patch update: %s [/properties%s] cannot be updated", code, list, pattern)
-				verdicts[i].Reason = fmt.Sprintf("it changes %s, which is %s", pattern, trait)
+				verdicts[i].Reason = fmt.Sprintf("The operation changes %s, which is %s.", pattern, trait)
 				break
 			}
 		}

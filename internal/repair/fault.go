@@ -14,7 +14,7 @@ import (
 // faults returns what is wrong with the model that AWS would hand to the update handler.
 func (r *repairer) faults(plan *patch.Plan, patched document.Value, verdicts []Verdict) []patch.Finding {
 	if len(r.Patch) == 0 {
-		return []patch.Finding{warning(codes.EmptyPatch, nil, "an empty patch is accepted, and is reported to stay PENDING", "make no call")}
+		return []patch.Finding{warning(codes.EmptyPatch, nil, "The patch is empty. Cloud Control accepts it, but users report that the request then stays PENDING.", "Do not send the update.")}
 	}
 	// A value that a refused operation aims at is that operation's fault already.
 	var failed []document.Path
@@ -29,7 +29,7 @@ func (r *repairer) faults(plan *patch.Plan, patched document.Value, verdicts []V
 		required := slices.ContainsFunc(faults, func(f patch.Finding) bool { return f.Path == pattern.String() })
 		if n.Is(schema.OutermostWriteOnly) && !n.Is(schema.Directive|schema.CreateOnly|schema.KeptIfOmitted) && !required &&
 			patched.Count(pattern) < min(r.base.Count(pattern), plan.Target.Count(pattern)) && !slices.ContainsFunc(failed, pattern.Overlaps) {
-			faults = append(faults, warning(codes.Omitted, pattern, "is write-only and set, and the patch leaves it out, so the update may silently drop it", "send it again"))
+			faults = append(faults, warning(codes.Omitted, pattern, "This write-only value is set, but the patch leaves it out, so the update may remove it without saying so.", "Add the value to the patch."))
 		}
 	}
 	faults = append(faults, r.wiped(plan, patched)...)
@@ -56,7 +56,7 @@ func (r *repairer) wiped(plan *patch.Plan, patched document.Value) (faults []pat
 		for _, path := range appendMissing(nil, pattern, r.base.At(pattern), patched.At(pattern)) {
 			if plan.Target.Has(path) {
 				faults = append(faults, warning(codes.Dropped, path,
-					"is set now and was never declared, but the patch sends the write-only value around it whole and without it, so AWS would remove it", ""))
+					"This setting was never declared, and the patch replaces the write-only value that holds it, so AWS would remove it.", ""))
 			}
 		}
 	}
@@ -81,9 +81,9 @@ func (r *repairer) violations(plan *patch.Plan, patched document.Value) []patch.
 		if violation.Unsure || inTarget[path.String()+violation.Message] {
 			continue
 		}
-		message := violation.Message + ", so AWS refuses the patched model with Model validation failed"
+		message := `After the patch, AWS would answer "Model validation failed": ` + violation.Message
 		if violation.Keyword == schema.KeywordRequired && len(path) > 0 {
-			message = fmt.Sprintf("is required, and the patched model lacks it, so AWS answers: Model validation failed (#%s: required key [%s] not found)",
+			message = fmt.Sprintf("This property is required, but it is missing after the patch, so AWS would answer: Model validation failed (#%s: required key [%s] not found).",
 				path[:len(path)-1], path[len(path)-1])
 		}
 		faults = append(faults, *refuse(codes.Invalid, path, message, ""))
@@ -99,11 +99,12 @@ func appendConflicts(faults []patch.Finding, n *schema.Node, path document.Path,
 		}
 		if set := slices.DeleteFunc(slices.Clone(rule.Members), func(key string) bool { return !patched.Get(key).IsSet() }); len(set) > 1 {
 			faults = append(faults, warning(codes.Exclusive, path,
-				"keeps both "+strings.Join(set, " and ")+", as reads return them, and the update can then fail after it is accepted", "send only one"))
+				"Cloud Control returns both "+strings.Join(set, " and ")+", but an update accepts only one. The patch keeps both, so the update can fail after it starts.",
+				"Remove one of them in the patch."))
 		}
 	}
 	if n.Is(schema.Tags) && systemTags(patched) < systemTags(target) {
-		faults = append(faults, warning(codes.Omitted, path, "leaves out AWS's own aws: tags, which makes some updates fail", "send them again"))
+		faults = append(faults, warning(codes.Omitted, path, "The patch removes tags that start with aws:. They belong to AWS, and some updates fail without them.", "Keep those tags in the list."))
 	}
 	for i, member := range patched.Members() {
 		if segment := patched.Segment(i); member.Value.IsContainer() {

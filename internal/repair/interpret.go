@@ -83,12 +83,12 @@ func (in *interpreter) apply(op *Operation) *patch.Finding {
 	case !value.Exists():
 		return noSuchPath(op.From)
 	case !in.carried.admits(value):
-		return refuse(codes.PatchTooLarge, op.From, fmt.Sprintf("would make the patch move and copy more than the limit of %d MiB", maxCarried>>20), "put the values themselves in the patch")
+		return refuse(codes.PatchTooLarge, op.From, fmt.Sprintf("With this value, the patch moves and copies more than the limit of %d MiB.", maxCarried>>20), "Put the values themselves in the patch.")
 	case in.holdsSecret(op.From, value) && !in.holdsSecret(op.Path, value):
-		return refuse(codes.Unreadable, op.From, "is a secret, and the patch would copy it to a property that is not kept secret", "put the value itself in the patch")
+		return refuse(codes.Unreadable, op.From, "This value is a secret, and the patch would copy it to a property that is not kept secret.", "Put the value itself in the patch.")
 	case op.Name == opCopy:
 	case len(op.Path) > len(op.From) && slices.Equal(op.From, op.Path[:len(op.From)]):
-		return refuse(codes.NoSuchPath, op.From, "cannot be moved into itself", "")
+		return refuse(codes.NoSuchPath, op.From, "The patch moves this value into itself.", "")
 	default:
 		if refusal := in.write(op.From, removing, nil); refusal != nil {
 			return refusal
@@ -127,8 +127,8 @@ func (in *interpreter) descend(path document.Path, how access) (*place, *patch.F
 		}
 		n = n.Inside(container.value, segment)
 		if in.isUnreadable(n, path[:depth+1], container, child) {
-			return nil, refuse(codes.Unreadable, path[:depth+1], "is write-only and could not be read, so the patch cannot change a part of it",
-				"send the whole value with one add operation, or give the declaration that the patch was made from")
+			return nil, refuse(codes.Unreadable, path[:depth+1], "This value is write-only and could not be read, so the patch cannot change a part of it.",
+				"Send the whole value with one add operation, or give the declaration that the patch was made from.")
 		}
 		if child == nil {
 			// Only an add can make an item, and no other operation can do without one.
@@ -190,7 +190,7 @@ func (in *interpreter) read(path document.Path, how access) (document.Value, *pa
 	isRebuilt := n.Is(schema.WriteOnly) && held != nil && !held.own && !in.fromPrior
 	partlyHidden := isRebuilt && slices.ContainsFunc(slices.Concat(in.Hidden, in.Lossy), path.Overlaps)
 	if partlyHidden || in.isUnreadable(n, path, parent, held) {
-		return document.Value{}, refuse(codes.Unreadable, path, "is write-only and could not be read, so the patch cannot test, move or copy it", "")
+		return document.Value{}, refuse(codes.Unreadable, path, "This value is write-only and could not be read, so the patch cannot test, move or copy it.", "")
 	}
 	return held.current(), nil
 }
@@ -202,7 +202,7 @@ func (in *interpreter) test(op *Operation) *patch.Finding {
 	}
 	// A caller that tests a parent of write-only values has seen it without them.
 	if !document.Equal(held, op.Value) && !document.Equal(in.asRead(op.Path, held), op.Value) {
-		return refuse(codes.TestFailed, op.Path, "does not have the value that the patch tests for", "read the resource again")
+		return refuse(codes.TestFailed, op.Path, "The resource does not have the value that the patch tests for.", "Read the resource again, and make a new patch.")
 	}
 	container, n, repeatable := in.root, in.Schema.Root(), true
 	for depth, segment := range op.Path {
@@ -225,7 +225,7 @@ func (in *interpreter) test(op *Operation) *patch.Finding {
 func (in *interpreter) write(path document.Path, how access, value *place) *patch.Finding {
 	if len(path) == 0 {
 		if value.current().Kind() != document.Object {
-			return refuse(codes.NoSuchPath, nil, "the whole model can only be replaced by an object", "")
+			return refuse(codes.NoSuchPath, nil, "The patch replaces the whole resource with something that is not an object.", "")
 		}
 		in.root = value
 		return nil
@@ -249,7 +249,7 @@ func (in *interpreter) write(path document.Path, how access, value *place) *patc
 	held := parent.child(key)
 	if in.isUnreadable(n, path, parent, held) {
 		if n.Is(schema.CreateOnly) && how != inserting {
-			return refuse(codes.CreateOnly, path, "is create-only, so changing it needs a new resource", "replace the resource")
+			return refuse(codes.CreateOnly, path, "This property can be set only when the resource is created.", "Replace the resource to change it.")
 		}
 		in.unreadable = append(in.unreadable, path)
 		if how == removing {
@@ -258,7 +258,7 @@ func (in *interpreter) write(path document.Path, how access, value *place) *patc
 	}
 	setsReadOnly := n.Is(schema.ReadOnly) && value.current().IsSet()
 	if setsReadOnly && !document.Equal(n.Coerce(value.current()), n.Coerce(held.current())) {
-		return refuse(codes.ReadOnly, path, "is read-only, so no update can set it", "take the operation out of the patch")
+		return refuse(codes.ReadOnly, path, "This property is read-only, so no update can set it.", "Take the operation out of the patch.")
 	}
 	in.root.markEdited(path)
 	if how != inserting && !parent.remove(key) && parent.isList() {
@@ -302,6 +302,6 @@ func (in *interpreter) finish(n *schema.Node, p *place) *patch.Finding {
 }
 
 func noSuchPath(path document.Path) *patch.Finding {
-	return refuse(codes.NoSuchPath, path, "does not exist in the resource, even among its write-only values",
-		"check the path against the resource, which may have changed since the patch was made")
+	return refuse(codes.NoSuchPath, path, "The resource has nothing at this path, even among its write-only values.",
+		"Check the path against the resource, which may have changed since the patch was made.")
 }

@@ -90,12 +90,12 @@ func (in *interpreter) ambiguousIndex(use indexUse) *patch.Finding {
 	found := fmt.Sprintf("In the resource, index %s is now %s", index, in.describe(use))
 	if in.fromPrior {
 		return refuse(codes.AmbiguousIndex, list,
-			"has changed since the tool's state was saved, and the patch picks an item by its index. "+found+", but the tool may have meant another item",
-			"save the tool's plan to a file and apply that file, since a saved plan shows the order that the tool used")
+			"This list has changed since the tool's state was saved, and the patch picks an item by its index. "+found+", but the tool may have meant another item.",
+			"Save the tool's plan to a file and apply that file, or refresh the state first. Either shows the order that the tool uses.")
 	}
 	return refuse(codes.AmbiguousIndex, list,
-		"has several items, and the patch picks one by its index. "+found+", but the patch's author may have counted them in another order",
-		"give the declaration that the patch was made from, send the whole list, or put a test of the item's key before the operation")
+		"This list has several items, and the patch picks one by its index. "+found+", but the patch's author may have counted them in another order.",
+		"Give the declaration that the patch was made from, send the whole list, or put a test of the item's key before the operation.")
 }
 
 // describe names an item for people, without showing a secret.
@@ -119,7 +119,7 @@ func (in *interpreter) indexFindings() []patch.Finding {
 	}
 	findings := make([]patch.Finding, len(in.indexes))
 	for i, use := range in.indexes {
-		message := fmt.Sprintf("is taken to mean %s, which has that index in %s", in.describe(use), source)
+		message := fmt.Sprintf("This index means %s, which has that position in %s.", in.describe(use), source)
 		findings[i] = patch.Finding{Code: codes.IndexMeant, Severity: patch.Info, Path: use.path.String(), Message: message}
 	}
 	return findings
@@ -149,8 +149,8 @@ func (in *interpreter) wrongItems() (faults []patch.Finding) {
 				continue
 			}
 		}
-		message := fmt.Sprintf("is patched at index %s, which means %s in the last declaration, but AWS would change %s", index, in.describe(use), in.describe(hit))
-		faults = append(faults, warning(codes.WrongItem, listPath, message, "send the whole list"))
+		message := fmt.Sprintf("In the last declaration, index %s is %s, but AWS would change %s.", index, in.describe(use), in.describe(hit))
+		faults = append(faults, warning(codes.WrongItem, listPath, message, "Send the whole list."))
 	}
 	return faults
 }

@@ -28,7 +28,7 @@ func (r *repairer) interpretOnPrior() (in *interpreter, refusal, mismatch *patch
 		switch refusal := in.apply(op); {
 		case refusal == nil:
 		case refusal.Code == codes.NoSuchPath:
-			return nil, nil, priorMismatch(op.Path, "is not a place in the last declaration")
+			return nil, nil, priorMismatch(op.Path, "The patch uses this path, but the last declaration does not have it.")
 		default:
 			return nil, refusal, nil
 		}
@@ -37,14 +37,14 @@ func (r *repairer) interpretOnPrior() (in *interpreter, refusal, mismatch *patch
 }
 
 func priorMismatch(path document.Path, reason string) *patch.Finding {
-	mismatch := warning(codes.PriorMismatch, path, reason+", so the patch was not made from that declaration and is read without it", "")
+	mismatch := warning(codes.PriorMismatch, path, reason+" The last declaration is therefore not used to repair this patch.", "")
 	return &mismatch
 }
 
 // misfit says why a comparison that starts from the prior cannot have given the operation, or returns "".
 func (in *interpreter) misfit(op *Operation) string {
 	if op.Name == opTest {
-		return "is tested by the patch, and a test is about the resource itself"
+		return "The patch tests this value, and a test is about the resource itself."
 	}
 	n := in.Schema.At(op.Path)
 	// After a refresh, the readable values are those of the resource and say nothing about the prior.
@@ -55,7 +55,7 @@ func (in *interpreter) misfit(op *Operation) string {
 	switch op.Name {
 	case opRemove, opReplace:
 		if !held.Exists() {
-			return "is changed by the patch, but the last declaration does not have it"
+			return "The patch changes this value, but the last declaration does not have it."
 		}
 	case opAdd:
 		// Providers add their write-only values to every patch, changed or not.
@@ -64,14 +64,14 @@ func (in *interpreter) misfit(op *Operation) string {
 		}
 		parent, _ := in.read(op.Path[:len(op.Path)-1], testing)
 		if !parent.IsSet() {
-			return "is added by the patch inside a value that the last declaration does not have"
+			return "The patch adds this inside a value that the last declaration does not have."
 		}
 		if parent.Kind() == document.Array {
 			return ""
 		}
 	}
 	if op.Value.Exists() && document.Equal(held, op.Value) {
-		return "is set by the patch to the value that the last declaration has already"
+		return "The patch sets this to the value that the last declaration has already."
 	}
 	return ""
 }

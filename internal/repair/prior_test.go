@@ -68,13 +68,13 @@ func TestFindingsNameTheItem(t *testing.T) {
 	s := widget(t)
 	secret := func(r *ccpatch.RepairRequest) { r.PriorSecrets = []string{""} }
 	for _, c := range []scenario{
-		{live: tagsAZ, prior: tagsZA, patch: "remove /Tags/0", want: `[index-meant] /Tags/0: is taken to mean the item whose Key is "z", which has that index in the last declaration`},
-		{live: tagsAZ, prior: tagsZA, patch: "remove /Tags/0", want: `[wrong-item] /Tags: is patched at index 0, which means the item whose Key is "z" in the last declaration, but AWS would change the item whose Key is "a"`},
-		{live: `'Steps':['a','b']`, patch: "remove /Steps/1", want: `/Steps/1: is taken to mean the item "b", which has that index in the resource`},
+		{live: tagsAZ, prior: tagsZA, patch: "remove /Tags/0", want: `[index-meant] /Tags/0: This index means the item whose Key is "z", which has that position in the last declaration`},
+		{live: tagsAZ, prior: tagsZA, patch: "remove /Tags/0", want: `[wrong-item] /Tags: In the last declaration, index 0 is the item whose Key is "z", but AWS would change the item whose Key is "a"`},
+		{live: `'Steps':['a','b']`, patch: "remove /Steps/1", want: `/Steps/1: This index means the item "b", which has that position in the resource`},
 		{live: tagsAZ, patch: "remove /Tags/1", want: `In the resource, index 1 is now the item whose Key is "z"`},
 		{hidden: `'Settings':{'Hosts':['SENTINEL']}`, patch: "remove /Settings/Hosts/0", want: "an item with no name that can be shown"},
 		{live: `'Steps':['SENTINEL']`, prior: `'Steps':['SENTINEL']`, adjust: secret, patch: "remove /Steps/0", want: "an item with no name that can be shown"},
-		{hidden: settings, prior: `'Size':1`, patch: "add /Settings {'Type':'large'}", want: "[dropped] /Settings/Image: is set now and was never declared"},
+		{hidden: settings, prior: `'Size':1`, patch: "add /Settings {'Type':'large'}", want: "[dropped] /Settings/Image: This setting was never declared"},
 	} {
 		repaired, err := ccpatch.Repair(s, c.request(s))
 		if err != nil {

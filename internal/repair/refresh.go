@@ -25,7 +25,7 @@ func (in *interpreter) refreshPrior() (mismatch *patch.Finding) {
 	for _, list := range in.refreshedLists {
 		for _, pattern := range in.Schema.WriteOnly() {
 			if list.Covers(pattern) && in.Prior.Has(pattern) {
-				return priorMismatch(list, "holds write-only values, and has changed since the tool's state was saved")
+				return priorMismatch(list, "This list holds write-only values, and has changed since the tool's state was saved.")
 			}
 		}
 	}

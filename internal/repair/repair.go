@@ -144,11 +144,11 @@ func (in *interpreter) plan() (*patch.Plan, *patch.Finding) {
 
 func runPlanner(request patch.Request) (*patch.Plan, *patch.Finding) {
 	if document.TooDeep(string(request.Desired.JSON())) {
-		return nil, refuse(codes.Invalid, nil, "the patched model is "+document.ErrTooDeep.Error(), "")
+		return nil, refuse(codes.Invalid, nil, "After the patch, the resource is "+document.ErrTooDeep.Error()+".", "")
 	}
 	plan, err := patch.Make(request)
 	if err != nil {
-		return nil, refuse(codes.Invalid, nil, strings.NewReplacer("desired: ", "", "\n", "; ").Replace(err.Error()), "")
+		return nil, refuse(codes.Invalid, nil, "The patched resource is not valid: "+strings.NewReplacer("desired: ", "", "\n", "; ").Replace(err.Error()), "")
 	}
 	return &plan, nil
 }
@@ -172,16 +172,16 @@ func (in *interpreter) replaceUnreadParts(request *patch.Request, path document.
 // The tool may be removing them, or may never have known of them, as after an import. A list is
 // always declared whole, so an item that goes is only reported.
 func (in *interpreter) reportDropped(plan *patch.Plan, dropped []document.Path) {
-	const message = "is set now, but the patch sends the write-only value around it whole and without it"
+	const message = "The resource has this now, but the patch replaces the write-only value that holds it and leaves it out."
 	slices.SortFunc(dropped, slices.Compare)
 	for _, path := range slices.CompactFunc(dropped, slices.Equal) {
 		isItem := isIndex(path[len(path)-1]) && in.Schema.At(path[:len(path)-1]).Allows(document.Array)
 		if isItem || document.AnyCovers(in.AllowLoss, path) {
-			plan.Findings = append(plan.Findings, warning(codes.Dropped, path, message+", so it is removed", ""))
+			plan.Findings = append(plan.Findings, warning(codes.Dropped, path, message+" The update removes it.", ""))
 			continue
 		}
-		plan.Findings = append(plan.Findings, *refuse(codes.Dropped, path, message+", and nothing shows whether that is meant",
-			"give the declaration that the patch was made from, put the setting in the patch, or allow the loss of this path"))
+		plan.Findings = append(plan.Findings, *refuse(codes.Dropped, path, message+" Nothing shows whether the tool means to remove it or has never known of it, as after an import.",
+			"Give the declaration that the patch was made from, put the setting in the patch, or allow the loss of this path."))
 		if plan.Action == patch.Update {
 			plan.Action, plan.Operations = patch.Blocked, nil
 		}
@@ -250,8 +250,8 @@ func (in *interpreter) checkUnreadable(plan *patch.Plan, desired document.Value)
 		switch {
 		case n.Is(schema.Directive):
 		case plan.Action == patch.None:
-			return refuse(codes.NothingToSend, path, "cannot be read, and no update can change it as the patch asks",
-				"take the operation out of the patch, or make the change through the service's own API")
+			return refuse(codes.NothingToSend, path, "This value cannot be read, and no update can change it as the patch asks.",
+				"Take the operation out of the patch, or make the change through the service's own API.")
 		case n.Is(schema.KeptIfOmitted) && !desired.Has(path):
 			plan.Findings = append(plan.Findings, patch.NotRemovable(path))
 		}

@@ -68,5 +68,5 @@ func (p *place) mistakesForList(n *schema.Node, segment string) bool {
 }
 
 func notAList(path document.Path) *patch.Finding {
-	return refuse(codes.NoSuchPath, path, "is not a list in the resource, but the patch addresses an item of it by index", "send the whole value with one add operation")
+	return refuse(codes.NoSuchPath, path, "The patch picks an item of this value by its index, but the resource does not have a list here.", "Send the whole value with one add operation.")
 }
