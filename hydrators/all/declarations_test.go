@@ -40,7 +40,9 @@ func TestDeclaredPointersAreInTheRegistry(t *testing.T) {
 			}
 		}
 		for _, pointer := range read.Hidden {
-			if path := document.ParsePointer(pointer); !compiled.Defines(path) || !compiled.At(path).Sensitive() && !slices.Contains(read.Paths, pointer) {
+			path := document.ParsePointer(pointer)
+			hasReason := compiled.At(path).Sensitive() || slices.Contains(read.Paths, pointer)
+			if !compiled.Defines(path) || !hasReason {
 				t.Errorf("%s: the hidden %s is not a secret in the schema", read.Type, pointer)
 			}
 		}

@@ -22,7 +22,11 @@ import (
 )
 
 func TestUpdateOnFixtures(t *testing.T) {
-	schemas := snapshot(t)
+	t.Run("outlines", func(t *testing.T) { updateOnFixtures(t, schemasAt(t, outlinesDir)) })
+	t.Run("registry", func(t *testing.T) { updateOnFixtures(t, snapshot(t)) })
+}
+
+func updateOnFixtures(t *testing.T, schemas *registry.Registry) {
 	for _, c := range loadCases(t) {
 		if len(c.replies) == 0 && c.moto != "" {
 			continue
@@ -57,9 +61,11 @@ func TestUpdateOnMoto(t *testing.T) {
 	}
 }
 
-func snapshot(t *testing.T) *registry.Registry {
-	testenv.Isolate(t, "http://127.0.0.1:9")
-	return registry.New(aws.Config{}, registry.Options{Path: testenv.Schemas(t), Offline: true})
+func snapshot(t *testing.T) *registry.Registry { return schemasAt(t, testenv.Schemas(t)) }
+
+func schemasAt(t *testing.T, path string) *registry.Registry {
+	testenv.Isolate(t, testenv.Nowhere)
+	return registry.New(aws.Config{}, registry.Options{Path: path, Offline: true})
 }
 
 // world is one resource in the sandbox's Cloud Control, with its owning service elsewhere.
