@@ -33,20 +33,34 @@ func Find[T any](items []T, what string, matches func(*T) bool) (*T, error) {
 	return nil, fmt.Errorf("%s: %w", what, ErrNotFound)
 }
 
+// The limits at which a listing is taken to be endless. Both are many times what an account's quotas allow.
+const (
+	maxPages = 10_000
+	maxItems = 250_000
+)
+
+// ErrEndlessListing means that a service kept offering another page.
+var ErrEndlessListing = errors.New("the service's listing does not end")
+
 // Pages gathers the items of every page. Fetch gets nil for the first page, and returns the next page's token.
+// A listing that repeats a token, or goes on past 10,000 pages or 250,000 items, fails with [ErrEndlessListing].
 func Pages[T any](fetch func(token *string) (items []T, next *string, err error)) ([]T, error) {
 	var all []T
+	var token *string
 	seen := map[string]bool{}
-	for token := (*string)(nil); ; {
+	for pages := 1; ; pages++ {
 		items, next, err := fetch(token)
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, items...); next == nil || *next == "" {
+		all = append(all, items...)
+		switch {
+		case aws.ToString(next) == "":
 			return all, nil
-		}
-		if seen[*next] {
-			return nil, errors.New("the service returned the same page token twice")
+		case seen[*next]:
+			return nil, fmt.Errorf("%w: it returned the same page token twice", ErrEndlessListing)
+		case pages == maxPages || len(all) > maxItems:
+			return nil, fmt.Errorf("%w: it offered more after %d pages with %d items", ErrEndlessListing, pages, len(all))
 		}
 		seen[*next], token = true, next
 	}

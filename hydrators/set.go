@@ -73,18 +73,21 @@ func (s *Set) Hydrate(ctx context.Context, resourceSchema *ccpatch.Schema, ident
 	resource := &Resource{Schema: resourceSchema, Identifier: identifier, asked: document.ParsePointers(paths)}
 	jobs := s.jobs(resource)
 	if len(jobs) > 0 && len(live) > 0 {
-		var err error
-		if resource.live, err = document.Parse(live); err != nil {
-			return ccpatch.Hydration{}, fmt.Errorf("live: %w", err)
+		parsed, err := document.Parse(live)
+		if err != nil {
+			return ccpatch.Hydration{}, fmt.Errorf("what GetResource returned is %w", err)
 		}
+		resource.live = parsed
 	}
 	parts := make([]ccpatch.Hydration, len(jobs))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, job := range jobs {
-		group.Go(func() (err error) {
-			if parts[i], err = job.run(ctx, resource); err != nil {
+		group.Go(func() error {
+			part, err := job.run(ctx, resource)
+			if err != nil {
 				return fmt.Errorf("read %s of %s %q: %w", job.subject(), job.read.Type, identifier, NameDenied(err, job.read.Actions...))
 			}
+			parts[i] = part
 			return nil
 		})
 	}

@@ -53,7 +53,8 @@ func describeAssociations(ctx context.Context, client *eks.Client, cluster *stri
 			if err != nil {
 				return err
 			}
-			if associations[i], err = hydrators.Present(out.Association, "pod identity association"); err != nil {
+			associations[i], err = hydrators.Present(out.Association, "pod identity association")
+			if err != nil {
 				return err
 			}
 			// Every association reports this, and false is what an add-on's gets.

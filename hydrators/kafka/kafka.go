@@ -22,7 +22,7 @@ func New(cfg aws.Config) *hydrators.Set {
 		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
 			revision, err := strconv.ParseInt(aws.ToString(r.Text("/LatestRevision/Revision")), 10, 64)
 			if err != nil {
-				return nil, errors.New("the read has no LatestRevision.Revision")
+				return nil, errors.New("GetResource did not return LatestRevision.Revision, which says which revision to read")
 			}
 			out, err := client().DescribeConfigurationRevision(ctx, &kafka.DescribeConfigurationRevisionInput{Arn: r.ID("Arn"), Revision: &revision})
 			if err != nil {

@@ -25,7 +25,9 @@ func New(cfg aws.Config) *hydrators.Set {
 				return hydrators.Object{}, nil
 			}
 			out, err := client().GetKeyRotationStatus(ctx, &kms.GetKeyRotationStatusInput{KeyId: r.ID("KeyId")})
-			if errors.As(err, new(*types.UnsupportedOperationException)) || err == nil && !out.KeyRotationEnabled {
+			cannotRotate := errors.As(err, new(*types.UnsupportedOperationException))
+			rotationIsOff := err == nil && !out.KeyRotationEnabled
+			if cannotRotate || rotationIsOff {
 				return hydrators.Object{}, nil
 			}
 			return out, err

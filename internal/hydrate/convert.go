@@ -82,7 +82,8 @@ func (c *converter) fail(err error) document.Value {
 
 // pick descends along rest, and returns the value there inside the containers that lead to it.
 func (c *converter) pick(n *schema.Node, v reflect.Value, rest document.Path) document.Value {
-	switch v = indirect(v); {
+	v = indirect(v)
+	switch {
 	case !v.IsValid():
 		return document.Value{}
 	case v.Type() == reflect.TypeFor[Unknown](), len(rest) == 0 && c.isSecret():
@@ -110,7 +111,8 @@ func (c *converter) pickItems(n *schema.Node, list reflect.Value, rest document.
 	items, found := make([]document.Value, list.Len()), false
 	for i := range items {
 		c.enter(strconv.Itoa(i))
-		if items[i] = c.pick(n.Item(), list.Index(i), rest); items[i].Exists() {
+		items[i] = c.pick(n.Item(), list.Index(i), rest)
+		if items[i].Exists() {
 			found = true
 		} else {
 			items[i] = document.NewObject()
@@ -132,7 +134,8 @@ func withoutEmpty(value document.Value) document.Value {
 }
 
 func (c *converter) convert(n *schema.Node, v reflect.Value) document.Value {
-	if v = indirect(v); !v.IsValid() || c.err != nil {
+	v = indirect(v)
+	if !v.IsValid() || c.err != nil {
 		return document.Value{}
 	}
 	if len(c.path) > maxDepth {
@@ -185,7 +188,7 @@ func (c *converter) convertKind(n *schema.Node, v reflect.Value) document.Value 
 	case v.Kind() == reflect.Struct, v.Kind() == reflect.Map && v.Type().Key().Kind() == reflect.String:
 		return c.convertMembers(n, v)
 	}
-	return c.fail(fmt.Errorf("a %s is no JSON value", v.Type()))
+	return c.fail(fmt.Errorf("a %s is not a JSON value", v.Type()))
 }
 
 // Text is bytes that the model holds as they are. Other bytes become base64.
@@ -222,7 +225,8 @@ func (c *converter) convertMembers(n *schema.Node, v reflect.Value) document.Val
 	}
 	var members []document.Member
 	for f := range c.fields(n, v) {
-		if c.enter(f.key); !c.isSecret() {
+		c.enter(f.key)
+		if !c.isSecret() {
 			members = append(members, document.Member{Key: f.key, Value: c.convertField(n, f)})
 		}
 		c.leave()
@@ -240,8 +244,11 @@ func (c *converter) isSecret() bool {
 }
 
 func (c *converter) convertField(n *schema.Node, f field) document.Value {
+	emptyCounts := f.entry || n.Requires(f.key)
 	switch {
-	case !f.value.IsValid() || isEmptyCollection(f.value) && !f.entry && !n.Requires(f.key):
+	case !f.value.IsValid():
+		return document.Value{}
+	case isEmptyCollection(f.value) && !emptyCounts:
 		return document.Value{}
 	case f.placed:
 		return c.convert(n.Member(f.key), f.value)

@@ -69,7 +69,8 @@ func (c *converter) structFields(n *schema.Node, v reflect.Value, yield func(fie
 		if name == declared.Name && !c.isSet(f.value, n.Requires(f.key)) {
 			f.value = reflect.Value{}
 		}
-		if f.value = indirect(f.value); !yield(f) {
+		f.value = indirect(f.value)
+		if !yield(f) {
 			return
 		}
 	}
@@ -87,8 +88,10 @@ func fieldName(t reflect.Type, f reflect.StructField) string {
 
 func (c *converter) drops(t reflect.Type, name string) bool {
 	return name == "ResultMetadata" || slices.ContainsFunc(c.Drop, func(dropped string) bool {
-		owner, field, qualified := strings.Cut(dropped, ".")
-		return dropped == name || qualified && field == name && owner == t.Name()
+		if owner, field, qualified := strings.Cut(dropped, "."); qualified {
+			return owner == t.Name() && field == name
+		}
+		return dropped == name
 	})
 }
 
@@ -105,13 +108,18 @@ func (c *converter) place(n *schema.Node, t reflect.Type, name string) (key stri
 		}
 	}
 	// An object that the schema leaves open takes the SDK's names.
-	return name, len(n.Properties()) == 0 && n.Accepts(name) || !n.Allows(document.Object)
+	isOpen := len(n.Properties()) == 0 && n.Accepts(name)
+	return name, isOpen || !n.Allows(document.Object)
 }
 
 // isSet tells an unset field from a zero one. Most are pointers, which settle it;
 // a plain false or 0 counts if the reply spelt it out or the schema requires it.
 func (c *converter) isSet(v reflect.Value, required bool) bool {
-	return !v.IsZero() || v.Kind() != reflect.String && (required || c.reply.spelledOut(v))
+	if !v.IsZero() {
+		return true
+	}
+	zeroCounts := required || c.reply.spelledOut(v)
+	return zeroCounts && v.Kind() != reflect.String
 }
 
 // member returns the field of v that holds a property. It is not found if v could not have one.
@@ -129,7 +137,8 @@ func indirect(v reflect.Value) reflect.Value {
 	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
 		v = v.Elem()
 	}
-	if (v.Kind() == reflect.Slice || v.Kind() == reflect.Map) && v.IsNil() {
+	isCollection := v.Kind() == reflect.Slice || v.Kind() == reflect.Map
+	if isCollection && v.IsNil() {
 		return reflect.Value{}
 	}
 	return v

@@ -3,6 +3,7 @@ package hydrate
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"reflect"
 	"strings"
@@ -33,10 +34,15 @@ func WithReply(ctx context.Context) (context.Context, *Reply) {
 }
 
 // Record is an API option that compares each output with its reply, for the context's [Reply].
+// It fails a call whose reply is empty.
 func Record(stack *middleware.Stack) error {
 	var body []byte
 	record := func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
 		out, metadata, err := next.HandleInitialize(ctx, in)
+		// The SDK reads an empty body as an output with nothing set.
+		if err == nil && len(bytes.TrimSpace(body)) == 0 {
+			err = errors.New("the service's reply is empty")
+		}
 		if reply, wanted := ctx.Value(replyKey{}).(*Reply); wanted && err == nil {
 			reply.Add(out.Result, body)
 		}
@@ -76,7 +82,8 @@ func (r *Reply) Add(output any, body []byte) {
 }
 
 func (r *Reply) compare(v reflect.Value, wire document.Value) {
-	switch v = indirect(v); {
+	v = indirect(v)
+	switch {
 	case v.Kind() == reflect.Slice && wire.Kind() == document.Array && v.Len() == wire.Len():
 		for i, item := range wire.Items() {
 			r.compare(v.Index(i), item)

@@ -4,6 +4,7 @@ package input
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -22,7 +23,9 @@ const Stdin = "-"
 
 // Files opens the files that one command names.
 type Files struct {
-	Stdin     io.Reader
+	Stdin io.Reader
+	// Context, if set, ends a wait for standard input or a pipe.
+	Context   context.Context
 	stdinUsed bool
 }
 
@@ -40,7 +43,11 @@ func (f *Files) StdinUsed() bool { return f.stdinUsed }
 // Open returns a file's bytes as they are; textfile decodes them.
 func (f *Files) Open(name string) (io.ReadCloser, error) {
 	if name != Stdin {
-		file, err := os.Open(strings.TrimPrefix(name, "file://"))
+		path := strings.TrimPrefix(name, "file://")
+		if info, err := os.Stat(path); err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeCharDevice) != 0 {
+			return f.interruptible(func() (io.ReadCloser, error) { return os.Open(path) }), nil
+		}
+		file, err := os.Open(path)
 		if err != nil && strings.ContainsAny(name, "{\"\n") {
 			return nil, errors.New("a document was given in place of a file's name; put it in a file, or pipe it in and give -")
 		}
@@ -50,7 +57,26 @@ func (f *Files) Open(name string) (io.ReadCloser, error) {
 		return nil, errors.New("only one input can come from standard input")
 	}
 	f.stdinUsed = true
-	return io.NopCloser(f.Stdin), nil
+	return f.interruptible(func() (io.ReadCloser, error) { return io.NopCloser(f.Stdin), nil }), nil
+}
+
+// interruptible opens and reads a stream in the background, since nothing can break off a read of a terminal or a pipe.
+func (f *Files) interruptible(open func() (io.ReadCloser, error)) io.ReadCloser {
+	reader, writer := io.Pipe()
+	stop := func() bool { return false }
+	if ctx := f.Context; ctx != nil {
+		stop = context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
+	}
+	go func() {
+		defer stop()
+		stream, err := open()
+		if err == nil {
+			defer stream.Close()
+			_, err = io.Copy(writer, stream)
+		}
+		writer.CloseWithError(err)
+	}()
+	return reader
 }
 
 // Read returns a file's text as UTF-8, refusing more than limit bytes.
@@ -77,12 +103,16 @@ func (f *Files) Document(name string, s *ccpatch.Schema) (document.Value, error)
 // Parse reads text as JSON if it starts like JSON and the name does not say YAML, and otherwise as YAML.
 func Parse(name string, data []byte, s *ccpatch.Schema) (document.Value, error) {
 	text, extension := bytes.TrimSpace(data), strings.ToLower(filepath.Ext(name))
-	switch {
-	case len(text) == 0:
+	if len(text) == 0 {
 		return document.Value{}, errors.New("is empty")
+	}
+	namedAsYAML := extension == ".yaml" || extension == ".yml"
+	// A slash starts a comment, which JSON's error explains better than YAML's.
+	startsAsJSON := text[0] == '{' || text[0] == '[' || text[0] == '/'
+	switch {
 	case bytes.IndexByte(text, 0) >= 0:
 		return document.Value{}, errors.New("is not text in UTF-8, or in UTF-16 with a byte-order mark")
-	case extension != ".yaml" && extension != ".yml" && (text[0] == '{' || text[0] == '[' || text[0] == '/'):
+	case startsAsJSON && !namedAsYAML:
 		return document.Parse(data)
 	}
 	return parseYAML(data, schema.Of(s))

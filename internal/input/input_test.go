@@ -2,8 +2,12 @@ package input
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -94,12 +98,41 @@ func TestBadFilesAreRefusedWithTheirCause(t *testing.T) {
 		"Type: A::B::C\nProperties: {}":         "describes A::B::C, not Test::Shop::Widget",
 		"Resources: {A: {Type: A::B::C}}":       "holds 0 resources",
 		"a: &a [*a]":                            "deeper",
-		bomb:                                    "aliases expanded",
+		bomb:                                    "aliases repeat more than the limit of 4 MiB",
 		strings.Repeat("#", document.MaxSize+1): "larger than the limit of 16 MiB",
 	} {
 		if _, err := read(widget(t), text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %s", text, err, want)
 		}
+	}
+}
+
+func TestAnAliasBombIsRefusedInLittleMemory(t *testing.T) {
+	for _, level := range []string{"[*a%[1]d, *a%[1]d, *a%[1]d]", "{x: *a%[1]d, y: *a%[1]d, z: *a%[1]d}", "{<<: [*a%[1]d, *a%[1]d, *a%[1]d]}"} {
+		bomb := "a0: &a0 {k: []}\n"
+		for i := 1; i < 25; i++ {
+			bomb += fmt.Sprintf("a%d: &a%[1]d %s\n", i, fmt.Sprintf(level, i-1))
+		}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := Parse("bomb.yaml", []byte(bomb), nil)
+		runtime.ReadMemStats(&after)
+		if allocated := after.TotalAlloc - before.TotalAlloc; err == nil || allocated > 16<<20 {
+			t.Errorf("%s took %d bytes, and gave the error %v", level, allocated, err)
+		}
+	}
+}
+
+func TestAWaitForInputEndsWithTheContext(t *testing.T) {
+	silent, writer := io.Pipe()
+	defer writer.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		_, _ = writer.Write([]byte("Count: 1"))
+		cancel()
+	}()
+	if _, err := (&Files{Stdin: silent, Context: ctx}).Model(Stdin, widget(t)); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }
 

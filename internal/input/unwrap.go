@@ -14,6 +14,8 @@ import (
 func Unwrap(value document.Value, s *ccpatch.Schema) (document.Value, error) {
 	root := schema.Of(s).Root()
 	wraps := func(key string) bool { return value.Get(key).Exists() && !root.HasProperty(key) }
+	// A resource can have a property named Type, as a record set has.
+	typeNamesResource := value.Get("Type").Text() == s.TypeName() || !root.HasProperty("Type")
 	switch {
 	case value.Kind() == document.String && strings.HasPrefix(strings.TrimSpace(value.Text()), "{"):
 		return document.ParseString(value.Text())
@@ -23,7 +25,7 @@ func Unwrap(value document.Value, s *ccpatch.Schema) (document.Value, error) {
 		return properties(value.Get("ResourceDescription"), value.Get("TypeName").Text(), s)
 	case value.Len() == 2 && value.Get("Identifier").Exists() && wraps("Properties"):
 		return properties(value, "", s)
-	case isBlock(value) && (value.Get("Type").Text() == s.TypeName() || !root.HasProperty("Type")):
+	case isBlock(value) && typeNamesResource:
 		return properties(value, value.Get("Type").Text(), s)
 	case allBlocks(value.Get("Resources")):
 		return onlyBlock(value.Get("Resources"), s)
@@ -65,7 +67,7 @@ func onlyBlock(blocks document.Value, s *ccpatch.Schema) (document.Value, error)
 		}
 	}
 	if len(names) != 1 {
-		return blocks, fmt.Errorf("holds %d resources of type %s %v; give the block of one", len(names), s.TypeName(), names)
+		return blocks, fmt.Errorf("holds %d resources of type %s %v; give a file that holds exactly one", len(names), s.TypeName(), names)
 	}
 	return properties(blocks.Get(names[0]), "", s)
 }

@@ -32,7 +32,7 @@ func parseYAML(data []byte, s *schema.Schema) (document.Value, error) {
 		case errors.Is(err, io.EOF) && found == nil:
 			return document.Value{}, errors.New("is empty")
 		case errors.Is(err, io.EOF):
-			r := yamlReader{schema: s, budget: 2 * document.MaxSize}
+			r := yamlReader{schema: s, aliasBudget: maxAliasBytes}
 			return r.value(found, r.root(), 1)
 		case err != nil:
 			return document.Value{}, fmt.Errorf("not valid JSON or YAML: %s", quotedText.ReplaceAllString(strings.TrimPrefix(err.Error(), "yaml: "), "; quote a value that starts with *"))
@@ -47,8 +47,29 @@ func parseYAML(data []byte, s *schema.Schema) (document.Value, error) {
 
 type yamlReader struct {
 	schema *schema.Schema
-	// budget is how many more bytes aliases may expand the document to.
-	budget int
+	// aliasBudget is how many more bytes aliases may add to the document.
+	aliasBudget int
+	// openAliases counts the aliases around the node at hand.
+	openAliases int
+}
+
+// maxAliasBytes is sixteen times Cloud Control's limit on a model. Each value that an alias repeats counts as
+// its text and aliasValueBytes, so that a small file whose aliases multiply is refused after a few megabytes.
+const (
+	maxAliasBytes   = 4 << 20
+	aliasValueBytes = 64
+)
+
+// countRepeated charges a node to the budget if an alias led to it.
+func (r *yamlReader) countRepeated(node *yaml.Node) error {
+	if r.openAliases == 0 {
+		return nil
+	}
+	r.aliasBudget -= aliasValueBytes + len(node.Value)
+	if r.aliasBudget < 0 {
+		return fmt.Errorf("its YAML aliases repeat more than the limit of %d MiB", maxAliasBytes>>20)
+	}
+	return nil
 }
 
 func (r *yamlReader) root() *schema.Node {
@@ -60,9 +81,8 @@ func (r *yamlReader) root() *schema.Node {
 
 // value converts a node at the place that n describes; n is nil where there is no schema.
 func (r *yamlReader) value(node *yaml.Node, n *schema.Node, depth int) (document.Value, error) {
-	const nodeCost = 4
-	if r.budget -= nodeCost + len(node.Value); r.budget < 0 {
-		return document.Value{}, fmt.Errorf("with its aliases expanded, %w", document.ErrTooLarge)
+	if err := r.countRepeated(node); err != nil {
+		return document.Value{}, err
 	}
 	if depth > document.MaxDepth {
 		return document.Value{}, document.ErrTooDeep
@@ -82,6 +102,8 @@ func (r *yamlReader) value(node *yaml.Node, n *schema.Node, depth int) (document
 	}
 	switch node.Kind {
 	case yaml.AliasNode:
+		r.openAliases++
+		defer func() { r.openAliases-- }()
 		return r.value(node.Alias, n, depth+1)
 	case yaml.MappingNode:
 		return r.mapping(node, n, depth)
@@ -91,10 +113,11 @@ func (r *yamlReader) value(node *yaml.Node, n *schema.Node, depth int) (document
 		}
 		items := make([]document.Value, len(node.Content))
 		for i, item := range node.Content {
-			var err error
-			if items[i], err = r.value(item, n, depth+1); err != nil {
-				return items[i], err
+			value, err := r.value(item, n, depth+1)
+			if err != nil {
+				return value, err
 			}
+			items[i] = value
 		}
 		return document.NewArray(items...), nil
 	default:
@@ -114,11 +137,15 @@ func (r *yamlReader) mapping(node *yaml.Node, n *schema.Node, depth int) (docume
 			return document.Value{}, fmt.Errorf("line %d: duplicate key %q, first given on line %d", key.Line, key.Value, first)
 		}
 		lines[key.Value] = key.Line
+		if err := r.countRepeated(key); err != nil {
+			return document.Value{}, err
+		}
 		if key.ShortTag() == "!!merge" {
-			var err error
-			if merged, err = r.mergedMembers(content, n, depth); err != nil {
+			brought, err := r.mergedMembers(content, n, depth)
+			if err != nil {
 				return document.Value{}, err
 			}
+			merged = brought
 			continue
 		}
 		value, err := r.value(content, r.member(n, key.Value), depth+1)
@@ -156,10 +183,11 @@ func (r *yamlReader) mergedMembers(content *yaml.Node, n *schema.Node, depth int
 
 // member returns the schema of a member. A Properties that the schema does not describe wraps a model.
 func (r *yamlReader) member(n *schema.Node, key string) *schema.Node {
-	switch {
-	case n == nil:
+	if n == nil {
 		return nil
-	case key == "Properties" && !n.HasProperty(key) && (n == r.root() || !n.Typed()):
+	}
+	mayBeWrapper := n == r.root() || !n.Typed()
+	if mayBeWrapper && key == "Properties" && !n.HasProperty(key) {
 		return r.root()
 	}
 	return n.Member(key)
@@ -172,11 +200,13 @@ func scalar(node *yaml.Node, n *schema.Node) document.Value {
 	tag, typed := node.ShortTag(), n != nil && n.Typed()
 	truth, isBoolean := yamlBooleans[strings.ToLower(node.Value)]
 	number, isNumber := document.ParseNumber(node.Value)
+	takesBoolean := typed && n.Allows(document.Bool)
+	readsAsBoolean := tag == "!!bool" || takesBoolean
 	switch {
 	case tag == "!!null":
 		return document.NewNull()
 	case node.Style != 0 && tag == "!!str", typed && n.Allows(document.String):
-	case isBoolean && (tag == "!!bool" || typed && n.Allows(document.Bool)):
+	case isBoolean && readsAsBoolean:
 		return document.NewBool(truth)
 	case isNumber:
 		return number

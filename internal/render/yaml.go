@@ -45,7 +45,10 @@ func yamlNode(value document.Value) *yaml.Node {
 func yamlString(text string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
 	keyword := slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}, strings.ToLower(text))
-	if first := strings.ToLower(text + " ")[0]; keyword || (first < 'a' || first > 'z') && first != '/' {
+	first := strings.ToLower(text + " ")[0]
+	startsWithLetter := 'a' <= first && first <= 'z'
+	startsAsText := startsWithLetter || first == '/'
+	if keyword || !startsAsText {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return node

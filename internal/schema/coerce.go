@@ -31,7 +31,9 @@ func (n *Node) fromText(value document.Value) document.Value {
 	if number, ok := document.ParseNumber(text); ok && n.takes(document.Number) {
 		return n.Coerce(number)
 	}
-	if isTrue := strings.EqualFold(text, "true"); n.takes(document.Bool) && (isTrue || strings.EqualFold(text, "false")) {
+	isTrue := strings.EqualFold(text, "true")
+	isBoolean := isTrue || strings.EqualFold(text, "false")
+	if isBoolean && n.takes(document.Bool) {
 		return document.NewBool(isTrue)
 	}
 	if parsed := EmbeddedJSON(value); parsed.IsContainer() && n.takes(parsed.Kind()) {

@@ -14,7 +14,8 @@ const Masked = secret.Masked
 // Sensitive reports whether the whole value here is masked: a secret by rule,
 // or write-only and not known to be harmless.
 func (n *Node) Sensitive() bool {
-	return n.Is(Secret) || (n.Is(WriteOnly) && !n.Is(Harmless))
+	mayBeSecret := n.Is(WriteOnly) && !n.Is(Harmless)
+	return n.Is(Secret) || mayBeSecret
 }
 
 // Mask returns the value with each secret in it replaced by Masked. If it holds none, the result is Same as the value.
@@ -37,7 +38,8 @@ func (s *Schema) MaskAt(model document.Value, path document.Path, value document
 		}
 		index, isIndex := document.ParseIndex(segment)
 		var hidden bool
-		if isIndex && (model.Kind() == document.Array || place.node.isItem(segment)) {
+		inList := model.Kind() == document.Array || place.node.isItem(segment)
+		if isIndex && inList {
 			hidden, place = place.hidesItem(model, index, held), place.item()
 		} else {
 			hidden, place = place.hidesMember(model, segment, held), place.member(segment, held)
@@ -142,17 +144,19 @@ func (p maskPlace) hidesMember(object document.Value, key string, member documen
 	if !member.IsSet() || member.Kind() == document.Bool {
 		return false
 	}
+	isPlainValue := member.IsScalar() || member.Index(0).IsScalar()
 	var hidden bool
 	switch {
 	case isValueKey(key):
-		hidden = p.hidesValueOf(object) || (!p.node.HasProperty(key) && secret.IsName(key))
+		hasSecretKey := !p.node.HasProperty(key) && secret.IsName(key)
+		hidden = hasSecretKey || p.hidesValueOf(object)
 	case key == "SearchString" || key == "SearchStringBase64":
 		hidden = matchesHeader(object.Get("FieldToMatch"))
 	case p.node.HasProperty(key) || isPairName(object, key):
 	case member.Kind() == document.Object:
 		// An abbreviation is too little to hide a whole object by: a state machine has states named Pass.
 		hidden = secret.SpellsSecret(key) && secret.IsName(key)
-	case p.inside != secret.NoCollection && (member.IsScalar() || member.Index(0).IsScalar()):
+	case p.inside != secret.NoCollection && isPlainValue:
 		hidden = p.inside == secret.Environment || !secret.IsOrdinaryHeader(key)
 	default:
 		hidden = secret.IsName(key)

@@ -67,7 +67,8 @@ func compileMetered(text string) (_ *meteredExpression, err error) {
 		return nil, rewriter.err
 	}
 	e := &meteredExpression{}
-	if e.compiled, err = jsonata.Compile(rewritten); err != nil {
+	e.compiled, err = jsonata.Compile(rewritten)
+	if err != nil {
 		return nil, err
 	}
 	passUndefined := jtypes.ArgUndefined(0)

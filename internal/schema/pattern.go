@@ -51,5 +51,6 @@ func (p *pattern) String() string { return p.text }
 // isCertain reports whether every engine gives the same answer for this pattern and value.
 func (p *pattern) isCertain(value string) bool {
 	_, portable := p.compile()
-	return portable && !strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' })
+	isBeyondASCII := func(r rune) bool { return r < ' ' || r > '~' }
+	return portable && !strings.ContainsFunc(value, isBeyondASCII)
 }

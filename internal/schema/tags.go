@@ -14,7 +14,8 @@ func (n *Node) reshapeTags(tags document.Value) document.Value {
 	if tags.Kind() == document.Object && n.IsPairList() {
 		var items []document.Value
 		for _, tag := range tags.Members() {
-			if !tag.Value.IsScalar() || tag.Key == "Key" && tags.Get("Value").Exists() {
+			isOneTag := tag.Key == "Key" && tags.Get("Value").Exists()
+			if !tag.Value.IsScalar() || isOneTag {
 				return tags
 			}
 			items = append(items, document.NewObject().With("Key", document.NewString(tag.Key)).With("Value", tag.Value))

@@ -108,7 +108,8 @@ func (s *scanner) introducesSecret(name string, start int, a assignment) bool {
 		return s.inSecretPair
 	}
 	isVariable := s.previous == "export" || s.previous == "ENV" || s.previous == "-e" || s.previous == "--env"
-	isHeader := (s.previous == "-H" || s.previous == "--header") && !IsOrdinaryHeader(name)
+	followsHeaderFlag := s.previous == "-H" || s.previous == "--header"
+	isHeader := followsHeaderFlag && !IsOrdinaryHeader(name)
 	opensCollection := a.opensBlock && CollectionNamed(name) != NoCollection
 	return isVariable || isHeader || opensCollection || IsName(name)
 }
@@ -131,8 +132,10 @@ func (s *scanner) takesSecretArgument(name string, a assignment) bool {
 		return false
 	case strings.EqualFold(name, "by") || name == "is":
 		return strings.EqualFold(s.previous, "identified") || SpellsSecret(s.previous)
+	case name == "Bearer" || name == "Basic" || name == "requirepass":
+		return true
 	}
-	return name == "Bearer" || name == "Basic" || name == "requirepass" || (SpellsSecret(name) && IsName(name))
+	return SpellsSecret(name) && IsName(name)
 }
 
 // operator is what stands between a name and its value.

@@ -159,7 +159,7 @@ func words(name string) []string {
 		}
 	}
 	// The 64 of base64 is no numbering.
-	if last := len(all) - 1; last > 0 && (all[last] == "base" || all[last] == "b") {
+	if last := len(all) - 1; last > 0 && slices.Contains([]string{"base", "b"}, all[last]) {
 		all[last] += "64"
 	}
 	return all

@@ -73,7 +73,8 @@ func eachPart(secret string, visit func(part string)) {
 	const shortestLine = 12
 	visit(secret)
 	for line := range strings.Lines(secret) {
-		if line = strings.TrimSpace(line); len(line) >= shortestLine {
+		line = strings.TrimSpace(line)
+		if len(line) >= shortestLine {
 			visit(line)
 		}
 	}

@@ -130,7 +130,10 @@ func passwordIn(login, host string) int {
 func looksRandom(text string) bool {
 	const shortest, longerThanWords = 8, 20
 	mixed := strings.ContainsAny(text, "0123456789") && strings.ContainsFunc(text, unicode.IsLetter)
-	return len(text) >= longerThanWords || (len(text) >= shortest && mixed)
+	if mixed {
+		return len(text) >= shortest
+	}
+	return len(text) >= longerThanWords
 }
 
 // decode takes one layer of base64 or URL encoding off text, if it has one.
@@ -153,6 +156,6 @@ func decode(text string) (decoded string, wasEncoded bool) {
 func isBase64OfText(sample string) bool {
 	var buffer [16]byte
 	n, err := base64.StdEncoding.Decode(buffer[:], []byte(sample))
-	isBinary := func(c byte) bool { return c > '~' || (c < ' ' && !unicode.IsSpace(rune(c))) }
+	isBinary := func(c byte) bool { return c > '~' || c < '\t' }
 	return err == nil && !slices.ContainsFunc(buffer[:n], isBinary)
 }
