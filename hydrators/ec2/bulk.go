@@ -56,19 +56,30 @@ func (t *Templates) All(ctx context.Context, schema *ccpatch.Schema) ([]Snapshot
 	return slices.DeleteFunc(snapshots, func(s Snapshot) bool { return errors.Is(s.Err, ErrNotFound) }), nil
 }
 
+// List returns every template of the account and region, in one call for each 200.
+func (t *Templates) List(ctx context.Context) ([]Template, error) {
+	return t.list(ctx, &ec2.DescribeLaunchTemplatesInput{MaxResults: aws.Int32(pageSize)})
+}
+
+// EachAliased calls visit with the version that an alias, $Latest or $Default, names in each
+// template of the account and region. It makes one call for each 200, and keeps none of them.
+func (t *Templates) EachAliased(ctx context.Context, schema *ccpatch.Schema, alias string, visit func(templateID string, version Version) error) error {
+	input := &ec2.DescribeLaunchTemplateVersionsInput{Versions: []string{alias}, MaxResults: aws.Int32(pageSize)}
+	return t.eachVersion(ctx, schema, input, func(version Version) error { return visit(version.templateID, version) })
+}
+
 func (t *Templates) listBoth(ctx context.Context, schema *ccpatch.Schema) (templates []Template, latest map[string]Version, err error) {
 	latest = map[string]Version{}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		templates, err = t.list(ctx, &ec2.DescribeLaunchTemplatesInput{MaxResults: aws.Int32(pageSize)})
+		templates, err = t.List(ctx)
 		return err
 	})
 	group.Go(func() error {
-		versions, err := t.versions(ctx, schema, &ec2.DescribeLaunchTemplateVersionsInput{Versions: []string{"$Latest"}, MaxResults: aws.Int32(pageSize)})
-		for _, version := range versions {
-			latest[version.templateID] = version
-		}
-		return err
+		return t.EachAliased(ctx, schema, "$Latest", func(templateID string, version Version) error {
+			latest[templateID] = version
+			return nil
+		})
 	})
 	err = group.Wait()
 	return templates, latest, err

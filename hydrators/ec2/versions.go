@@ -90,13 +90,48 @@ func (t *Templates) VersionsAfter(ctx context.Context, schema *ccpatch.Schema, i
 	return slices.DeleteFunc(versions, func(v Version) bool { return v.Number <= number }), err
 }
 
-// versions reads every page, and sorts by number.
-// ResolveAlias stays off: it would turn a resolve:ssm: image id into today's AMI.
-func (t *Templates) versions(ctx context.Context, schema *ccpatch.Schema, input *ec2.DescribeLaunchTemplateVersionsInput) ([]Version, error) {
-	if schema == nil {
-		return nil, errors.New("reading a version needs the launch template schema")
+// VersionsAmong returns those of the numbered versions that exist, in one call unless one of them is missing.
+func (t *Templates) VersionsAmong(ctx context.Context, schema *ccpatch.Schema, id string, numbers []int64) ([]Version, error) {
+	var found []Version
+	for some := range slices.Chunk(numbers, pageSize) {
+		input := &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: &id}
+		for _, number := range some {
+			input.Versions = append(input.Versions, strconv.FormatInt(number, 10))
+		}
+		versions, err := t.versions(ctx, schema, input)
+		if hasCode(err, "InvalidLaunchTemplateId.VersionNotFound") {
+			// EC2 refuses the whole call for one missing version.
+			versions, err = t.Versions(ctx, schema, id)
+		}
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, slices.DeleteFunc(versions, func(v Version) bool { return !slices.Contains(some, v.Number) })...)
 	}
-	versions, err := hydrators.Pages(func(token *string) ([]Version, *string, error) {
+	return found, nil
+}
+
+// versions reads every page, and sorts by number.
+func (t *Templates) versions(ctx context.Context, schema *ccpatch.Schema, input *ec2.DescribeLaunchTemplateVersionsInput) ([]Version, error) {
+	var versions []Version
+	err := t.eachVersion(ctx, schema, input, func(version Version) error {
+		versions = append(versions, version)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(versions, func(a, b Version) int { return cmp.Compare(a.Number, b.Number) })
+	return versions, nil
+}
+
+// eachVersion calls visit with the versions of every page.
+// ResolveAlias stays off: it would turn a resolve:ssm: image id into today's AMI.
+func (t *Templates) eachVersion(ctx context.Context, schema *ccpatch.Schema, input *ec2.DescribeLaunchTemplateVersionsInput, visit func(Version) error) error {
+	if schema == nil {
+		return errors.New("reading a version needs the launch template schema")
+	}
+	_, err := hydrators.Pages(func(token *string) ([]struct{}, *string, error) {
 		var body []byte
 		input.NextToken = token
 		out, err := t.client().DescribeLaunchTemplateVersions(ctx, input, ec2.WithAPIOptions(hydrate.CaptureBody(&body)))
@@ -110,16 +145,18 @@ func (t *Templates) versions(ctx context.Context, schema *ccpatch.Schema, input 
 		if err != nil {
 			return nil, nil, fmt.Errorf("EC2's reply: %w", err)
 		}
-		page := make([]Version, len(out.LaunchTemplateVersions))
-		for i := range page {
-			if page[i], err = newVersion(schema, &out.LaunchTemplateVersions[i], unknown[i]); err != nil {
+		for i := range out.LaunchTemplateVersions {
+			version, err := newVersion(schema, &out.LaunchTemplateVersions[i], unknown[i])
+			if err == nil {
+				err = visit(version)
+			}
+			if err != nil {
 				return nil, nil, err
 			}
 		}
-		return page, out.NextToken, nil
+		return nil, out.NextToken, nil
 	})
-	slices.SortStableFunc(versions, func(a, b Version) int { return cmp.Compare(a.Number, b.Number) })
-	return versions, err
+	return err
 }
 
 func newVersion(schema *ccpatch.Schema, described *types.LaunchTemplateVersion, unknown []string) (Version, error) {
