@@ -30,6 +30,8 @@ const (
 type Printer struct {
 	Out   io.Writer
 	Color bool
+	// Verbose asks for the details that a plan leaves out by default.
+	Verbose bool
 	// Err is the first write that failed.
 	Err error
 }
@@ -87,10 +89,10 @@ func (p *Printer) Table(rows [][]string) {
 	}
 }
 
-// Escape spells out control characters and those that reorder text.
+// Escape spells out control characters, line separators and the characters that reorder text.
 func Escape(text string) string {
 	steers := func(r rune) bool {
-		return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == unicode.ReplacementChar
+		return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == unicode.ReplacementChar
 	}
 	if !strings.ContainsFunc(text, steers) {
 		return text
