@@ -2,6 +2,7 @@ package ccpatch_test
 
 import (
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -16,6 +17,77 @@ func TestRootPackageLinksNoSDKCobraOrHTTP(t *testing.T) {
 		for _, banned := range []string{"github.com/aws/", "github.com/spf13/", "net/http"} {
 			if strings.HasPrefix(dependency, banned) {
 				t.Errorf("the root package links %s", dependency)
+			}
+		}
+	}
+}
+
+// layers lists the packages from the top down. A package may import only those on a later line.
+// A name stands for the packages below it too, which may import each other.
+var layers = [][]string{
+	{"cmd"},
+	{"internal/cli"},
+	{"fleet", "middleware", "internal/proxy", "internal/check"},
+	{"internal/rewrite", "internal/drift"},
+	{"launchtemplate"},
+	{"live"},
+	{"hydrators", "registry"},
+	{"internal/hydrate"},
+	{"."},
+	{"internal/repair"},
+	{"internal/patch"},
+	{"internal/schema"},
+	{"internal/document", "codes"},
+}
+
+const module = "github.com/ccpatch/ccpatch"
+
+func isWithin(path, parent string) bool { return strings.HasPrefix(path+"/", parent+"/") }
+
+// layerOf returns a package's index in layers, or -1.
+func layerOf(path string) int {
+	return slices.IndexFunc(layers, func(names []string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return isWithin(path, module+"/"+name) || path+"/"+name == module+"/." })
+	})
+}
+
+// dependencies returns all that each package of the module links.
+func dependencies(t *testing.T) map[string][]string {
+	t.Helper()
+	listed, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...").Output()
+	if err != nil {
+		t.Fatalf("go list: %v", err)
+	}
+	linked := map[string][]string{}
+	for line := range strings.Lines(string(listed)) {
+		fields := strings.Fields(line)
+		linked[fields[0]] = fields[1:]
+	}
+	return linked
+}
+
+func TestImportsPointDownward(t *testing.T) {
+	linked := dependencies(t)
+	for path, dependencies := range linked {
+		for _, dependency := range dependencies {
+			if layer := layerOf(dependency); layer >= 0 && layer < layerOf(path) {
+				t.Errorf("%s links %s, which is above it", path, dependency)
+			}
+			if isWithin(path, module+"/sandbox") && layerOf(dependency) >= 0 {
+				t.Errorf("the sandbox links %s, so it is no independent check", dependency)
+			}
+		}
+	}
+	const services = "github.com/aws/aws-sdk-go-v2/service/"
+	for name, banned := range map[string][]string{
+		"live": {"ec2", "autoscaling", "eks", "batch"}, "launchtemplate": {"eks", "batch"}, "middleware": {"eks", "batch"},
+	} {
+		if !slices.Contains(linked[module+"/"+name], services+"cloudcontrol") {
+			t.Errorf("%s is not listed with its dependencies", name)
+		}
+		for _, service := range banned {
+			if slices.Contains(linked[module+"/"+name], services+service) {
+				t.Errorf("%s links the %s client", name, service)
 			}
 		}
 	}

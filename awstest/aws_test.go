@@ -64,7 +64,7 @@ func newProbe(t *testing.T) *probe {
 	}
 	p.updates = live.New(cfg, registry.New(cfg, registry.Options{}), ec2.New(cfg))
 	p.updates.Progress = func(message string) { t.Log(message) }
-	p.templates, p.scaling = launchtemplate.New(cfg, p.updates), autoscaling.NewFromConfig(cfg)
+	p.templates, p.scaling = launchtemplate.Register(p.updates, cfg), autoscaling.NewFromConfig(cfg)
 	p.createTemplate(awsec2.NewFromConfig(cfg))
 	p.createGroup(cfg.Region + "a")
 	return p
@@ -116,7 +116,7 @@ func (p *probe) settled() (ec2.Template, string) {
 	}
 	template, err := p.templates.Describe(p.Context(), p.name)
 	p.check(err)
-	state, err := p.templates.Get(p.Context(), p.name)
+	state, err := p.updates.Get(p.Context(), p.template)
 	p.check(err)
 	return template, string(state.Hydration.Values)
 }
@@ -161,10 +161,11 @@ func TestOpenQuestions(t *testing.T) {
 func TestMainJob(t *testing.T) {
 	p := newProbe(t)
 	options := launchtemplate.Options{Follow: true, SetDefault: true}
-	run := func(rollout *launchtemplate.Rollout, err error) {
+	run := func(planned *live.Planned, err error) {
 		t.Helper()
 		p.check(err)
-		p.check(rollout.Run(t.Context()))
+		rollout, err := p.updates.Apply(t.Context(), planned)
+		p.check(err)
 		p.settled()
 		usage, err := p.templates.Refs(t.Context(), p.name)
 		p.check(err)
@@ -172,12 +173,13 @@ func TestMainJob(t *testing.T) {
 			t.Fatalf("after version %d: %+v", rollout.Version, usage)
 		}
 	}
-	run(p.templates.Plan(t.Context(), p.name, ccpatch.Request{Edits: []ccpatch.Edit{
+	run(p.templates.With(options).Plan(t.Context(), p.template, ccpatch.Request{Edits: []ccpatch.Edit{
 		{Path: "LaunchTemplateData.MetadataOptions.HttpPutResponseHopLimit", Value: "2"},
 		{Path: "LaunchTemplateData.UserData", Unset: true},
 		{Path: "TagSpecifications.0.Tags.new", Value: "1"},
-	}}, options))
-	run(p.templates.PlanRollback(t.Context(), p.name, 1, nil, options))
+	}}))
+	options.Rollback = "1"
+	run(p.templates.With(options).Plan(t.Context(), p.template, ccpatch.Request{}))
 	diff, err := p.templates.Diff(t.Context(), p.name, 1, 3)
 	if template, _ := p.settled(); err != nil || len(diff.Changes) > 0 || template.Latest != 3 || len(template.Tags) != 2 {
 		t.Errorf("%v %v %+v", err, diff, template)

@@ -108,6 +108,22 @@ const (
 	MissingVersion = "missing-version"
 	// ForeignVersion means that someone else made the version.
 	ForeignVersion = "foreign-version"
+	// NoHandler means that a change needs package launchtemplate, which the program has not registered.
+	NoHandler = "no-handler"
+	// CarriesChanges means that a group gets other changes with this one, because it is on an older version.
+	CarriesChanges = "carries-changes"
+	// ImageOverridden means that a group's override has its own ImageId, which wins over the template's.
+	ImageOverridden = "image-overridden"
+	// NoGroupReached means that groups were to move or be refreshed, and none of the template's would be.
+	NoGroupReached = "no-group-reached"
+	// NotRolledBack means that a rollback would leave a group on the version that it undoes.
+	NotRolledBack = "not-rolled-back"
+	// RefreshStalls means that a group has instances that an instance refresh waits for.
+	RefreshStalls = "refresh-stalls"
+	// RemovedByIndex means that removing an item by its index could remove a second one on a rerun.
+	RemovedByIndex = "removed-by-index"
+	// VersionsSkipped means that the new version builds on an older one, and lacks what later ones changed.
+	VersionsSkipped = "versions-skipped"
 )
 
 // The check of a Terraform plan reports these too.

@@ -1,11 +1,13 @@
-// Package launchtemplate changes EC2 launch templates together with what refers to them:
-// it finds references, plans and runs rollouts, rolls back, and compares versions.
+// Package launchtemplate holds all that is particular to EC2 launch templates and the groups that use them.
+// [Register] plugs it into a live.Client, whose plans for a template then become rollouts: the template's
+// own tags, a new version, the default version, each group, and instance refreshes.
 package launchtemplate
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -14,7 +16,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
-	"github.com/ccpatch/ccpatch/internal/hydrate"
+	"github.com/ccpatch/ccpatch/internal/pace"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -27,33 +29,86 @@ const (
 
 // Client works on launch templates. It is safe for concurrent use once its fields are set.
 type Client struct {
-	// RoleArn is passed to Cloud Control. The calls to other services use the caller's credentials.
-	RoleArn string
+	// EC2 and AutoScaling, if set, are used in place of clients made from the settings.
+	EC2         *awsec2.Client
+	AutoScaling *autoscaling.Client
+	// ActBesideRole lets those clients write for a resource that names a role for Cloud Control.
+	// Without it, such a template's own tags go through Cloud Control, which makes a version for them.
+	ActBesideRole bool
 	// JournalDir is a folder in which an unfinished rollout notes the version that it started from.
 	// Without it, a rerun can finish a rollout only if nobody else has made a version since.
 	JournalDir string
+	// Searches find references in the services that this package does not link. Package refs has them.
+	Searches map[Kind]Search
 
-	config    aws.Config
-	live      *live.Client
-	templates *ec2.Templates
-	ec2       func() *awsec2.Client
-	scaling   func() *autoscaling.Client
+	region         string
+	live           *live.Client
+	defaultEC2     func() *awsec2.Client
+	defaultScaling func() *autoscaling.Client
 }
 
-// New returns a client that reaches Cloud Control, and reports progress, through updates.
-func New(cfg aws.Config, updates *live.Client) *Client {
-	return &Client{
-		config: cfg, live: updates, templates: ec2.NewTemplates(cfg),
-		ec2:     sync.OnceValue(func() *awsec2.Client { return awsec2.NewFromConfig(cfg) }),
-		scaling: sync.OnceValue(func() *autoscaling.Client { return autoscaling.NewFromConfig(cfg) }),
+// Register makes this package the client's handler of launch templates and Auto Scaling groups.
+// The result is needed only to change its settings, or to move groups along with a template.
+func Register(client *live.Client, cfg aws.Config) *Client {
+	cfg = live.WithRetries(cfg)
+	c := &Client{
+		region: cfg.Region, live: client,
+		defaultEC2:     sync.OnceValue(func() *awsec2.Client { return awsec2.NewFromConfig(cfg) }),
+		defaultScaling: sync.OnceValue(func() *autoscaling.Client { return autoscaling.NewFromConfig(cfg) }),
 	}
+	client.Handle(TemplateType, &templateHandler{client: c})
+	client.Handle(GroupType, &groupHandler{client: c})
+	return c
+}
+
+// Offline returns a client for states that are marked Offline. It plans and repairs
+// them as a registered client does, as far as that is possible without a call.
+func Offline() *live.Client {
+	client := &live.Client{}
+	Register(client, aws.Config{})
+	return client
+}
+
+// With returns a copy of the registered client whose plans for a template do what the options say.
+// The copy lists the account's groups once for all of its plans, so make a new one for each run.
+func (c *Client) With(options Options) *live.Client {
+	client := *c.live
+	client.Handle(TemplateType, &templateHandler{client: c, options: options, groups: &groupListing{}})
+	return &client
+}
+
+// through returns a copy that reaches Cloud Control, waits and reports through the given client.
+func (c *Client) through(client *live.Client) *Client {
+	bound := *c
+	bound.live = client
+	return &bound
+}
+
+func (c *Client) ec2() *awsec2.Client {
+	if c.EC2 != nil {
+		return c.EC2
+	}
+	return c.defaultEC2()
+}
+
+func (c *Client) scaling() *autoscaling.Client {
+	if c.AutoScaling != nil {
+		return c.AutoScaling
+	}
+	return c.defaultScaling()
+}
+
+func (c *Client) templates() *ec2.Templates { return ec2.TemplatesFromClient(c.ec2()) }
+
+func (c *Client) pacer() pace.Pacer {
+	return pace.Pacer{Sleep: c.live.Sleep, Progress: c.live.Progress}
 }
 
 // Describe returns the template with an id or a name. If there is none, the error wraps live.ErrNoResource.
 func (c *Client) Describe(ctx context.Context, idOrName string) (ec2.Template, error) {
-	template, err := c.templates.Describe(ctx, idOrName)
+	template, err := c.templates().Describe(ctx, idOrName)
 	if errors.Is(err, ec2.ErrNotFound) {
-		err = fmt.Errorf("launch template %s %w in %s", idOrName, live.ErrNoResource, c.config.Region)
+		err = fmt.Errorf("launch template %s %w in %s", idOrName, live.ErrNoResource, c.region)
 	}
 	return template, err
 }
@@ -64,31 +119,14 @@ func (c *Client) open(ctx context.Context, idOrName string) (template ec2.Templa
 	var lookup sync.WaitGroup
 	lookup.Go(func() { schema, schemaErr = c.live.Schemas.Schema(ctx, TemplateType, "") })
 	template, err = c.Describe(ctx, idOrName)
-	if lookup.Wait(); schemaErr != nil {
+	lookup.Wait()
+	if schemaErr != nil {
 		err = schemaErr
 	}
 	return template, schema, err
 }
 
-// Get reads a template with the data of its latest version and its own tags.
-func (c *Client) Get(ctx context.Context, idOrName string) (*live.State, error) {
-	template, schema, err := c.open(ctx, idOrName)
-	if err != nil {
-		return nil, err
-	}
-	latest, err := c.templates.AwaitVersion(ctx, schema, template.ID, template.Latest)
-	if err != nil {
-		return nil, err
-	}
-	return c.stateAt(template, schema, latest)
-}
-
-// stateAt returns the template as it would read if version were its latest.
-func (c *Client) stateAt(template ec2.Template, schema *ccpatch.Schema, version ec2.Version) (*live.State, error) {
-	hydration, err := hydrate.Merge(version.Hydration, template.Hydration())
-	return &live.State{Resource: c.resource(TemplateType, template.ID), Schema: schema, Live: template.Live(), Hydration: hydration}, err
-}
-
-func (c *Client) resource(typeName, identifier string) live.Resource {
-	return live.Resource{Type: typeName, Identifier: identifier, RoleArn: c.RoleArn}
+// IsName reports whether an identifier is a launch template's name, which Cloud Control would not accept.
+func IsName(resource live.Resource) bool {
+	return resource.Type == TemplateType && !strings.HasPrefix(resource.Identifier, "lt-")
 }

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
 
@@ -60,7 +61,7 @@ func rollOutUnderFaults(t *testing.T, seed uint64, journalDir string) (failures 
 	request := set("LaunchTemplateData.InstanceType=m7i.large", "LaunchTemplateData.UserData="+sentinel, "TagSpecifications.0.Tags.team=core")
 	// The account calms down after some runs, from which point one must succeed.
 	const faultyRuns = 3
-	var first *Rollout
+	var first *live.Planned
 	for ; ; failures++ {
 		if failures == faultyRuns {
 			a.SetFaults(0, nil)
@@ -113,11 +114,11 @@ func (a *account) checkSafety() error {
 }
 
 // checkConverged checks the account against the first plan that was shown.
-func (a *account) checkConverged(first *Rollout) error {
+func (a *account) checkConverged(first *live.Planned) error {
 	template, ours := must(a.Template("web")), a.ourVersions()
 	// If someone made a version before that plan, the groups were pinned further back, and it said that they stay.
 	groups := following(template.Default)
-	if strings.Contains(first.String(), "web (version 3)") && first.Template.Latest > 3 {
+	if strings.Contains(first.String(), "web (version 3)") && templateOf(first.State).Latest > 3 {
 		groups = following(3)
 	}
 	if len(ours) != 1 || template.Default != ours[0].Number || a.versions() != groups ||

@@ -1,6 +1,7 @@
 package launchtemplate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/live"
 )
 
 // holder is a group or node group with all of its references to the template.
@@ -41,10 +43,23 @@ func holdersOf(references []Reference) []*holder {
 }
 
 // planGroups adds the steps for groups, and says what becomes of those that have none.
-func (r *Rollout) planGroups(ctx context.Context, groups func() ([]Reference, error)) error {
-	references, err := groups()
-	if err != nil && (r.options.movesGroups() || r.turnsOnMetadataTags() || ctx.Err() != nil) {
-		return fmt.Errorf("finding the groups that use launch template %s: %w", r.Template.Name, err)
+func (r *rollout) planGroups(ctx context.Context) error {
+	changesLaunches := r.has(StepVersion) || r.has(StepDefault)
+	// A provider plans its groups itself, and shows no such findings, so only a certain failure is worth the listing.
+	forProvider := r.change.IsPatch || r.change.Request.OnlyChanges
+	switch {
+	case r.Stopped():
+		return nil
+	case r.options.concernsGroups():
+	case !changesLaunches, forProvider && r.options.IsZero() && !r.turnsOnMetadataTags():
+		return nil
+	}
+	if _, err := r.readVersion(ctx, cmp.Or(r.version, r.template.Latest)); err != nil {
+		return err
+	}
+	references, err := r.groups.using(ctx, r.client, r.template)
+	if err != nil && (r.options.concernsGroups() || r.turnsOnMetadataTags() || ctx.Err() != nil) {
+		return fmt.Errorf("finding the groups that use launch template %s: %w", r.template.Name, err)
 	}
 	if err != nil {
 		r.note(ccpatch.SeverityWarning, codes.Unchecked, "the groups that use the template could not be read: "+err.Error(), "")
@@ -67,7 +82,7 @@ func (r *Rollout) planGroups(ctx context.Context, groups func() ([]Reference, er
 		if len(staying) > 0 {
 			behind = append(behind, fmt.Sprintf("%s (%s)", h.Name, strings.Join(staying, ", ")))
 		}
-		if len(moving) > 0 || byAlias != "" || slices.Contains(h.numbers, r.Version) {
+		if len(moving) > 0 || byAlias != "" || slices.Contains(h.numbers, r.version) {
 			r.checkLaunchTags(h, len(moving) > 0 || r.has(StepVersion) || r.has(StepDefault))
 			if h.Kind == KindGroup && h.Owner == nil && (len(r.options.Groups) == 0 || r.options.Follow || h.named) {
 				users = append(users, h.Name)
@@ -94,13 +109,13 @@ func listed(names []string) string {
 }
 
 // withNamed marks the holders that the options name, and adds the node groups among them.
-func (r *Rollout) withNamed(ctx context.Context, holders []*holder) ([]*holder, error) {
+func (r *rollout) withNamed(ctx context.Context, holders []*holder) ([]*holder, error) {
 	var nodeGroups []*holder
 	searched := false
 	for _, name := range r.options.Groups {
 		matches := slices.DeleteFunc(slices.Clone(holders), func(h *holder) bool { return h.Name != name })
 		if len(matches) == 0 && !searched {
-			references, err := r.client.nodeGroupRefs(ctx, r.Template)
+			references, err := r.client.search(ctx, KindNodeGroup, r.template)
 			if err != nil {
 				return nil, fmt.Errorf("no Auto Scaling group %s uses the template, and node groups could not be read: %w", name, err)
 			}
@@ -111,11 +126,11 @@ func (r *Rollout) withNamed(ctx context.Context, holders []*holder) ([]*holder, 
 		}
 		switch {
 		case len(matches) == 0:
-			return nil, fmt.Errorf("no group or node group named %s uses launch template %s; the refs command lists those that do", name, r.Template.Name)
+			return nil, fmt.Errorf("no group or node group named %s uses launch template %s; the refs command lists those that do", name, r.template.Name)
 		case len(matches) > 1:
 			return nil, fmt.Errorf("%s could be %s or %s; name it as cluster/name", name, matches[0].Name, matches[1].Name)
 		case matches[0].Owner != nil:
-			block(r.Plan, codes.Managed, "", fmt.Sprintf("group %s is managed by its %s", name, strings.TrimSpace(string(matches[0].Owner.Kind)+" "+matches[0].Owner.Name)), "move that instead")
+			r.block(codes.Managed, "", fmt.Sprintf("group %s is managed by its %s", name, strings.TrimSpace(string(matches[0].Owner.Kind)+" "+matches[0].Owner.Name)), "move that instead")
 		}
 		matches[0].named = true
 	}
@@ -123,18 +138,18 @@ func (r *Rollout) withNamed(ctx context.Context, holders []*holder) ([]*holder, 
 }
 
 // split returns the numbered versions from which a holder moves, and the versions on which it stays behind.
-func (r *Rollout) split(h *holder) (moving []int64, staying []string) {
+func (r *rollout) split(h *holder) (moving []int64, staying []string) {
 	for _, number := range slices.Compact(slices.Sorted(slices.Values(h.numbers))) {
 		switch {
-		case number == r.Version:
-		case h.Owner == nil && (h.named || r.options.Follow && slices.Contains(r.origins, number) && (r.Version == 0 || number < r.Version)):
+		case number == r.version:
+		case h.Owner == nil && (h.named || r.options.Follow && slices.Contains(r.origins, number) && (r.version == 0 || number < r.version)):
 			moving = append(moving, number)
-		case r.Version == 0 || number < r.Version:
+		case r.version == 0 || number < r.version:
 			staying = append(staying, "version "+strconv.FormatInt(number, 10))
 		}
 	}
-	if h.onDefault && r.aliasInUse(h) != Default && !r.options.SetDefault && r.Template.Default != r.Version {
-		staying = append(staying, fmt.Sprintf("%s is version %d", Default, r.Template.Default))
+	if h.onDefault && r.aliasInUse(h) != Default && !r.options.SetDefault && r.template.Default != r.version {
+		staying = append(staying, fmt.Sprintf("%s is version %d", Default, r.template.Default))
 	}
 	if h.Owner != nil && len(staying) > 0 {
 		staying = append(staying, strings.TrimSpace(fmt.Sprintf("managed by %s %s", h.Owner.Kind, h.Owner.Name)))
@@ -143,42 +158,48 @@ func (r *Rollout) split(h *holder) (moving []int64, staying []string) {
 }
 
 // aliasInUse returns the alias through which a holder launches from the rollout's version, or "".
-func (r *Rollout) aliasInUse(h *holder) string {
+func (r *rollout) aliasInUse(h *holder) string {
 	switch {
-	case h.onLatest && (r.Version == 0 || r.Version == r.Template.Latest):
+	case h.onLatest && (r.version == 0 || r.version == r.template.Latest):
 		return Latest
-	case h.onDefault && (r.options.SetDefault || r.Version == r.Template.Default):
+	case h.onDefault && (r.options.SetDefault || r.version == r.template.Default):
 		return Default
 	}
 	return ""
 }
 
-func (r *Rollout) planMove(h *holder, from []int64) {
-	resource, what := r.client.resource(GroupType, h.Name), "group "+h.Name
+func (r *rollout) planMove(h *holder, from []int64) {
+	resource, what := r.resource(GroupType, h.Name), "group "+h.Name
 	if h.Kind == KindNodeGroup {
-		resource, what = r.client.resource(NodeGroupType, h.Name), "node group "+h.Name+", which replaces its nodes,"
+		resource, what = r.resource(NodeGroupType, h.Name), "node group "+h.Name+", which replaces its nodes,"
 	}
-	move := func(ctx context.Context) error { return r.client.move(ctx, resource, r.Template, from, r.Version) }
+	move := func(r *run, ctx context.Context) error {
+		return r.client.move(ctx, resource, r.template, from, r.version)
+	}
 	r.add(StepGroup, h.Name, move, "move %s from version %s to %s", what, strings.Trim(fmt.Sprint(from), "[]"), r.versionName())
+}
+
+func (r *rollout) resource(typeName, identifier string) live.Resource {
+	return live.Resource{Type: typeName, Identifier: identifier, RoleArn: r.state.RoleArn}
 }
 
 var metadataTagsPath = document.Path{"LaunchTemplateData", "MetadataOptions", "InstanceMetadataTags"}
 
-func (r *Rollout) targetHasMetadataTags() bool {
-	data := r.target.Hydration.Values
-	if r.Version == 0 {
+func (r *rollout) targetHasMetadataTags() bool {
+	data := r.versions[r.version].Hydration.Values
+	if r.version == 0 {
 		data = r.After()
 	}
 	return model(data).At(metadataTagsPath).Text() == "enabled"
 }
 
-func (r *Rollout) turnsOnMetadataTags() bool {
+func (r *rollout) turnsOnMetadataTags() bool {
 	return r.targetHasMetadataTags() && model(r.Before()).At(metadataTagsPath).Text() != "enabled"
 }
 
 // checkLaunchTags blocks a rollout that would bring a group to a version with which it cannot launch.
-func (r *Rollout) checkLaunchTags(h *holder, affected bool) {
-	if key := refusedTagKey(h.launchTags); affected && key != "" && r.targetHasMetadataTags() {
-		blockLaunchTag(r.Plan, h.Name, key)
+func (r *rollout) checkLaunchTags(h *holder, affected bool) {
+	if key := refusedTagKey(h.group.launchTags); affected && key != "" && r.targetHasMetadataTags() {
+		r.blockLaunchTag(h.Name, key)
 	}
 }

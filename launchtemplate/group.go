@@ -1,6 +1,7 @@
 package launchtemplate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,27 +48,62 @@ func specsIn(group document.Value) []placedSpec {
 	return specs
 }
 
-// PlanGroup plans a change to an Auto Scaling group, and checks it with CheckGroup.
-func (c *Client) PlanGroup(ctx context.Context, name string, request ccpatch.Request) (*live.Planned, error) {
-	planned, err := c.live.Plan(ctx, c.resource(GroupType, name), request)
+// groupHandler is the live.Handler of Auto Scaling groups, and of the node groups that a rollout moves.
+type groupHandler struct {
+	client *Client
+	// checked says that the version to which the group moves has been read and checked already.
+	checked bool
+}
+
+func (h *groupHandler) Plan(ctx context.Context, client *live.Client, state *live.State, change live.Change) (*live.Planned, error) {
+	plan, err := change.Plan(ctx, state)
 	if err != nil {
 		return nil, err
 	}
-	return planned, c.CheckGroup(ctx, name, planned.Plan, false)
+	if plan.Action != ccpatch.ActionUpdate || state.Offline {
+		return &live.Planned{Plan: plan}, nil
+	}
+	d := newDraft(plan)
+	if !h.checked {
+		// Another tool may have made the version a moment ago, and so may a provider's previous resource.
+		mayBeNew := change.IsPatch || change.Request.OnlyChanges
+		err := h.client.through(client).checkReferences(ctx, d, state.Identifier, mayBeNew)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err != nil {
+			d.note(ccpatch.SeverityWarning, codes.Unchecked, "The group's launch template version could not be checked: "+err.Error(), "")
+		}
+	}
+	planned := d.finish()
+	planned.Procedure.Guards = versionGuards(model(state.Live), plan.Patch)
+	planned.Procedure.Recover = func(ctx context.Context, client *live.Client, failure *live.UpdateError) error {
+		return h.client.through(client).fallBack(ctx, plan, failure)
+	}
+	return planned, nil
 }
 
-// CheckGroup blocks a group's plan that refers to a version that does not exist, or with which the group's
-// tags would fail every launch. If a version may have been made just now, it waits for reads to show it.
-func (c *Client) CheckGroup(ctx context.Context, name string, plan *ccpatch.Plan, mayBeNew bool) error {
-	if plan.Action != ccpatch.ActionUpdate {
-		return nil
+// versionGuards tests each version that the patch overwrites, so that a slow run cannot move a group backwards.
+func versionGuards(group document.Value, patch ccpatch.Patch) (guards ccpatch.Patch) {
+	for _, s := range specsIn(group) {
+		path := s.path.Child("Version")
+		overwrites := func(op ccpatch.Operation) bool { return op.Op != "test" && op.Path == path.String() }
+		if version := group.At(path); version.Exists() && slices.ContainsFunc(patch, overwrites) {
+			guards = append(guards, ccpatch.Operation{Op: "test", Path: path.String(), Value: version.JSON()})
+		}
 	}
-	before, after := model(plan.Before()), model(plan.After())
+	return guards
+}
+
+// checkReferences blocks a group's plan that refers to a version that does not exist, or with which the group's
+// tags would fail every launch. If a version may have been made just now, it waits for reads to show it.
+func (c *Client) checkReferences(ctx context.Context, d *draft, name string, mayBeNew bool) error {
+	before, after := model(d.Before()), model(d.After())
 	refused := refusedTagKey(launchTags(after))
 	checked := map[spec]bool{}
-	for _, s := range specsIn(before) {
-		// A reference that stays matters only if the tags turn bad.
-		if refused == "" || refusedTagKey(launchTags(before)) != "" {
+	// A reference that stays matters only if the tags turn bad.
+	if refused == "" || refusedTagKey(launchTags(before)) != "" {
+		for _, s := range specsIn(before) {
 			checked[spec{id: s.id, version: s.version}], checked[spec{name: s.name, version: s.version}] = true, true
 		}
 	}
@@ -77,24 +113,25 @@ func (c *Client) CheckGroup(ctx context.Context, name string, plan *ccpatch.Plan
 		}
 		checked[s.spec] = true
 		if s.id+s.name == "" {
-			block(plan, codes.MissingVersion, s.path.String(), "names no launch template", "give its LaunchTemplateId too")
+			d.block(codes.MissingVersion, s.path.String(), "names no launch template", "give its LaunchTemplateId too")
 			continue
 		}
 		var data *ec2types.ResponseLaunchTemplateData
-		_, err := c.live.Eventually(ctx, func() (_ bool, err error) {
-			if data, err = c.launchData(ctx, s.spec); errors.Is(err, ec2.ErrVersionNotFound) {
+		_, err := c.pacer().Eventually(ctx, func() (_ bool, err error) {
+			data, err = c.launchData(ctx, s.spec)
+			if errors.Is(err, ec2.ErrVersionNotFound) {
 				return !mayBeNew, nil
 			}
 			return true, err
 		})
 		switch {
-		case err == nil && data == nil:
-			block(plan, codes.MissingVersion, s.path.String(), fmt.Sprintf("names version %s of launch template %s, which does not exist", s.version, s.id+s.name),
-				"give a version that the versions command lists")
 		case err != nil:
 			return err
+		case data == nil:
+			d.block(codes.MissingVersion, s.path.String(), fmt.Sprintf("names version %s of launch template %s, which does not exist", s.version, s.id+s.name),
+				"give one of the template's versions")
 		case refused != "" && data.MetadataOptions != nil && data.MetadataOptions.InstanceMetadataTags == ec2types.LaunchTemplateInstanceMetadataTagsStateEnabled:
-			blockLaunchTag(plan, name, refused)
+			d.blockLaunchTag(name, refused)
 		}
 	}
 	return nil
@@ -123,90 +160,66 @@ func refusedTagKey(keys []string) string {
 	return ""
 }
 
-func blockLaunchTag(plan *ccpatch.Plan, group, key string) {
-	block(plan, codes.MetadataTags, "", fmt.Sprintf("group %s puts the tag %q on its instances, and with instance metadata tags enabled EC2 fails every launch for such a key", group, key),
+func (d *draft) blockLaunchTag(group, key string) {
+	d.block(codes.MetadataTags, "", fmt.Sprintf("group %s puts the tag %q on its instances, and with instance metadata tags enabled EC2 fails every launch for such a key", group, key),
 		"rename the tag, stop propagating it, or disable InstanceMetadataTags")
-}
-
-// ApplyGroup is live.Client.Apply for a plan from PlanGroup. If Cloud Control's handler refuses a change
-// to references alone, as it is reported to, the change is made through UpdateAutoScalingGroup.
-func (c *Client) ApplyGroup(ctx context.Context, planned *live.Planned) (*live.Outcome, error) {
-	outcome, err := c.live.Apply(ctx, planned)
-	if err = c.fallBack(ctx, planned, err); err != nil || outcome != nil {
-		return outcome, err
-	}
-	state, err := c.live.Verify(ctx, planned)
-	if err != nil {
-		return nil, err
-	}
-	return &live.Outcome{State: state}, nil
 }
 
 // move takes a group's or node group's references from the given versions to another.
 func (c *Client) move(ctx context.Context, resource live.Resource, template ec2.Template, from []int64, to int64) error {
-	var planned *live.Planned
-	err := c.live.WhileBusy(ctx, func() (err error) {
-		if planned, err = c.planMove(ctx, resource, template, from, to); err != nil || planned.Action == ccpatch.ActionNone {
-			return err
+	client := *c.live
+	client.Handle(resource.Type, &groupHandler{client: c, checked: true})
+	_, err := client.Update(ctx, resource, live.Change{Plan: func(_ context.Context, state *live.State) (*ccpatch.Plan, error) {
+		request := ccpatch.Request{Live: state.Live}
+		for _, s := range specsIn(model(state.Live)) {
+			if s.names(template) && slices.Contains(append([]int64{to}, from...), s.number()) {
+				request.Edits = append(request.Edits, ccpatch.Edit{Path: s.path.Child("Version").String(), Value: strconv.FormatInt(to, 10)})
+			}
 		}
-		_, err = c.live.Send(ctx, resource, planned.Patch, planned.Redact)
-		return c.fallBack(ctx, planned, err)
-	})
-	if err == nil && planned.Action != ccpatch.ActionNone {
-		_, err = c.live.Verify(ctx, planned)
-	}
+		if len(request.Edits) == 0 {
+			return nil, fmt.Errorf("%s %w", resource, live.ErrStale)
+		}
+		return ccpatch.PlanUpdate(state.Schema, request)
+	}})
 	return err
 }
 
-func (c *Client) planMove(ctx context.Context, resource live.Resource, template ec2.Template, from []int64, to int64) (*live.Planned, error) {
-	state, err := c.live.Read(ctx, resource)
-	if err != nil {
-		return nil, err
-	}
-	var request ccpatch.Request
-	for _, s := range specsIn(model(state.Live)) {
-		if s.names(template) && (s.number() == to || slices.Contains(from, s.number())) {
-			request.Edits = append(request.Edits, ccpatch.Edit{Path: s.path.Child("Version").String(), Value: strconv.FormatInt(to, 10)})
-		}
-	}
-	if len(request.Edits) == 0 {
-		return nil, fmt.Errorf("%s %w", resource, live.ErrStale)
-	}
-	planned, err := c.live.PlanState(ctx, state, request)
-	if err == nil && planned.Stopped() {
-		err = fmt.Errorf("%s cannot be moved: %s", resource, planned.Plan)
-	}
-	return planned, err
-}
-
-// fallBack answers the handler's known faults with Auto Scaling's own update, and returns any other error as it is.
-func (c *Client) fallBack(ctx context.Context, planned *live.Planned, cause error) error {
-	var failure *live.UpdateError
+// fallBack answers the known faults of Cloud Control's group handler with Auto Scaling's
+// own update, if only references change. It returns any other failure as it is.
+func (c *Client) fallBack(ctx context.Context, plan *ccpatch.Plan, failure *live.UpdateError) error {
 	isKnown := func(fault string) bool { return strings.Contains(failure.Message, fault) }
 	isElsewhere := func(change ccpatch.Change) bool {
 		path := document.ParsePointer(change.Path)
 		return !slices.ContainsFunc(referencePlaces, func(place document.Path) bool { return place.Covers(path) && len(path) > len(place) })
 	}
-	if !errors.As(cause, &failure) || planned.State.Type != GroupType || !slices.ContainsFunc(handlerFaults, isKnown) || slices.ContainsFunc(planned.Changes, isElsewhere) {
-		return cause
+	if failure.Resource.Type != GroupType || !slices.ContainsFunc(handlerFaults, isKnown) || slices.ContainsFunc(plan.Changes, isElsewhere) {
+		return failure
 	}
-	name := planned.State.Identifier
-	c.live.Report("Cloud Control's handler refused the reference of group %s; falling back to UpdateAutoScalingGroup", name)
-	err := c.updateNatively(ctx, name, model(planned.After()))
+	// The caller's own credentials must not stand in for the role that it named.
+	if failure.Resource.RoleArn != "" && !c.ActBesideRole {
+		return failure
+	}
+	name := failure.Resource.Identifier
+	c.pacer().Report("Cloud Control's handler refused the reference of group %s; falling back to UpdateAutoScalingGroup", name)
+	err := c.updateNatively(ctx, name, specsIn(model(plan.Before())), specsIn(model(plan.After())))
 	return hydrators.NameDenied(err, "autoscaling:UpdateAutoScalingGroup")
 }
 
-// updateNatively sends the group's own launch settings back, with the references of target.
-func (c *Client) updateNatively(ctx context.Context, name string, target document.Value) error {
-	groups, err := c.describeGroups(ctx, name)
+// updateNatively sends the group's own launch settings back, with the wanted references in place of the planned ones.
+func (c *Client) updateNatively(ctx context.Context, name string, planned, wanted []placedSpec) error {
+	groups, err := c.describeGroups(ctx, false, name)
 	if err != nil {
 		return err
 	}
 	if len(groups) != 1 {
 		return fmt.Errorf("group %s %w", name, live.ErrNoResource)
 	}
-	held, wanted := groupSpecs(&groups[0]), specsIn(target)
-	if !slices.EqualFunc(held, wanted, func(h heldSpec, w placedSpec) bool { return h.place == w.path.String() }) {
+	held := groupSpecs(&groups[0])
+	samePlace := func(h heldSpec, s placedSpec) bool { return h.place == s.path.String() }
+	sameVersion := func(h heldSpec, s placedSpec) bool {
+		return cmp.Or(aws.ToString(h.spec.Version), Default) == cmp.Or(s.version, Default)
+	}
+	if !slices.EqualFunc(held, wanted, samePlace) || !slices.EqualFunc(held, planned, sameVersion) {
 		return fmt.Errorf("group %s %w", name, live.ErrStale)
 	}
 	for i, want := range wanted {
@@ -220,3 +233,6 @@ func (c *Client) updateNatively(ctx context.Context, name string, target documen
 	})
 	return err
 }
+
+// FailsWithMetadataTags reports whether EC2 fails every launch of an instance with this tag key while InstanceMetadataTags is enabled.
+func FailsWithMetadataTags(key string) bool { return refusedTagKey([]string{key}) != "" }

@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
-	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsec2 "github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -15,6 +14,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -30,137 +30,166 @@ func (e *ForeignVersionError) Error() string {
 		"compare the two, and run the command again to go on with version %[3]d", e.Foreign, e.Template, e.Ours)
 }
 
-// checkFresh reads the template again before anything is written to it.
-func (r *Rollout) checkFresh(ctx context.Context) error {
-	if r.Version != 0 && !r.has(StepTags) {
-		return nil
+// begin notes the run in the journal and, before the tags are written, checks that the whole plan still holds.
+func (r *run) begin(ctx context.Context) error {
+	if len(r.tagEdits) > 0 {
+		r.journal.Tags = digestOf(r.tagEdits.appliedTo(r.template.Tags))
 	}
-	if r.has(StepTags) {
-		r.journal.Tags = digestOf(r.tags)
-	}
-	if r.Version == 0 {
+	if r.has(StepVersion) {
 		r.journal.write(r.origins, r.journal.Sent)
-	} else {
+	} else if r.has(StepTags) {
 		r.journal.write(r.journal.Origins, r.journal.Sent)
 	}
-	now, err := r.client.Describe(ctx, r.Template.ID)
-	switch {
-	case err != nil:
-		return err
-	case !maps.Equal(now.Tags, r.Template.Tags) && !maps.Equal(now.Tags, r.tags):
-		return fmt.Errorf("the tags of launch template %s %w", r.Template.Name, live.ErrStale)
-	case r.Version != 0:
-		return nil
-	case now.Latest > r.Template.Latest:
-		return r.adoptOrRefuse(ctx)
-	case r.journal.Sent:
-		r.client.live.Report("Checking whether the last run made a version")
-		_, err = r.awaitVersion(ctx, true)
+	if r.has(StepVersion) && r.journal.Sent {
+		r.client.pacer().Report("Checking whether the last run made a version")
+		if _, err := r.awaitVersion(ctx, true); err != nil {
+			return err
+		}
 	}
-	return err
+	if !r.has(StepTags) {
+		return nil
+	}
+	return r.checkFresh(ctx)
+}
+
+// checkFresh reads the template again, and fails if the plan would now overwrite someone's change.
+func (r *run) checkFresh(ctx context.Context) (err error) {
+	if r.seen, err = r.client.Describe(ctx, r.template.ID); err != nil {
+		return err
+	}
+	if err := r.checkTagsFresh(r.seen.Tags); err != nil {
+		return err
+	}
+	if r.version == 0 && r.seen.Latest > r.template.Latest {
+		return r.adoptOrRefuse(ctx)
+	}
+	return nil
 }
 
 // adoptOrRefuse handles a latest version that the plan did not see. It may be
 // the very one that is planned, from a run whose answer was lost.
-func (r *Rollout) adoptOrRefuse(ctx context.Context) error {
-	if _, err := r.awaitVersion(ctx, false); err != nil || r.Version != 0 {
+func (r *run) adoptOrRefuse(ctx context.Context) error {
+	if _, err := r.awaitVersion(ctx, false); err != nil || r.version != 0 {
 		return err
 	}
-	return fmt.Errorf("someone else made a version after %d: launch template %s %w", r.Template.Latest, r.Template.Name, live.ErrStale)
+	return fmt.Errorf("someone else made a version after %d: launch template %s %w", r.template.Latest, r.template.Name, live.ErrStale)
 }
 
 // awaitVersion looks among the versions after the planned one for that which holds the plan,
 // and adopts it. It waits for reads to show that version or, unless certain, any.
-func (r *Rollout) awaitVersion(ctx context.Context, certain bool) (shortfall []ccpatch.Finding, err error) {
+func (r *run) awaitVersion(ctx context.Context, certain bool) (shortfall []ccpatch.Finding, err error) {
 	var later []ec2.Version
 	var made ec2.Version
-	_, err = r.client.live.Eventually(ctx, func() (done bool, err error) {
-		if later, err = r.client.templates.VersionsAfter(ctx, r.schema, r.Template.ID, r.Template.Latest); err == nil {
-			made, shortfall, err = r.firstMeeting(r.Plan, later)
+	_, err = r.client.pacer().Eventually(ctx, func() (done bool, err error) {
+		if later, err = r.client.templates().VersionsAfter(ctx, r.state.Schema, r.template.ID, r.template.Latest); err != nil {
+			return false, err
 		}
-		return made.Number != 0 || !certain && len(later) > 0, err
+		made, shortfall, err = r.firstMeeting(&r.Plan, later)
+		anyWillDo := !certain && len(later) > 0
+		return made.Number != 0 || anyWillDo, err
 	})
 	if err != nil || made.Number == 0 {
 		return shortfall, err
 	}
-	r.target, r.Version = made, made.Number
+	latest := later[len(later)-1]
+	r.version, r.seen.Latest = made.Number, latest.Number
+	r.versions[made.Number], r.versions[latest.Number] = made, latest
 	r.journal.write(append(slices.Clone(r.origins), made.Number), false)
-	r.noteForeign(later[len(later)-1].Number)
+	if latest.Number > made.Number {
+		r.client.pacer().Report("%s", laterVersionMessage(made.Number, latest.Number))
+	}
 	if later[0].Number != made.Number {
-		return nil, &ForeignVersionError{r.Template.Name, made.Number, later[0].Number}
+		return nil, &ForeignVersionError{r.template.Name, made.Number, later[0].Number}
 	}
 	return nil, nil
 }
 
-func (r *Rollout) makeVersion(ctx context.Context) error {
-	err := r.client.live.WhileBusy(ctx, func() error {
-		if r.Version != 0 {
-			return nil
-		}
-		return r.sendVersion(ctx)
+// makeVersion is the step that sends the patch, and finds the version that it made.
+func (r *run) makeVersion(ctx context.Context) error {
+	var err error
+	_, waitErr := r.client.pacer().UntilFree(ctx, r.state.Resource, func() (bool, error) {
+		err = r.sendVersion(ctx)
+		var failure *live.UpdateError
+		return !errors.As(err, &failure) || !failure.Busy(), nil
 	})
-	if err != nil {
+	if err != nil || waitErr != nil {
+		return errors.Join(err, waitErr)
+	}
+	if err := r.settleTags(ctx); err != nil {
 		return err
 	}
-	if r.Version == 0 {
+	if r.version == 0 {
 		shortfall, err := r.awaitVersion(ctx, true)
 		switch {
 		case err != nil:
 			return err
 		case len(shortfall) > 0:
 			r.journal.write(r.origins, false)
-			return &live.NotAppliedError{Resource: r.client.resource(TemplateType, r.Template.ID), Findings: shortfall}
-		case r.Version == 0:
-			return fmt.Errorf("the update of launch template %s was reported as a success, but no new version shows", r.Template.Name)
+			return &live.NotAppliedError{Resource: r.state.Resource, Findings: shortfall}
+		case r.version == 0:
+			return fmt.Errorf("the update of launch template %s was reported as a success, but no new version shows", r.template.Name)
 		}
 	}
-	r.client.live.Report("Version %d reads back as planned", r.Version)
-	return r.keepTags(ctx)
+	r.client.pacer().Report("Version %d reads back as planned", r.version)
+	return nil
 }
 
 // sendVersion updates the template on condition that its latest version is the planned one.
 // Whether Cloud Control takes a test on a read-only path is unknown, so a refusal is tried again without.
-func (r *Rollout) sendVersion(ctx context.Context) (err error) {
-	for _, guarded := range []bool{true, false} {
-		state, readErr := r.client.live.Read(ctx, r.client.resource(TemplateType, r.Template.ID))
-		if readErr != nil {
-			return readErr
+func (r *run) sendVersion(ctx context.Context) (err error) {
+	guard := ccpatch.Patch{{Op: "test", Path: latestPath, Value: document.NewString(strconv.FormatInt(r.template.Latest, 10)).JSON()}}
+	for _, guards := range []ccpatch.Patch{guard, nil} {
+		if r.version != 0 {
+			return nil
 		}
-		latest := model(state.Live).Get("LatestVersionNumber")
-		number, _ := strconv.ParseInt(latest.Text(), 10, 64)
-		if number > r.Template.Latest {
-			return r.adoptOrRefuse(ctx)
-		}
-		patch := r.Patch
-		if guarded && number == r.Template.Latest {
-			patch = append(ccpatch.Patch{{Op: "test", Path: "/LatestVersionNumber", Value: latest.JSON()}}, patch...)
+		if err := r.checkFresh(ctx); err != nil || r.version != 0 {
+			return err
 		}
 		r.journal.write(r.origins, true)
-		_, err = r.client.live.Send(ctx, state.Resource, patch, r.Redact)
+		err = r.send(ctx, guards)
 		var refusal *live.UpdateError
 		if !errors.As(err, &refusal) || refusal.RequestToken != "" {
 			return err
 		}
 		r.journal.write(r.origins, false)
-		if strings.Contains(refusal.Message, "TEST Operation") {
+		if refusal.TestFailed() {
 			return r.adoptOrRefuse(ctx)
 		}
-		if refusal.Code != "ValidationException" && refusal.Code != "NotUpdatableException" || len(patch) == len(r.Patch) {
+		if !refusal.PatchRefused() {
 			break
 		}
 	}
 	return err
 }
 
-func (r *Rollout) setDefault(ctx context.Context) error {
+// send sends the patch with the template's tags as they are now, since the handler may take an update
+// without them for their removal. It watches the tags until the update ends.
+func (r *run) send(ctx context.Context, guards ccpatch.Patch) (err error) {
+	r.watch = tagWatch{sent: r.tagEdits.appliedTo(r.seen.Tags), theirs: tagEdits{}}
+	watching := *r.client.live
+	watching.Sleep = func(ctx context.Context, d time.Duration) error {
+		r.watchTags(ctx)
+		return r.client.pacer().Pause(ctx, d)
+	}
+	patch := withValue(r.Patch, ec2.TagsPath, specificationsOf(r.watch.sent), "")
+	r.outcome.RequestToken, err = watching.Send(ctx, r.state.Resource, slices.Concat(guards, patch), r.Redact)
+	return err
+}
+
+func (r *run) setDefault(ctx context.Context) error {
+	return r.writeDefault(ctx, r.version)
+}
+
+func (r *run) writeDefault(ctx context.Context, version int64) error {
 	output, err := r.client.ec2().ModifyLaunchTemplate(ctx, &awsec2.ModifyLaunchTemplateInput{
-		LaunchTemplateId: &r.Template.ID, DefaultVersion: aws.String(strconv.FormatInt(r.Version, 10)),
+		LaunchTemplateId: &r.template.ID, DefaultVersion: aws.String(strconv.FormatInt(version, 10)),
 	})
 	switch {
 	case err != nil:
 		return hydrators.NameDenied(err, "ec2:ModifyLaunchTemplate")
-	case output.LaunchTemplate == nil || aws.ToInt64(output.LaunchTemplate.DefaultVersionNumber) != r.Version:
-		return fmt.Errorf("EC2 did not confirm version %d as the default of launch template %s", r.Version, r.Template.Name)
+	case output.LaunchTemplate == nil || aws.ToInt64(output.LaunchTemplate.DefaultVersionNumber) != version:
+		return fmt.Errorf("EC2 did not confirm version %d as the default of launch template %s", version, r.template.Name)
 	}
+	r.seen.Default = version
 	return nil
 }

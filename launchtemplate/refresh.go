@@ -11,33 +11,33 @@ import (
 	scalingtypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ccpatch/ccpatch/hydrators"
-	"github.com/ccpatch/ccpatch/live"
+	"github.com/ccpatch/ccpatch/internal/pace"
 )
 
 // planRefreshes adds a refresh for each group that uses the version, unless an earlier run has seen to it.
-func (r *Rollout) planRefreshes(ctx context.Context, groups []string) error {
+func (r *rollout) planRefreshes(ctx context.Context, groups []string) error {
 	if !r.options.Refresh {
 		return nil
 	}
 	for _, group := range groups {
 		var earlier scalingtypes.InstanceRefresh
-		moves := slices.ContainsFunc(r.Steps, func(step Step) bool { return step.Kind == StepGroup && step.Target == group })
+		moves := slices.ContainsFunc(r.steps, func(step step) bool { return step.Kind == StepGroup && step.Target == group })
 		if !moves && !r.has(StepVersion) && !r.has(StepDefault) {
 			newest, err := r.client.newestRefresh(ctx, group)
 			if err != nil {
 				return err
 			}
-			if !aws.ToTime(newest.StartTime).Before(r.target.CreatedAt.Truncate(time.Second)) || isRunning(newest.Status) && newest.StartTime == nil {
+			if !aws.ToTime(newest.StartTime).Before(r.versions[r.version].CreatedAt.Truncate(time.Second)) || isRunning(newest.Status) && newest.StartTime == nil {
 				earlier = newest
 			}
 		}
 		switch id := aws.ToString(earlier.InstanceRefreshId); {
 		case earlier.Status == scalingtypes.InstanceRefreshStatusSuccessful:
 		case isRunning(earlier.Status):
-			wait := func(ctx context.Context) error { return r.client.awaitRefresh(ctx, group, id) }
+			wait := func(r *run, ctx context.Context) error { return r.client.awaitRefresh(ctx, group, id) }
 			r.add(StepRefresh, group, wait, "wait for the running instance refresh of group %s", group)
 		default:
-			refresh := func(ctx context.Context) error { return r.client.refresh(ctx, group) }
+			refresh := func(r *run, ctx context.Context) error { return r.client.refresh(ctx, group) }
 			r.add(StepRefresh, group, refresh, "replace the instances of group %s", group)
 		}
 	}
@@ -80,9 +80,9 @@ func (c *Client) refresh(ctx context.Context, group string) error {
 func (c *Client) awaitRefresh(ctx context.Context, group, id string) error {
 	const unseenLimit = time.Minute
 	shown := int32(-1)
-	for waited := time.Duration(0); ; waited += live.PollDelay(waited) {
+	for waited := time.Duration(0); ; waited += pace.PollDelay(waited) {
 		var refresh scalingtypes.InstanceRefresh
-		err := c.live.Pause(ctx, live.PollDelay(waited))
+		err := c.pacer().Pause(ctx, pace.PollDelay(waited))
 		if err == nil {
 			refresh, err = c.newestRefresh(ctx, group, id)
 		}
@@ -90,14 +90,14 @@ func (c *Client) awaitRefresh(ctx context.Context, group, id string) error {
 		case err != nil:
 			return fmt.Errorf("stopped waiting; instance refresh %s of group %s is still running: %w", id, group, err)
 		case refresh.Status == scalingtypes.InstanceRefreshStatusSuccessful:
-			c.live.Report("Group %s is refreshed", group)
+			c.pacer().Report("Group %s is refreshed", group)
 			return nil
 		case refresh.Status == "" && waited < unseenLimit:
 		case !isRunning(refresh.Status):
 			return fmt.Errorf("instance refresh %s of group %s ended as %q: %s", id, group, refresh.Status, aws.ToString(refresh.StatusReason))
 		case percent != shown:
 			shown = percent
-			c.live.Report("Refreshing group %s: %d%%", group, percent)
+			c.pacer().Report("Refreshing group %s: %d%%", group, percent)
 		}
 	}
 }

@@ -49,8 +49,7 @@ type Reference struct {
 	// Owner is set for a group that EKS, Batch or another service manages, which is never moved directly.
 	Owner *Owner `json:"owner,omitempty"`
 
-	// launchTags are the tag keys that a group puts on its instances.
-	launchTags []string
+	group groupFacts
 }
 
 // Owner is what manages a group. Its Name is empty if it cannot be told.
@@ -83,23 +82,17 @@ func (c *Client) Refs(ctx context.Context, idOrName string) (*Usage, error) {
 	if err != nil {
 		return nil, err
 	}
-	searches := []struct {
-		kind   Kind
-		search func(context.Context, ec2.Template) ([]Reference, error)
-	}{
-		{KindGroup, c.groupRefs}, {KindNodeGroup, c.nodeGroupRefs}, {KindFleet, c.fleetRefs},
-		{KindSpotFleet, c.spotFleetRefs}, {KindComputeEnvironment, c.computeEnvironmentRefs},
-	}
-	found, errs := make([][]Reference, len(searches)), make([]error, len(searches))
+	kinds := []Kind{KindGroup, KindNodeGroup, KindFleet, KindSpotFleet, KindComputeEnvironment}
+	found, errs := make([][]Reference, len(kinds)), make([]error, len(kinds))
 	var searching sync.WaitGroup
-	for i, s := range searches {
-		searching.Go(func() { found[i], errs[i] = s.search(ctx, template) })
+	for i, kind := range kinds {
+		searching.Go(func() { found[i], errs[i] = c.search(ctx, kind, template) })
 	}
 	searching.Wait()
 	usage := &Usage{template.ID, template.Name, template.Latest, template.Default, append([]Reference{}, slices.Concat(found...)...), []Unchecked{}}
 	for i, err := range errs {
 		if err != nil {
-			usage.Unchecked = append(usage.Unchecked, Unchecked{searches[i].kind, err.Error()})
+			usage.Unchecked = append(usage.Unchecked, Unchecked{kinds[i], err.Error()})
 		}
 	}
 	nameBatchOwners(usage.References)
@@ -108,6 +101,19 @@ func (c *Client) Refs(ctx context.Context, idOrName string) (*Usage, error) {
 		return nil, err
 	}
 	return usage, nil
+}
+
+// search returns the references of one kind. With an error, it returns those that it did find.
+func (c *Client) search(ctx context.Context, kind Kind, template ec2.Template) ([]Reference, error) {
+	search := map[Kind]Search{KindGroup: c.groupMentions, KindFleet: c.fleetMentions, KindSpotFleet: c.spotFleetMentions}[kind]
+	if search == nil {
+		search = c.Searches[kind]
+	}
+	if search == nil {
+		return nil, errors.New("this program does not search that service: set Searches from package launchtemplate/refs")
+	}
+	mentions, err := search(ctx)
+	return referencesTo(template, kind, mentions), err
 }
 
 func (r *Reference) sortKey() []string {
@@ -135,7 +141,8 @@ func (c *Client) markDeleted(ctx context.Context, template ec2.Template, referen
 	for i, reference := range references {
 		if _, known := deleted[reference.Resolves]; !known {
 			_, err := c.launchData(ctx, spec{id: template.ID, version: reference.Version})
-			if deleted[reference.Resolves] = errors.Is(err, ec2.ErrVersionNotFound); err != nil && !deleted[reference.Resolves] {
+			deleted[reference.Resolves] = errors.Is(err, ec2.ErrVersionNotFound)
+			if err != nil && !deleted[reference.Resolves] {
 				return err
 			}
 		}
@@ -149,7 +156,10 @@ type spec struct{ id, name, version string }
 
 // names reports whether the spec means the template. The id decides, since a name can be taken again.
 func (s spec) names(template ec2.Template) bool {
-	return s.id == template.ID || s.id == "" && s.name == template.Name
+	if s.id == "" {
+		return s.name == template.Name
+	}
+	return s.id == template.ID
 }
 
 // number returns the version if it is a number, and 0 for an alias.
@@ -158,20 +168,25 @@ func (s spec) number() int64 {
 	return number
 }
 
-// appendIfNames appends the holder's reference at place, if it is to the template.
-func appendIfNames(references []Reference, template ec2.Template, holder Reference, place string, s spec) []Reference {
-	if !s.names(template) {
-		return references
+// referencesTo returns those mentions that mean the template.
+func referencesTo(template ec2.Template, kind Kind, mentions []Mention) (references []Reference) {
+	for _, mention := range mentions {
+		s := spec{mention.TemplateID, mention.TemplateName, cmp.Or(mention.Version, Default)}
+		if !s.names(template) {
+			continue
+		}
+		reference := Reference{Kind: kind, Name: mention.Holder, Place: mention.Place, Version: s.version, Resolves: s.number()}
+		if mention.group != nil {
+			reference.group, reference.Owner = *mention.group, mention.group.owner
+		}
+		switch s.version {
+		case Latest:
+			reference.Resolves = template.Latest
+		case Default:
+			reference.Resolves = template.Default
+		}
+		reference.Behind = reference.Resolves < template.Latest
+		references = append(references, reference)
 	}
-	holder.Place, holder.Version = place, cmp.Or(s.version, Default)
-	switch holder.Version {
-	case Latest:
-		holder.Resolves = template.Latest
-	case Default:
-		holder.Resolves = template.Default
-	default:
-		holder.Resolves = s.number()
-	}
-	holder.Behind = holder.Resolves < template.Latest
-	return append(references, holder)
+	return references
 }

@@ -2,249 +2,206 @@ package launchtemplate
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
-	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/store"
 	"github.com/ccpatch/ccpatch/live"
 )
 
-// Options say what a rollout does beyond changing the template.
-type Options struct {
-	// Follow moves the numbered groups that were on the previous latest version. One pinned further back stays.
-	Follow bool
-	// Groups moves these Auto Scaling groups, or EKS node groups (name or cluster/name), from whichever number they are on.
-	Groups []string
-	// SetDefault makes the version the template's default.
-	SetDefault bool
-	// Refresh replaces the instances of the groups that use the version, and waits for that.
-	Refresh bool
-	// ExpectVersion, if not 0, blocks the rollout unless it is the latest version.
-	ExpectVersion int64
-}
-
-// StepKind says what a step does. A rollout has them in this order.
-type StepKind string
-
-// The kinds of step.
+// The kinds of step. A rollout has them in this order.
 const (
-	StepTags    StepKind = "tags"
-	StepVersion StepKind = "version"
-	StepDefault StepKind = "default"
-	StepGroup   StepKind = "group"
-	StepRefresh StepKind = "refresh"
+	StepTags    live.StepKind = "tags"
+	StepVersion live.StepKind = "version"
+	StepDefault live.StepKind = "default"
+	StepGroup   live.StepKind = "group"
+	StepRefresh live.StepKind = "refresh"
 )
 
-// StepStatus says how far a step got.
-type StepStatus string
-
-// The statuses. A step that failed or was interrupted may have taken effect.
-const (
-	StepPending     StepStatus = "pending"
-	StepDone        StepStatus = "done"
-	StepFailed      StepStatus = "failed"
-	StepInterrupted StepStatus = "interrupted"
-)
-
-// Step is one write of a rollout.
-type Step struct {
-	Kind StepKind `json:"kind"`
-	// Target is the name of the template or the group.
-	Target      string     `json:"target"`
-	Description string     `json:"description"`
-	Status      StepStatus `json:"status"`
-
-	run func(context.Context) error
-}
-
-// Rollout is a template's plan with the ordered steps that carry it out.
-// There can be steps although the plan's action is none, when only groups or the default are left to move.
-type Rollout struct {
-	*ccpatch.Plan
-	// Steps is empty if the plan is blocked or needs a replacement.
-	Steps []Step `json:"steps"`
-	// Version is the one that groups and the default move to. For a new one it is 0 until that has been read back.
-	Version int64 `json:"version,omitempty"`
-	// Template is the template as it was planned.
-	Template ec2.Template `json:"-"`
-
+// rollout is a template's plan with the ordered steps that carry it out. Planning fills it
+// in. Applying works on a copy, so planning the same again after a failure gives the steps that are left.
+type rollout struct {
+	*draft
 	client  *Client
-	schema  *ccpatch.Schema
 	options Options
-	journal journal
-	// origins are the versions whose numbered groups follow.
-	origins []int64
-	// traced holds what madeFrom has answered for a start, which takes reads.
-	traced map[int64]trace
-	target ec2.Version
-	tags   map[string]string
+	groups  *groupListing
+	change  live.Change
+	// state and template are the template as it was planned.
+	state    *live.State
+	template ec2.Template
+	journal  journal
+	// versions holds those that have been read.
+	versions map[int64]ec2.Version
+
+	steps []step
+	// version is the one that groups and the default move to. It is 0 for a new one, until that has been read back.
+	version int64
+	// origins are the versions whose groups follow.
+	origins  []int64
+	tagEdits tagEdits
+	// tagsByHandler says that the edits are left to Cloud Control.
+	tagsByHandler bool
 }
 
-// intent is a change that can be planned against any version, which lets a rerun recognise the version that it made.
-type intent struct {
-	// key is the same for the same command.
-	key  string
-	plan func(base ec2.Version, state *live.State) (*ccpatch.Plan, error)
-	// empty says that no change is asked for, only that groups or the default move.
-	empty bool
+type step struct {
+	live.Step
+	do func(*run, context.Context) error
 }
 
-// Plan plans a change to a template, named by id or by name, and what follows from it.
-// It fills in the request's Live and Hydration. Planning the same again after a failure
-// gives the steps that are left.
-func (c *Client) Plan(ctx context.Context, idOrName string, request ccpatch.Request, options Options) (*Rollout, error) {
-	template, schema, err := c.open(ctx, idOrName)
-	if err != nil {
-		return nil, err
+func newRollout(h *templateHandler, client *live.Client, state *live.State, change live.Change) *rollout {
+	return &rollout{
+		client: h.client.through(client), options: h.options, change: change,
+		state: state, template: templateOf(state), versions: map[int64]ec2.Version{},
 	}
-	edits, _ := json.Marshal(request.Edits)
-	return c.planRollout(ctx, template, schema, options, intent{
-		key:   store.Key(string(request.Desired), string(request.Prior), string(edits), fmt.Sprint(request.Prune)),
-		empty: len(request.Desired)+len(request.Edits) == 0,
-		plan: func(_ ec2.Version, state *live.State) (*ccpatch.Plan, error) {
-			request.Live, request.Hydration = state.Live, state.Hydration
-			return ccpatch.PlanUpdate(schema, request)
-		},
-	})
 }
 
-func (c *Client) planRollout(ctx context.Context, template ec2.Template, schema *ccpatch.Schema, options Options, change intent) (*Rollout, error) {
-	r := &Rollout{
-		Template: template, Steps: []Step{},
-		client: c, schema: schema, options: options, journal: c.openJournal(template.ID, change.key), traced: map[int64]trace{},
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	groups := sync.OnceValues(func() ([]Reference, error) { return c.groupRefs(ctx, template) })
-	if options.movesGroups() {
-		go func() { _, _ = groups() }() // They are needed for certain, so they are read meanwhile.
-	}
-	latest, err := c.templates.AwaitVersion(ctx, schema, template.ID, template.Latest)
-	if err != nil {
-		return nil, err
-	}
-	if r.Plan, err = r.planWhatIsLeft(ctx, latest, change); err != nil {
-		return nil, err
-	}
-	r.planTags()
-	if makesVersion(r.Plan) {
-		r.planVersion()
-	} else if err := r.resume(ctx, latest, change); err != nil {
-		return nil, err
-	}
-	if template.Managed && r.Action != ccpatch.ActionNone {
-		block(r.Plan, codes.Managed, "", "an AWS service manages this template", "change it through that service")
-	}
-	if options.SetDefault && (r.Version == 0 || r.Version != template.Default) {
-		r.add(StepDefault, template.Name, r.setDefault, "make %s the default, in place of %d", r.versionName(), template.Default)
-	}
-	if !r.Stopped() && (options.movesGroups() || r.has(StepVersion) || r.has(StepDefault)) {
-		if err := r.planGroups(ctx, groups); err != nil {
+func (r *rollout) plan(ctx context.Context) (*live.Planned, error) {
+	if r.options.Rollback != "" {
+		if err := r.chooseRollback(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if r.Stopped() {
-		r.Steps = []Step{}
+	r.journal = r.client.openJournal(r.template.ID, r.commandKey())
+	plan, planErr := r.change.Plan(ctx, r.state)
+	if !knows(r.state, ec2.TagsPath) {
+		return r.planWithoutEC2(plan, planErr)
 	}
-	return r, nil
-}
-
-func (o Options) movesGroups() bool { return o.Follow || len(o.Groups) > 0 || o.Refresh }
-
-func (r *Rollout) planAgainst(base ec2.Version, change intent) (*ccpatch.Plan, error) {
-	state, err := r.client.stateAt(r.Template, r.schema, base)
-	if err != nil {
+	r.template = templateOf(r.state)
+	if err := r.planWhatIsLeft(ctx, plan, planErr); err != nil {
 		return nil, err
 	}
-	return change.plan(base, state)
+	if r.Action == ccpatch.ActionUpdate && !knows(r.state, ec2.DataPath) && makesVersion(&r.Plan) {
+		return r.planWithoutEC2(plan, planErr)
+	}
+	if err := r.planTemplate(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.planGroups(ctx); err != nil {
+		return nil, err
+	}
+	return r.finishRollout(), nil
+}
+
+func (r *rollout) planWithoutEC2(plan *ccpatch.Plan, planErr error) (*live.Planned, error) {
+	switch {
+	case planErr != nil:
+		return nil, planErr
+	case !r.options.IsZero():
+		return nil, errors.New("a rollout has to read the template from EC2: allow the IAM actions ec2:DescribeLaunchTemplates and ec2:DescribeLaunchTemplateVersions")
+	}
+	return planAsPatch(r.state, plan), nil
+}
+
+// planTemplate adds the steps for the template itself: its tags, a version and the default.
+func (r *rollout) planTemplate(ctx context.Context) error {
+	if len(r.Changes) > 0 && r.Action != ccpatch.ActionReplace {
+		if !makesVersion(&r.Plan) {
+			r.ignoreVersionFindings()
+		}
+		r.review()
+		r.planTags()
+	}
+	if r.needsVersion() {
+		r.planVersion()
+	} else if err := r.resume(ctx); err != nil {
+		return err
+	}
+	if r.template.Managed && len(r.steps) > 0 {
+		r.block(codes.Managed, "", "An AWS service manages this template.", "change it through that service")
+	}
+	if r.options.SetDefault && r.version != r.template.Default {
+		r.add(StepDefault, r.template.Name, (*run).setDefault, "make %s the default, in place of %d", r.versionName(), r.template.Default)
+	}
+	return nil
+}
+
+func (r *rollout) finishRollout() *live.Planned {
+	switch {
+	case r.Stopped():
+		r.steps = nil
+	case len(r.steps) > 0:
+		r.Action = ccpatch.ActionUpdate
+	default:
+		r.Action, r.Patch, r.Recomputed = ccpatch.ActionNone, ccpatch.Patch{}, nil
+	}
+	planned := r.finish()
+	planned.Steps, planned.Version, planned.Procedure.Run = r.pendingSteps(), r.version, r.run
+	return planned
+}
+
+func (r *rollout) pendingSteps() []live.Step {
+	steps := make([]live.Step, len(r.steps))
+	for i := range r.steps {
+		steps[i] = r.steps[i].Step
+	}
+	return steps
 }
 
 // makesVersion reports whether a plan changes anything but the template's own tags.
-func makesVersion(plan *ccpatch.Plan) bool {
-	return slices.ContainsFunc(plan.Changes, changesVersion)
+func makesVersion(plan *ccpatch.Plan) bool { return slices.ContainsFunc(plan.Changes, changesVersion) }
+
+func changesVersion(c ccpatch.Change) bool { return !inTags(c.Path) }
+
+func (r *rollout) needsVersion() bool { return makesVersion(&r.Plan) || r.tagsByHandler }
+
+func (r *rollout) planVersion() {
+	r.origins = append(slices.Clone(r.journal.Origins), r.template.Latest)
+	r.expect(r.template.Latest)
+	r.add(StepVersion, r.template.Name, (*run).makeVersion, "make a new version from version %d", r.template.Latest)
 }
 
-// changesVersion reports whether a change is to what a version holds, and not to the template's own tags.
-func changesVersion(c ccpatch.Change) bool { return !document.IsUnder(c.Path, ec2.TagsPath) }
-
-func (r *Rollout) planVersion() {
-	r.origins = append(slices.Clone(r.journal.Origins), r.Template.Latest)
-	r.expect(r.Template.Latest)
-	r.add(StepVersion, r.Template.Name, r.makeVersion, "make a new version from version %d", r.Template.Latest)
-}
-
-func (r *Rollout) expect(version int64) {
+func (r *rollout) expect(version int64) {
 	if expected := r.options.ExpectVersion; expected != 0 && expected != version {
-		block(r.Plan, codes.WrongVersion, "", fmt.Sprintf("the latest version is %d, not the expected %d", r.Template.Latest, expected),
-			"see what changed with the versions command, then expect the latest")
+		r.block(codes.WrongVersion, "", fmt.Sprintf("The latest version is %d, not the expected %d.", r.template.Latest, expected),
+			"compare the two versions, and then expect the latest")
 	}
 }
 
-func (r *Rollout) add(kind StepKind, target string, run func(context.Context) error, format string, args ...any) {
-	r.Steps = append(r.Steps, Step{kind, target, fmt.Sprintf(format, args...), StepPending, run})
+func (r *rollout) add(kind live.StepKind, target string, do func(*run, context.Context) error, format string, args ...any) {
+	r.steps = append(r.steps, step{live.Step{Kind: kind, Target: target, Description: fmt.Sprintf(format, args...), Status: live.StepPending}, do})
 }
 
-func (r *Rollout) has(kind StepKind) bool {
-	return slices.ContainsFunc(r.Steps, func(step Step) bool { return step.Kind == kind })
+func (r *rollout) has(kind live.StepKind) bool {
+	return slices.ContainsFunc(r.steps, func(s step) bool { return s.Kind == kind })
 }
 
-func (r *Rollout) versionName() string {
-	if r.Version == 0 {
+func (r *rollout) versionName() string {
+	if r.version == 0 {
 		return "the new version"
 	}
-	return fmt.Sprint("version ", r.Version)
+	return fmt.Sprint("version ", r.version)
 }
 
-// block adds an error finding to a plan, which then has no patch.
-func block(plan *ccpatch.Plan, code, path, message, fix string) {
-	plan.Findings = append(plan.Findings, ccpatch.Finding{Code: code, Severity: ccpatch.SeverityError, Path: path, Message: message, Fix: fix})
-	if plan.Patch = (ccpatch.Patch{}); plan.Action != ccpatch.ActionReplace {
-		plan.Action = ccpatch.ActionBlocked
+// readVersion returns a version's data and description, and reads each version once.
+func (r *rollout) readVersion(ctx context.Context, number int64) (version ec2.Version, err error) {
+	version, cached := r.versions[number]
+	switch {
+	case cached:
+		return version, nil
+	case number != r.template.Latest:
+		version, err = r.client.templates().Version(ctx, r.state.Schema, r.template.ID, number)
+	case knows(r.state, ec2.DataPath):
+		version = ec2.Version{Number: number, Hydration: r.state.Hydration}
+		values := withoutTags(r.state.Hydration.Values)
+		version.Description = values.Get("VersionDescription").Text()
+		version.Hydration.Values, version.Hydration.Known = values.JSON(), []string{ec2.DataPath, ec2.DescriptionPath}
+	default:
+		version, err = r.client.templates().AwaitVersion(ctx, r.state.Schema, r.template.ID, number)
 	}
+	if err == nil {
+		r.versions[number] = version
+	}
+	return version, err
 }
 
-func (r *Rollout) note(severity ccpatch.Severity, code, message, fix string) {
-	r.Findings = append(r.Findings, ccpatch.Finding{Code: code, Severity: severity, Message: message, Fix: fix})
-}
-
-// model parses JSON that the planner wrote.
-func model(data json.RawMessage) document.Value {
-	value, _ := document.Parse(data)
-	return value
-}
-
-// Run carries out the pending steps in order, and stops at the first that fails.
-// Afterwards each step's Status says what ran.
-func (r *Rollout) Run(ctx context.Context) error {
-	if r.Stopped() {
-		return fmt.Errorf("a plan whose action is %s cannot be run", r.Action)
+// planAgainst plans the change as if base were the latest version.
+func (r *rollout) planAgainst(ctx context.Context, base ec2.Version) (*ccpatch.Plan, error) {
+	state, err := stateAt(r.state.Resource, r.state.Schema, r.template, base)
+	if err != nil {
+		return nil, err
 	}
-	if err := r.checkFresh(ctx); err != nil {
-		return err
-	}
-	for i := range r.Steps {
-		step := &r.Steps[i]
-		if step.Status == StepDone {
-			continue
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		r.client.live.Report("[%d/%d] %s", i+1, len(r.Steps), step.Description)
-		if err := step.run(ctx); err != nil {
-			if step.Status = StepFailed; ctx.Err() != nil {
-				step.Status = StepInterrupted
-			}
-			return err
-		}
-		step.Status = StepDone
-	}
-	r.journal.close()
-	return nil
+	return r.change.Plan(ctx, state)
 }

@@ -45,7 +45,7 @@ func newAccount(options sandbox.Options, journalDir string) *account {
 	updates := live.New(a.Config(), schemas, ec2.New(a.Config()))
 	updates.Sleep = func(ctx context.Context, _ time.Duration) error { return ctx.Err() }
 	updates.Progress = func(message string) { a.said = append(a.said, message) }
-	a.client = New(a.Config(), updates)
+	a.client = Register(updates, a.Config())
 	a.client.JournalDir = journalDir
 	return a
 }
@@ -63,12 +63,21 @@ var (
 	everything = set("LaunchTemplateData.InstanceType=m7i.large", "TagSpecifications.0.Tags.team=core", "TagSpecifications.0.Tags.env")
 )
 
-func (a *account) apply(ctx context.Context, request ccpatch.Request, options Options) (*Rollout, error) {
-	rollout, err := a.client.Plan(ctx, "web", request, options)
+func (a *account) plan(ctx context.Context, template string, request ccpatch.Request, options Options) (*live.Planned, error) {
+	return a.client.With(options).Plan(ctx, live.Resource{Type: TemplateType, Identifier: template}, request)
+}
+
+func (a *account) run(ctx context.Context, planned *live.Planned) error {
+	_, err := a.client.live.Apply(ctx, planned)
+	return err
+}
+
+func (a *account) apply(ctx context.Context, request ccpatch.Request, options Options) (*live.Planned, error) {
+	planned, err := a.plan(ctx, "web", request, options)
 	if err != nil {
 		return nil, err
 	}
-	return rollout, rollout.Run(ctx)
+	return planned, a.run(ctx, planned)
 }
 
 // versions returns the versions that each of web's groups refers to.
@@ -101,12 +110,11 @@ func TestCallsOfAnUpdate(t *testing.T) {
 		"DescribeLaunchTemplates",        // the id, the latest number and the tags
 		"DescribeLaunchTemplateVersions", // the data
 		"DescribeAutoScalingGroups",      // who picks the version up, and who stays behind
-		"DescribeLaunchTemplates",        // the tags again, since they are sent
-		"GetResource",                    // the document that is patched
+		"DescribeLaunchTemplates",        // the latest number and the tags again, since they are sent
 		"UpdateResource",
+		"DescribeLaunchTemplates", // the tags that others write meanwhile
 		"GetResourceRequestStatus",
 		"DescribeLaunchTemplateVersions", // the new version, read back
-		"DescribeLaunchTemplates",        // the tags, read back
 	}
 	if got := a.operations(); got != strings.Join(want, " ") {
 		t.Error(got)
@@ -150,7 +158,7 @@ func TestAnInterruptAtAnyCallConvergesOnTheRerun(t *testing.T) {
 			len(refreshed) != 4 || len(started) > 5 {
 			t.Fatalf("after an interrupt at call %d: %d versions, default %d, groups %s, tags %v, refreshes %v", stop, len(template.Versions), template.Default, a.versions(), template.Tags, started)
 		}
-		if again := must(a.client.Plan(t.Context(), "web", everything, options)); len(again.Steps) > 0 {
+		if again := must(a.plan(t.Context(), "web", everything, options)); len(again.Steps) > 0 {
 			t.Fatalf("after an interrupt at call %d, a third run has steps: %v", stop, again.Steps)
 		}
 	}
@@ -181,7 +189,7 @@ func TestAVersionBySomeoneElse(t *testing.T) {
 		keepsTheirs bool
 		stops       func(error) bool
 	}{
-		{"before the second read", "GetResource", sandbox.Options{}, 5, true, func(err error) bool { return errors.Is(err, live.ErrStale) }},
+		{"before the second read", "DescribeAutoScalingGroups", sandbox.Options{}, 5, true, func(err error) bool { return errors.Is(err, live.ErrStale) }},
 		{"caught by the guard", "UpdateResource", sandbox.Options{}, 5, true, func(err error) bool { return errors.Is(err, live.ErrStale) }},
 		{"after ours", "GetResourceRequestStatus", sandbox.Options{}, 4, false, func(err error) bool { return err == nil }},
 	} {
@@ -241,11 +249,11 @@ func TestARerunRemovesNoSecondItem(t *testing.T) {
 	}
 	a.Deny()
 	a.ResetCalls()
-	rerun := must(a.client.Plan(t.Context(), "web", byIndex, options))
+	rerun := must(a.plan(t.Context(), "web", byIndex, options))
 	if reads := a.Count(sandbox.EC2, "DescribeLaunchTemplateVersions"); reads != 2 {
 		t.Errorf("%d reads, for the latest version and the one that the first run started from", reads)
 	}
-	if err := rerun.Run(t.Context()); err != nil {
+	if err := a.run(t.Context(), rerun); err != nil {
 		t.Fatal(err)
 	}
 	if template := must(a.Template("web")); len(template.Versions) != 5 || len(template.Tags) != 1 || a.versions() != following(5) || template.Default != 5 {

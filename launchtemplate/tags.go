@@ -1,131 +1,177 @@
 package launchtemplate
 
 import (
-	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
-
-	awsec2 "github.com/aws/aws-sdk-go-v2/service/ec2"
-	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"strings"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
-	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
-// planTags plans the template's own tags. They go through EC2: every Cloud Control
-// update makes a version, and what its handler does with tags is unknown.
-func (r *Rollout) planTags() {
-	if r.Action == ccpatch.ActionNone || r.Action == ccpatch.ActionReplace {
-		r.tags = r.Template.Tags
-		return
-	}
-	if !makesVersion(r.Plan) {
-		// What stands in the way of a new version does not matter to its tags.
-		r.Findings = slices.DeleteFunc(r.Findings, func(f ccpatch.Finding) bool { return !document.IsUnder(f.Path, ec2.TagsPath) })
-		if !slices.ContainsFunc(r.Findings, func(f ccpatch.Finding) bool { return f.Severity == ccpatch.SeverityError }) {
-			r.Action = ccpatch.ActionUpdate
-		}
-		r.note(ccpatch.SeverityInfo, codes.TagsOnly, "only the template's own tags change, so they are written through EC2: the patch is not sent, and no version is made", "")
-	}
-	if r.readTargetTags(); r.journal.Tags == digestOf(r.Template.Tags) {
-		// An unfinished run has written them.
-		r.tags = r.Template.Tags
-		r.Changes = slices.DeleteFunc(r.Changes, func(c ccpatch.Change) bool { return document.IsUnder(c.Path, ec2.TagsPath) })
-	}
-	// EC2 refuses a specification with no type or no tags.
-	clean := model(ec2.Template{Tags: r.tags}.Hydration().Values).Get("TagSpecifications")
-	for i := range r.Patch {
-		if r.Patch[i].Path == ec2.TagsPath {
-			r.Patch[i].Value = clean.JSON()
+const tagsProperty = "TagSpecifications"
+
+func inTags(pointer string) bool { return document.IsUnder(pointer, ec2.TagsPath) }
+
+func changesTags(c ccpatch.Change) bool { return inTags(c.Path) }
+
+// tagsIn returns the template's own tags in a model, without the aws: keys, which no user can write.
+func tagsIn(template document.Value) map[string]string {
+	tags := map[string]string{}
+	for _, specification := range template.Get(tagsProperty).Items() {
+		for _, tag := range specification.Get("Tags").Items() {
+			if key := tag.Get("Key").Text(); !schema.IsSystemTag(key) {
+				tags[key] = tag.Get("Value").Text()
+			}
 		}
 	}
-	r.Patch = slices.DeleteFunc(r.Patch, func(op ccpatch.Operation) bool { return op.Path == ec2.TagsPath && !clean.Exists() })
-	if set, removed := tagChanges(r.Template.Tags, r.tags); len(set)+len(removed) > 0 {
-		r.add(StepTags, r.Template.Name, r.writeTags, "set %d and remove %d of the template's own tags", len(set), len(removed))
-	} else if !makesVersion(r.Plan) && !r.Stopped() {
-		r.Action, r.Patch, r.Changes, r.Findings = ccpatch.ActionNone, ccpatch.Patch{}, []ccpatch.Change{}, []ccpatch.Finding{}
-	}
+	return tags
 }
 
-func (r *Rollout) readTargetTags() {
-	r.tags = map[string]string{}
-	for _, specification := range model(r.After()).Get("TagSpecifications").Items() {
-		if kind := specification.Get("ResourceType"); kind.Exists() && kind.Text() != "launch-template" {
-			block(r.Plan, codes.TemplateTags, ec2.TagsPath, "holds the template's own tags, so its ResourceType must be launch-template",
+func withoutTags(template json.RawMessage) document.Value {
+	return model(template).With(tagsProperty, document.Value{})
+}
+
+// specificationsOf is the reverse of tagsIn. With no tags it is absent, since EC2 refuses a specification without any.
+func specificationsOf(tags map[string]string) document.Value {
+	return model(ec2.Template{Tags: tags}.Hydration().Values).Get(tagsProperty)
+}
+
+// reviewTags blocks malformed tags, and rewrites the specifications that EC2 would refuse.
+func (d *draft) reviewTags() {
+	after := model(d.After())
+	tags, refused := tagsIn(after), false
+	for _, specification := range after.Get(tagsProperty).Items() {
+		kind := specification.Get("ResourceType")
+		if kind.IsScalar() && kind.Text() != "launch-template" {
+			d.block(codes.TemplateTags, ec2.TagsPath, "holds the template's own tags, so its ResourceType must be launch-template",
 				"put the tags of instances and volumes in LaunchTemplateData.TagSpecifications")
 		}
+		refused = refused || !kind.Exists() || specification.Get("Tags").Len() == 0
 		for _, tag := range specification.Get("Tags").Items() {
-			key, value := tag.Get("Key").Text(), tag.Get("Value").Text()
-			if earlier, repeated := r.tags[key]; repeated && earlier != value {
-				block(r.Plan, codes.TemplateTags, ec2.TagsPath, fmt.Sprintf("gives the tag %q two values", key), "keep one")
-			}
-			if !schema.IsSystemTag(key) {
-				r.tags[key] = value
+			switch key := tag.Get("Key").Text(); {
+			case schema.IsSystemTag(key):
+				refused = true
+			case tag.Get("Key").IsScalar() && tags[key] != tag.Get("Value").Text():
+				d.block(codes.TemplateTags, ec2.TagsPath, fmt.Sprintf("gives the tag %q two different values", key), "keep one of them")
 			}
 		}
+	}
+	if refused && len(d.Patch) > 0 {
+		d.write(ec2.TagsPath, specificationsOf(tags), "the template's own tags")
+		d.Details.After = after.With(tagsProperty, specificationsOf(tags)).JSON()
+		d.faults = append(d.faults, ccpatch.Finding{
+			Code: codes.TemplateTags, Severity: ccpatch.SeverityError, Path: ec2.TagsPath,
+			Message: "is left with a specification that has no tags, no ResourceType or a key that starts with aws:, which EC2 refuses",
+		})
 	}
 }
 
-func tagChanges(have, want map[string]string) (set, removed []ec2types.Tag) {
-	for _, key := range slices.Sorted(maps.Keys(want)) {
-		value := want[key]
-		if old, present := have[key]; !present || old != value {
-			set = append(set, ec2types.Tag{Key: &key, Value: &value})
+// tagEdits maps each key that changes to its new value, or to nil if the tag is removed.
+type tagEdits map[string]*string
+
+func tagValue(tags map[string]string, key string) *string {
+	if value, present := tags[key]; present {
+		return &value
+	}
+	return nil
+}
+
+func sameValue(a, b *string) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return *a == *b
+}
+
+func editsBetween(have, want map[string]string) tagEdits {
+	edits := tagEdits{}
+	for _, tags := range []map[string]string{have, want} {
+		for key := range tags {
+			if wanted := tagValue(want, key); !sameValue(tagValue(have, key), wanted) {
+				edits[key] = wanted
+			}
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(have)) {
-		if _, wanted := want[key]; !wanted {
-			removed = append(removed, ec2types.Tag{Key: &key})
+	return edits
+}
+
+func (e tagEdits) appliedTo(tags map[string]string) map[string]string {
+	edited := map[string]string{}
+	maps.Copy(edited, tags)
+	for key, value := range e {
+		if value == nil {
+			delete(edited, key)
+		} else {
+			edited[key] = *value
+		}
+	}
+	return edited
+}
+
+// keys returns, sorted, the keys that are set and those that are removed.
+func (e tagEdits) keys() (set, removed []string) {
+	for _, key := range slices.Sorted(maps.Keys(e)) {
+		if e[key] == nil {
+			removed = append(removed, key)
+		} else {
+			set = append(set, key)
 		}
 	}
 	return set, removed
 }
 
-func (r *Rollout) writeTags(ctx context.Context) error {
-	set, removed := tagChanges(r.Template.Tags, r.tags)
-	return r.applyTags(ctx, set, removed)
-}
-
-// keepTags puts back any tag that the update handler dropped.
-func (r *Rollout) keepTags(ctx context.Context) error {
-	if len(r.tags) == 0 {
-		return nil
+func (e tagEdits) describe() string {
+	set, removed := e.keys()
+	var actions []string
+	if len(set) > 0 {
+		actions = append(actions, "set "+listed(set))
 	}
-	now, err := r.client.Describe(ctx, r.Template.ID)
-	if err != nil {
-		return err
-	}
-	if missing, _ := tagChanges(now.Tags, r.tags); len(missing) > 0 {
-		return r.applyTags(ctx, missing, nil)
-	}
-	return nil
-}
-
-// applyTags removes first, so that a template at the limit of 50 tags has room, and reads back.
-func (r *Rollout) applyTags(ctx context.Context, set, removed []ec2types.Tag) (err error) {
-	ids := []string{r.Template.ID}
 	if len(removed) > 0 {
-		_, err = r.client.ec2().DeleteTags(ctx, &awsec2.DeleteTagsInput{Resources: ids, Tags: removed})
+		actions = append(actions, "remove "+listed(removed))
 	}
-	if len(set) > 0 && err == nil {
-		_, err = r.client.ec2().CreateTags(ctx, &awsec2.CreateTagsInput{Resources: ids, Tags: set})
+	return "change the tags of the template itself: " + strings.Join(actions, "; ")
+}
+
+// planTags plans the template's own tags. They go through EC2: every Cloud Control
+// update makes a version, and what its handler does with tags is unknown.
+func (r *rollout) planTags() {
+	if r.journal.Tags == digestOf(r.template.Tags) {
+		// An unfinished run has written them.
+		r.dropChanges(changesTags)
 	}
-	if err != nil {
-		return hydrators.NameDenied(err, "ec2:CreateTags", "ec2:DeleteTags")
+	if slices.ContainsFunc(r.Changes, changesTags) {
+		r.tagEdits = editsBetween(r.template.Tags, tagsIn(model(r.After())))
 	}
-	landed, err := r.client.live.Eventually(ctx, func() (bool, error) {
-		now, err := r.client.Describe(ctx, r.Template.ID)
-		missing, _ := tagChanges(now.Tags, r.tags)
-		survives := func(tag ec2types.Tag) bool { _, present := now.Tags[*tag.Key]; return present }
-		return len(missing) == 0 && !slices.ContainsFunc(removed, survives), err
+	switch {
+	case len(r.tagEdits) == 0:
+		r.dropChanges(changesTags)
+	case r.state.RoleArn != "" && !r.client.ActBesideRole:
+		r.tagsByHandler = true
+		r.note(ccpatch.SeverityInfo, codes.TagsLeft, "The template's own tags are written by Cloud Control, which acts as the given role and makes a version for them.", "")
+	default:
+		r.add(StepTags, r.template.Name, (*run).writeTags, "%s", r.tagEdits.describe())
+		if !r.needsVersion() {
+			r.note(ccpatch.SeverityInfo, codes.TagsOnly, "Only the template's own tags change. They are written through EC2, so the patch is not sent and no version is made.", "")
+		}
+	}
+}
+
+// ignoreVersionFindings takes out what stands only in the way of a new version, for a plan that makes none.
+func (d *draft) ignoreVersionFindings() {
+	d.Findings = slices.DeleteFunc(d.Findings, func(f ccpatch.Finding) bool {
+		concernsVersion := f.Path != "" && !inTags(f.Path)
+		if isError(f) {
+			return f.Code == codes.Lossy
+		}
+		return concernsVersion || f.Code == codes.Kept
 	})
-	if err == nil && !landed {
-		err = fmt.Errorf("the tags of launch template %s do not read back as planned", r.Template.Name)
+	if d.Action == ccpatch.ActionBlocked && !slices.ContainsFunc(d.Findings, isError) {
+		d.Action = ccpatch.ActionUpdate
 	}
-	return err
 }

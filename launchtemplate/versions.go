@@ -3,7 +3,6 @@ package launchtemplate
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
-	"github.com/ccpatch/ccpatch/live"
 )
 
 // Versions returns every version of a template, oldest first.
@@ -24,7 +22,7 @@ func (c *Client) Versions(ctx context.Context, idOrName string) ([]ec2.Version, 
 	if err != nil {
 		return nil, err
 	}
-	return c.templates.Versions(ctx, schema, template.ID)
+	return c.templates().Versions(ctx, schema, template.ID)
 }
 
 // Diff compares two versions. The plan's changes turn the first into the second;
@@ -34,11 +32,11 @@ func (c *Client) Diff(ctx context.Context, idOrName string, from, to int64) (*cc
 	if err != nil {
 		return nil, err
 	}
-	before, err := c.templates.Version(ctx, schema, template.ID, from)
+	before, err := c.templates().Version(ctx, schema, template.ID, from)
 	if err != nil {
 		return nil, err
 	}
-	after, err := c.templates.Version(ctx, schema, template.ID, to)
+	after, err := c.templates().Version(ctx, schema, template.ID, to)
 	if err != nil {
 		return nil, err
 	}
@@ -60,37 +58,6 @@ func (c *Client) Diff(ctx context.Context, idOrName string, from, to int64) (*cc
 // exactly returns the request that turns base into target. With base as prior, all that it has and target lacks is removed.
 func exactly(base, target ec2.Version) ccpatch.Request {
 	return ccpatch.Request{Prior: base.Hydration.Values, Desired: target.Hydration.Values}
-}
-
-// PlanRollback plans a new version with exactly the data and description of an old one,
-// so that users of $Latest go back too. Settings of the old version that the schema
-// cannot hold block it, unless allowLoss names them.
-func (c *Client) PlanRollback(ctx context.Context, idOrName string, to int64, allowLoss []string, options Options) (*Rollout, error) {
-	template, schema, err := c.open(ctx, idOrName)
-	if err != nil {
-		return nil, err
-	}
-	old, err := c.templates.Version(ctx, schema, template.ID, to)
-	if err != nil {
-		return nil, err
-	}
-	return c.planRollout(ctx, template, schema, options, intent{
-		key: fmt.Sprint("rollback ", to),
-		plan: func(base ec2.Version, state *live.State) (*ccpatch.Plan, error) {
-			request := exactly(base, old)
-			request.Live, request.Hydration, request.AllowLoss = state.Live, state.Hydration, allowLoss
-			// What the base version has beyond the schema is meant to go; what the old one has would be lost.
-			request.Hydration.Lossy = old.Hydration.Lossy
-			plan, err := ccpatch.PlanUpdate(schema, request)
-			if err == nil && plan.Action == ccpatch.ActionNone && base.Number != old.Number && len(allowLoss) == 0 {
-				// The two may differ in just those settings, so this is no proof that there is nothing to do.
-				for _, path := range slices.Concat(base.Hydration.Lossy, old.Hydration.Lossy) {
-					block(plan, codes.Unchecked, path, "has no place in the schema, and is all that could tell the versions apart", "roll back through EC2's own API")
-				}
-			}
-			return plan, err
-		},
-	})
 }
 
 // launchData returns the data that a reference launches with. If the template

@@ -14,12 +14,16 @@ import (
 // ErrStale is in the error for a resource that changed after it was planned. Nothing was written.
 var ErrStale = errors.New("changed since it was planned, so nothing was written; plan again")
 
-// Outcome is the result of an update that succeeded.
+// Outcome says what an update did, whether or not it succeeded.
 type Outcome struct {
-	// RequestToken is Cloud Control's name for the update, or empty if none was needed.
+	// RequestToken is Cloud Control's name for the update, or empty if none was started.
 	RequestToken string
-	// State is the resource as it was last read.
+	// State is the resource as it was read after a success.
 	State *State
+	// Steps are the plan's, each with the status that it reached.
+	Steps []Step
+	// Version is the launch template version that the steps led to, or 0.
+	Version int64
 }
 
 // NotAppliedError says that Cloud Control reported a success which reading back does not bear out.
@@ -36,44 +40,110 @@ func (e *NotAppliedError) Error() string {
 	return fmt.Sprintf("the update of %s was reported as a success, but these do not read back as planned: %s", e.Resource, strings.Join(paths, ", "))
 }
 
-// Apply carries a plan out. It reads again and refuses a plan that has gone stale,
-// writes, waits, and then fails unless every change reads back.
+// Apply carries a plan out. It reads again and refuses a plan that has gone stale, writes, waits,
+// and then fails unless every change reads back. It returns an outcome even with an error.
 func (c *Client) Apply(ctx context.Context, planned *Planned) (*Outcome, error) {
+	untouched := &Outcome{State: planned.State, Steps: planned.Steps, Version: planned.Version}
 	switch {
-	case planned.Action == ccpatch.ActionNone:
-		return &Outcome{State: planned.State}, nil
 	case planned.Stopped():
-		return nil, fmt.Errorf("a plan whose action is %s cannot be applied", planned.Action)
+		return untouched, fmt.Errorf("a plan whose action is %s cannot be applied", planned.Action)
+	case planned.State == nil || planned.State.Offline || planned.change.Plan == nil:
+		return untouched, errors.New("only a plan that was made by reading the resource from AWS can be applied")
+	case planned.Procedure.Run != nil:
+		return planned.Procedure.Run(ctx, c)
+	case planned.Action == ccpatch.ActionNone:
+		return untouched, nil
 	}
-	fresh, token := planned, ""
-	err := c.WhileBusy(ctx, func() (err error) {
-		if fresh, err = c.Plan(ctx, planned.State.Resource, planned.Request); err != nil || fresh.Action == ccpatch.ActionNone {
-			return err
-		}
-		if summary(fresh.Plan) != summary(planned.Plan) {
-			return fmt.Errorf("%s %w", planned.State.Resource, ErrStale)
-		}
-		token, err = c.Send(ctx, fresh.State.Resource, fresh.Patch, fresh.Redact)
-		return err
-	})
-	switch {
-	case err != nil:
-		return nil, err
-	case token == "":
-		return &Outcome{State: fresh.State}, nil
-	}
-	state, err := c.Verify(ctx, fresh)
-	if err != nil {
-		return nil, err
-	}
-	return &Outcome{RequestToken: token, State: state}, nil
+	return c.update(ctx, planned.State.Resource, planned.change, planned)
 }
 
-// Verify reads a resource until it shows what was planned, since reads can lag a write.
+// Update is Apply for a change that nobody reviews first: it reads, plans and writes in one go.
+// A [Handler] uses it for the steps that change other resources.
+func (c *Client) Update(ctx context.Context, resource Resource, change Change) (*Outcome, error) {
+	return c.update(ctx, resource, change, nil)
+}
+
+// update plans a change afresh and writes it. If shown is set, the fresh plan must be the same.
+func (c *Client) update(ctx context.Context, resource Resource, change Change, shown *Planned) (*Outcome, error) {
+	u := &update{client: c, resource: resource, change: change, shown: shown, guardsLeft: guardAttempts}
+	var err error
+	_, waitErr := c.pacer().UntilFree(ctx, resource, func() (bool, error) {
+		err = u.write(ctx)
+		var failure *UpdateError
+		return !errors.As(err, &failure) || !failure.Busy(), nil
+	})
+	outcome := &Outcome{RequestToken: u.requestToken}
+	switch {
+	case err != nil || waitErr != nil:
+		return outcome, errors.Join(err, waitErr)
+	case u.fresh.Action == ccpatch.ActionNone:
+		outcome.State = u.fresh.State
+	default:
+		outcome.State, err = c.verify(ctx, u.fresh)
+	}
+	return outcome, err
+}
+
+// update is one change on its way to Cloud Control.
+type update struct {
+	client       *Client
+	resource     Resource
+	change       Change
+	shown, fresh *Planned
+	guardsLeft   int
+	requestToken string
+}
+
+// write plans and sends, and does both again for as long as the guards may be why the patch was refused.
+func (u *update) write(ctx context.Context) error {
+	for {
+		if err := u.replan(ctx); err != nil || u.fresh.Action == ccpatch.ActionNone {
+			return err
+		}
+		var guards ccpatch.Patch
+		if u.guardsLeft > 0 {
+			guards = u.fresh.guards()
+		}
+		var err error
+		u.requestToken, err = u.client.Send(ctx, u.fresh.State.Resource, slices.Concat(guards, u.fresh.Patch), u.fresh.Redact)
+		var failure *UpdateError
+		switch {
+		case !errors.As(err, &failure):
+			return err
+		case len(guards) > 0 && failure.TestFailed():
+			u.guardsLeft--
+		case len(guards) > 0 && failure.PatchRefused():
+			u.guardsLeft = 0
+		case u.fresh.Procedure.Recover != nil:
+			return u.fresh.Procedure.Recover(ctx, u.client, failure)
+		default:
+			return err
+		}
+	}
+}
+
+func (u *update) replan(ctx context.Context) error {
+	state, err := u.client.Read(ctx, u.resource)
+	if err != nil {
+		return err
+	}
+	u.fresh, err = u.client.planChange(ctx, state, u.change)
+	switch {
+	case err != nil || u.fresh.Action == ccpatch.ActionNone:
+		return err
+	case u.shown != nil && summary(u.fresh.Plan) != summary(u.shown.Plan):
+		return fmt.Errorf("%s %w", u.resource, ErrStale)
+	case u.fresh.Stopped():
+		return fmt.Errorf("%s cannot be updated: %s", u.resource, u.fresh.Plan)
+	}
+	return nil
+}
+
+// verify reads a resource until it shows what was planned, since reads can lag a write.
 // If it never does, the error is a *NotAppliedError.
-func (c *Client) Verify(ctx context.Context, planned *Planned) (state *State, err error) {
+func (c *Client) verify(ctx context.Context, planned *Planned) (state *State, err error) {
 	var findings []ccpatch.Finding
-	_, err = c.Eventually(ctx, func() (bool, error) {
+	_, err = c.pacer().Eventually(ctx, func() (bool, error) {
 		if state, err = c.Read(ctx, planned.State.Resource); err != nil {
 			return false, err
 		}

@@ -1,17 +1,22 @@
-// Package live plans and applies updates against AWS: it reads a resource, rebuilds the write-only
-// values that can matter, plans with package ccpatch, writes, waits, and verifies by reading back.
+// Package live is cc-patch's one way to AWS. A [Client] reads a resource, rebuilds the write-only values
+// that can matter, plans a request or repairs another tool's patch, writes, waits, and verifies by reading back.
+//
+//	client := live.New(cfg, registry.New(cfg, registry.Options{}), ec2.New(cfg))
+//	launchtemplate.Register(client, cfg)
+//	planned, err := client.Plan(ctx, resource, request)
+//	outcome, err := client.Apply(ctx, planned)
 package live
 
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/pace"
 )
 
 // Schemas looks schemas up. A *registry.Registry is one.
@@ -26,8 +31,10 @@ type Hydrator interface {
 	Hydrate(ctx context.Context, schema *ccpatch.Schema, identifier string, live json.RawMessage, paths []string) (ccpatch.Hydration, error)
 }
 
-// Client plans and applies updates. It is safe for concurrent use once its fields are set.
+// Client plans and applies updates. It is safe for concurrent use once its fields are set,
+// and may be copied to give some calls other settings.
 type Client struct {
+	// CloudControl may be replaced by the caller's own client.
 	CloudControl *cloudcontrol.Client
 	Schemas      Schemas
 	// Hydrator may be nil, which leaves every write-only value unknown.
@@ -36,11 +43,14 @@ type Client struct {
 	Progress func(message string)
 	// Sleep, if set, replaces waiting, so that tests need none.
 	Sleep func(ctx context.Context, d time.Duration) error
+
+	handlers map[string]Handler
 }
 
-// New returns a client.
+// New returns a client. For launch templates and Auto Scaling groups, pass it to launchtemplate.Register;
+// without that, it blocks each change to them that it cannot show to be right.
 func New(cfg aws.Config, schemas Schemas, hydrator Hydrator) *Client {
-	return &Client{CloudControl: cloudcontrol.NewFromConfig(cfg), Schemas: schemas, Hydrator: hydrator}
+	return &Client{CloudControl: cloudcontrol.NewFromConfig(WithRetries(cfg)), Schemas: schemas, Hydrator: hydrator}
 }
 
 // Resource names a resource, and how Cloud Control reaches it.
@@ -53,12 +63,7 @@ type Resource struct {
 // String returns the type and the identifier.
 func (r Resource) String() string { return r.Type + " " + r.Identifier }
 
-// Report passes a message to Progress.
-func (c *Client) Report(format string, args ...any) {
-	if c.Progress != nil {
-		c.Progress(fmt.Sprintf(format, args...))
-	}
-}
+func (c *Client) pacer() pace.Pacer { return pace.Pacer{Sleep: c.Sleep, Progress: c.Progress} }
 
 func optional(text string) *string {
 	if text == "" {

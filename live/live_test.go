@@ -130,21 +130,6 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 	}
 }
 
-func TestPollingIsBriskThenSparing(t *testing.T) {
-	for _, c := range []struct {
-		takes, noticedBy time.Duration
-		mostPolls        int
-	}{{time.Second + time.Millisecond, 1250 * time.Millisecond, 8}, {2 * time.Minute, 135 * time.Second, 25}} {
-		waited, polls := time.Duration(0), 0
-		for ; waited < c.takes; polls++ {
-			waited += PollDelay(waited)
-		}
-		if waited > c.noticedBy || polls > c.mostPolls {
-			t.Errorf("an operation of %s is noticed at %s, after %d polls", c.takes, waited, polls)
-		}
-	}
-}
-
 func TestPlanReadsOnlyWhatCanMatter(t *testing.T) {
 	client, box, waits := start(t, sandbox.Options{})
 	for desired, calls := range map[string]int{

@@ -24,6 +24,14 @@ type State struct {
 	Schema    *ccpatch.Schema
 	Live      json.RawMessage
 	Hydration ccpatch.Hydration
+	// Name is another name that Read accepts for the resource, such as a launch template's. It may be empty.
+	Name string
+	// Title names the resource for people, where its identifier says little. It may be empty.
+	Title string
+	// Managed says that an AWS service owns the resource.
+	Managed bool
+	// Offline says that the state came from a file. Planning it makes no call, and its plan cannot be applied.
+	Offline bool
 
 	// asked lists the paths that the hydrator has been given, whether or not it could rebuild them.
 	asked []string
@@ -38,28 +46,20 @@ func (s *State) Unread() ([]string, error) {
 	return ccpatch.Needs(s.Schema, ccpatch.Request{Live: s.Live, Hydration: s.Hydration, Desired: json.RawMessage("{}"), Prune: true})
 }
 
-// Planned is a plan together with what it was made from.
-type Planned struct {
-	*ccpatch.Plan
-	State *State
-	// Request is the one that was given, without Live and Hydration.
-	Request ccpatch.Request
-}
-
-// Read gets a resource and its schema, at the same time. It hydrates nothing.
+// Read gets a resource and its schema, at the same time. It makes no further call to hydrate.
 func (c *Client) Read(ctx context.Context, resource Resource) (*State, error) {
-	state := &State{Resource: resource}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	var schema *ccpatch.Schema
 	schemaErr := make(chan error, 1)
 	go func() {
 		var err error
-		if state.Schema, err = c.Schemas.Schema(ctx, resource.Type, resource.TypeVersionID); err != nil {
+		if schema, err = c.Schemas.Schema(ctx, resource.Type, resource.TypeVersionID); err != nil {
 			cancel()
 		}
 		schemaErr <- err
 	}()
-	live, err := c.getResource(ctx, resource)
+	state, err := c.read(ctx, resource)
 	// An unknown type fails both, and the schema's error says so better.
 	if err := <-schemaErr; err != nil {
 		return nil, err
@@ -67,8 +67,32 @@ func (c *Client) Read(ctx context.Context, resource Resource) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	state.Live = live
+	state.Schema = schema
 	return state, nil
+}
+
+func (c *Client) read(ctx context.Context, resource Resource) (*State, error) {
+	if reader, canRead := c.handlers[resource.Type].(Reader); canRead {
+		if state, err := reader.Read(ctx, resource); !errors.Is(err, errors.ErrUnsupported) {
+			return state, err
+		}
+	}
+	live, err := c.getResource(ctx, resource)
+	return &State{Resource: resource, Live: live}, err
+}
+
+// ReadAll reads and hydrates every resource of a type in a few calls. Only launch templates can be read so;
+// for other types the error is errors.ErrUnsupported. A listing can trail a write, so use Read for any that it lacks.
+func (c *Client) ReadAll(ctx context.Context, typeName string) ([]*State, error) {
+	reader, canRead := c.handlers[typeName].(Reader)
+	if !canRead {
+		return nil, fmt.Errorf("reading every %s at once: %w", typeName, errors.ErrUnsupported)
+	}
+	schema, err := c.Schemas.Schema(ctx, typeName, "")
+	if err != nil {
+		return nil, err
+	}
+	return reader.ReadAll(ctx, schema)
 }
 
 func (c *Client) getResource(ctx context.Context, resource Resource) (json.RawMessage, error) {
@@ -92,7 +116,7 @@ func (c *Client) getResource(ctx context.Context, resource Resource) (json.RawMe
 func (c *Client) Hydrate(ctx context.Context, state *State, paths []string) error {
 	paths = state.unasked(paths)
 	state.asked = append(state.asked, paths...)
-	if c.Hydrator == nil || len(paths) == 0 {
+	if c.Hydrator == nil || state.Offline || len(paths) == 0 {
 		return nil
 	}
 	more, err := c.Hydrator.Hydrate(ctx, state.Schema, state.Identifier, state.Live, paths)
@@ -123,37 +147,4 @@ func (c *Client) Get(ctx context.Context, resource Resource) (*State, error) {
 		return nil, err
 	}
 	return state, nil
-}
-
-// Plan reads a resource and plans the request, whose Live and Hydration it fills in.
-// It makes no call for a write-only value that cannot affect the plan.
-func (c *Client) Plan(ctx context.Context, resource Resource, request ccpatch.Request) (*Planned, error) {
-	state, err := c.Read(ctx, resource)
-	if err != nil {
-		return nil, err
-	}
-	return c.PlanState(ctx, state, request)
-}
-
-// PlanState is Plan for a resource that has been read. It adds what it hydrates to the state.
-func (c *Client) PlanState(ctx context.Context, state *State, request ccpatch.Request) (*Planned, error) {
-	filled := request
-	for {
-		filled.Live, filled.Hydration = state.Live, state.Hydration
-		needed, err := ccpatch.Needs(state.Schema, filled)
-		if err != nil {
-			return nil, err
-		}
-		if len(state.unasked(needed)) == 0 {
-			break
-		}
-		if err := c.Hydrate(ctx, state, needed); err != nil {
-			return nil, err
-		}
-	}
-	plan, err := ccpatch.PlanUpdate(state.Schema, filled)
-	if err != nil {
-		return nil, err
-	}
-	return &Planned{Plan: plan, State: state, Request: request}, nil
 }

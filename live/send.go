@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -13,6 +15,7 @@ import (
 	"github.com/aws/smithy-go"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/pace"
 )
 
 // sendGrace is how long a write may go on after its caller gives up, so that the request can be named.
@@ -33,6 +36,17 @@ func (e *UpdateError) Error() string {
 		return fmt.Sprintf("Cloud Control refused the update of %s (cloudformation:UpdateResource): %s: %s", e.Resource, e.Code, e.Message)
 	}
 	return fmt.Sprintf("the update of %s failed (request %s): %s: %s", e.Resource, e.RequestToken, e.Code, e.Message)
+}
+
+// Busy reports whether another operation held the resource, so that a later attempt can succeed.
+func (e *UpdateError) Busy() bool { return e.Code == "ConcurrentOperationException" }
+
+// TestFailed reports whether a test operation of the patch did not hold.
+func (e *UpdateError) TestFailed() bool { return strings.Contains(e.Message, "TEST Operation") }
+
+// PatchRefused reports whether Cloud Control refused the patch itself, before anything changed.
+func (e *UpdateError) PatchRefused() bool {
+	return e.RequestToken == "" && slices.Contains([]string{"ValidationException", "NotUpdatableException"}, e.Code)
 }
 
 // RunningError says that waiting ended while the update may still be running.
@@ -74,7 +88,7 @@ func (c *Client) Send(ctx context.Context, resource Resource, patch ccpatch.Patc
 		return "", &RunningError{Resource: resource, Cause: ctx.Err()}
 	}
 	token := aws.ToString(event.RequestToken)
-	c.Report("Updating %s (request %s)", resource, token)
+	c.pacer().Report("Updating %s (request %s)", resource, token)
 	if event, err = c.wait(ctx, event); err != nil {
 		return token, &RunningError{resource, token, err}
 	}
@@ -113,11 +127,11 @@ func (c *Client) wait(ctx context.Context, event *types.ProgressEvent) (*types.P
 	const maxRetryAfter = 2 * time.Minute // Against a clock that is set wrong.
 	token := event.RequestToken
 	for waited := time.Duration(0); !isFinal(event.OperationStatus); {
-		delay := PollDelay(waited)
+		delay := pace.PollDelay(waited)
 		if event.RetryAfter != nil {
 			delay = max(delay, min(time.Until(*event.RetryAfter), maxRetryAfter))
 		}
-		if err := c.Pause(ctx, delay); err != nil {
+		if err := c.pacer().Pause(ctx, delay); err != nil {
 			return nil, err
 		}
 		output, err := c.CloudControl.GetResourceRequestStatus(ctx, &cloudcontrol.GetResourceRequestStatusInput{RequestToken: token})
@@ -127,8 +141,9 @@ func (c *Client) wait(ctx context.Context, event *types.ProgressEvent) (*types.P
 		if output.ProgressEvent == nil {
 			return nil, errors.New("the status answer is empty")
 		}
-		if event, waited = output.ProgressEvent, waited+delay; waited > 2*time.Second && !isFinal(event.OperationStatus) {
-			c.Report("Still %s after %s", event.OperationStatus, waited.Round(time.Second))
+		event, waited = output.ProgressEvent, waited+delay
+		if waited > 2*time.Second && !isFinal(event.OperationStatus) {
+			c.pacer().Report("Still %s after %s", event.OperationStatus, waited.Round(time.Second))
 		}
 	}
 	return event, nil

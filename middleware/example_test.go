@@ -37,5 +37,5 @@ func ExampleWithRepair() {
 	fmt.Println(output.ProgressEvent.OperationStatus)
 	// Output:
 	// update [add /LaunchTemplateData add /TagSpecifications add /VersionDescription]
-	// IN_PROGRESS
+	// SUCCESS
 }

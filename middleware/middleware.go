@@ -60,11 +60,22 @@ func WithRepair(cfg aws.Config, options Options) func(*cloudcontrol.Options) {
 		r := &repairer{region: cfg.Region, resendsWriteOnly: options.ResendsWriteOnly}
 		// The client's settings are complete only once its other options have run.
 		r.rewriter = sync.OnceValue(func() *rewrite.Rewriter {
-			reader := &live.Client{CloudControl: cloudcontrol.New(*client), Schemas: options.Schemas, Hydrator: options.Hydrator}
-			return &rewrite.Rewriter{Live: reader, Templates: launchtemplate.New(cfg, reader), AllowLoss: options.AllowLoss, Report: options.Report}
+			reader := &live.Client{CloudControl: cloudcontrol.New(*client, withoutRepair), Schemas: options.Schemas, Hydrator: options.Hydrator}
+			launchtemplate.Register(reader, cfg)
+			return &rewrite.Rewriter{Live: reader, AllowLoss: options.AllowLoss, Report: options.Report}
 		})
 		client.APIOptions = append(client.APIOptions, r.register)
 	}
+}
+
+const middlewareID = "ccpatch.Repair"
+
+// withoutRepair keeps the updates that the repair itself sends from being repaired again.
+func withoutRepair(client *cloudcontrol.Options) {
+	client.APIOptions = append(client.APIOptions, func(stack *middleware.Stack) error {
+		_, _ = stack.Initialize.Remove(middlewareID) // Most operations do not have it.
+		return nil
+	})
 }
 
 type repairer struct {
@@ -78,7 +89,7 @@ func (r *repairer) register(stack *middleware.Stack) error {
 	if id := stack.ID(); id != "UpdateResource" && id != "GetResourceRequestStatus" {
 		return nil
 	}
-	return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("ccpatch.Repair", r.handle), middleware.After)
+	return stack.Initialize.Add(middleware.InitializeMiddlewareFunc(middlewareID, r.handle), middleware.After)
 }
 
 func (r *repairer) handle(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (out middleware.InitializeOutput, metadata middleware.Metadata, err error) {
@@ -91,11 +102,7 @@ func (r *repairer) handle(ctx context.Context, in middleware.InitializeInput, ne
 			return out, metadata, nil
 		}
 	}
-	out, metadata, err = next.HandleInitialize(ctx, in)
-	if output, ok := out.Result.(*cloudcontrol.GetResourceRequestStatusOutput); ok && err == nil {
-		r.confirm(ctx, output.ProgressEvent)
-	}
-	return out, metadata, err
+	return next.HandleInitialize(ctx, in)
 }
 
 // update takes a copy of the input, since the caller's is not ours to change.
@@ -112,10 +119,6 @@ func (r *repairer) update(ctx context.Context, input cloudcontrol.UpdateResource
 	out, metadata, err = next.HandleInitialize(ctx, middleware.InitializeInput{Parameters: &input})
 	if rejection := smithy.APIError(nil); errors.As(err, &rejection) {
 		r.rewriter().Rejected(decision, rejection.ErrorCode())
-	}
-	if output, ok := out.Result.(*cloudcontrol.UpdateResourceOutput); ok && err == nil && output.ProgressEvent != nil {
-		r.rewriter().Started(decision, aws.ToString(output.ProgressEvent.RequestToken))
-		r.confirm(ctx, output.ProgressEvent)
 	}
 	return out, metadata, err
 }
@@ -137,14 +140,4 @@ func (r *repairer) decide(ctx context.Context, input *cloudcontrol.UpdateResourc
 		return nil, &types.ResourceNotFoundException{Message: aws.String(err.Error())}
 	}
 	return decision, err
-}
-
-// confirm turns a success that does not read back into a failure.
-func (r *repairer) confirm(ctx context.Context, event *types.ProgressEvent) {
-	if event == nil || event.OperationStatus != types.OperationStatusSuccess {
-		return
-	}
-	if failure := r.rewriter().Confirm(ctx, aws.ToString(event.RequestToken)); failure != "" {
-		event.OperationStatus, event.ErrorCode, event.StatusMessage = types.OperationStatusFailed, types.HandlerErrorCodeNotStabilized, &failure
-	}
 }

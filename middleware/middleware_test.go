@@ -110,8 +110,8 @@ func TestRepairsAPatchInsideWriteOnlyData(t *testing.T) {
 	for _, call := range a.box.Calls() {
 		calls[call.Operation]++
 	}
-	// One round of reads plans, and one confirms.
-	want := map[string]int{"DescribeType": 1, "GetResource": 2, "DescribeLaunchTemplates": 2, "DescribeLaunchTemplateVersions": 2, "UpdateResource": 1, "GetResourceRequestStatus": 1}
+	// One round of reads plans, the template is read again before and during the update, and the new version confirms it.
+	want := map[string]int{"DescribeType": 1, "DescribeLaunchTemplates": 3, "DescribeLaunchTemplateVersions": 2, "UpdateResource": 1, "GetResourceRequestStatus": 1}
 	if !maps.Equal(calls, want) {
 		t.Errorf("the calls are %v, want %v", calls, want)
 	}
@@ -156,7 +156,7 @@ func TestLossIsRefusedUnlessAllowed(t *testing.T) {
 		if len(reported) != 1 || err != nil && strings.Contains(err.Error(), "SENTINEL") {
 			t.Errorf("reported %v, and returned %v", reported, err)
 		}
-		if refused := errors.As(err, new(*middleware.RefusedError)) && strings.Contains(err.Error(), "--allow-loss /TagSpecifications"); refused != (allowed == nil) || refused != (a.updates() == 0) {
+		if refused := errors.As(err, new(*middleware.RefusedError)) && strings.Contains(err.Error(), "/VersionDescription"); refused != (allowed == nil) || refused != (a.updates() == 0) {
 			t.Errorf("allowing %v: %v after %d updates", allowed, err, a.updates())
 		}
 	}
@@ -225,12 +225,17 @@ func TestARetryAfterAnotherOperationIsRepairedAfresh(t *testing.T) {
 	a := newAccount(t, sandbox.Options{}, middleware.Options{})
 	input := updateWeb(newType)
 	input.ClientToken = aws.String("token")
-	a.box.SetFaults(1, map[sandbox.Fault]float64{sandbox.ConcurrentOperation: 1})
-	if _, err := a.send(input); !errors.As(err, new(*types.ConcurrentOperationException)) {
-		t.Fatal(err)
-	}
-	a.box.SetFaults(0, nil)
-	if _, err := a.box.AddVersion("web", sandbox.Version{Data: `{"KeyName":"theirs"}`}); err != nil {
+	a.box.SetHook(func(call sandbox.Call) sandbox.Fault {
+		if call.Operation != "UpdateResource" {
+			return sandbox.NoFault
+		}
+		a.box.SetHook(nil)
+		if _, err := a.box.AddVersion("web", sandbox.Version{Data: `{"KeyName":"theirs"}`}); err != nil {
+			t.Error(err)
+		}
+		return sandbox.ConcurrentOperation
+	})
+	if _, err := a.send(input); !errors.Is(err, live.ErrStale) {
 		t.Fatal(err)
 	}
 	a.succeed(input)
@@ -302,6 +307,9 @@ func TestPassesOnTheRoleAndTheTypeVersion(t *testing.T) {
 	input := updateWeb(newTag)
 	input.RoleArn, input.TypeVersionId = aws.String("arn:aws:iam::123456789012:role/updater"), aws.String("00000002")
 	a.succeed(input)
+	queue := update("AWS::SQS::Queue", "https://sqs.us-east-1.amazonaws.com/123456789012/jobs", `{"op":"add","path":"/DelaySeconds","value":1}`)
+	queue.RoleArn, queue.TypeVersionId = input.RoleArn, input.TypeVersionId
+	a.succeed(queue)
 	for _, operation := range []string{"GetResource", "UpdateResource"} {
 		if body, _ := sent.bodies.Load("CloudApiService." + operation); !strings.Contains(fmt.Sprint(body), "role/updater") || !strings.Contains(fmt.Sprint(body), "00000002") {
 			t.Errorf("%s was sent %v", operation, body)

@@ -11,6 +11,7 @@ import (
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/drift"
 	"github.com/ccpatch/ccpatch/internal/testenv"
+	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/registry"
 	"github.com/ccpatch/ccpatch/sandbox"
@@ -31,7 +32,9 @@ func online(t *testing.T, data ...string) (Options, *sandbox.Sandbox) {
 		t.Fatal(err)
 	}
 	schemas := registry.New(box.Config(), registry.Options{})
-	checker := drift.New(box.Config(), live.New(box.Config(), schemas, ec2.New(box.Config())))
+	client := live.New(box.Config(), schemas, ec2.New(box.Config()))
+	launchtemplate.Register(client, box.Config())
+	checker := drift.New(box.Config(), client)
 	return Options{Schemas: schemas, SchemasExpected: true, Checker: func() (*drift.Checker, error) { return checker, nil }}, box
 }
 

@@ -21,6 +21,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/textfile"
 	"github.com/ccpatch/ccpatch/launchtemplate"
+	"github.com/ccpatch/ccpatch/launchtemplate/refs"
 	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/registry"
 )
@@ -105,10 +106,7 @@ func (a *app) awsConfig(ctx context.Context) (aws.Config, error) {
 		if err != nil {
 			return cfg, fmt.Errorf("AWS settings: %w", err)
 		}
-		if cfg.RetryMode != aws.RetryModeAdaptive && cfg.RetryMaxAttempts == 0 {
-			cfg.Retryer = newRetryer
-		}
-		return cfg, nil
+		return live.WithRetries(cfg), nil
 	})
 }
 
@@ -179,23 +177,13 @@ func (a *app) aws(ctx context.Context) (*clients, error) {
 		c := &clients{config: cfg, hydrators: all.New(cfg)}
 		c.live = live.New(cfg, schemas, c.hydrators)
 		c.live.Progress = func(message string) { a.log.Line(render.Faint, "%s", message) }
-		c.templates = launchtemplate.New(cfg, c.live)
-		c.templates.RoleArn, c.templates.JournalDir = a.roleArn, a.cacheDir()
+		c.templates = launchtemplate.Register(c.live, cfg)
+		c.templates.ActBesideRole, c.templates.JournalDir, c.templates.Searches = true, a.cacheDir(), refs.Searches(cfg)
 		return c, nil
 	})
 }
 
-// resource names a resource for Cloud Control, which knows a launch template only by its id.
-func (a *app) resource(ctx context.Context, typeName, identifier string) (live.Resource, error) {
-	resource := live.Resource{Type: typeName, Identifier: identifier, RoleArn: a.roleArn}
-	if typeName != launchtemplate.TemplateType {
-		return resource, nil
-	}
-	c, err := a.aws(ctx)
-	if err != nil {
-		return resource, err
-	}
-	template, err := c.templates.Describe(ctx, identifier)
-	resource.Identifier = template.ID
-	return resource, err
+// resource names a resource, with the role that Cloud Control is to assume.
+func (a *app) resource(typeName, identifier string) live.Resource {
+	return live.Resource{Type: typeName, Identifier: identifier, RoleArn: a.roleArn}
 }

@@ -25,11 +25,11 @@ and instance refreshes. After a failure or an interrupt, the same command finish
 	rollout.addFlags(cmd)
 	yes := addYes(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		j, err := a.planJob(cmd.Context(), args[0], args[1], &declared, &rollout)
+		planned, err := a.planResource(cmd.Context(), args[0], args[1], &declared, &rollout)
 		if err != nil {
 			return err
 		}
-		return a.carryOut(cmd.Context(), j, output, *yes)
+		return a.carryOut(cmd.Context(), planned, output, *yes)
 	}
 	return cmd
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/input"
 	"github.com/ccpatch/ccpatch/internal/textfile"
 	"github.com/ccpatch/ccpatch/launchtemplate"
+	"github.com/ccpatch/ccpatch/live"
 )
 
 const (
@@ -34,6 +35,7 @@ type batch struct {
 	*app
 	// shared holds the flags that apply to every line.
 	shared  ccpatch.Request
+	offline *live.Client
 	answers *bufio.Writer
 	waiting []chan answer
 	failed  bool
@@ -41,7 +43,7 @@ type batch struct {
 
 type answer struct {
 	line int
-	plan *ccpatch.Plan
+	plan *live.Planned
 	err  error
 }
 
@@ -57,7 +59,7 @@ func (a *app) planBatch(ctx context.Context, name string, shared ccpatch.Request
 	if os.Getenv("GOGC") == "" {
 		defer debug.SetGCPercent(debug.SetGCPercent(batchGCPercent))
 	}
-	b := &batch{app: a, shared: shared, answers: bufio.NewWriterSize(a.stdout, batchBuffer)}
+	b := &batch{app: a, shared: shared, offline: launchtemplate.Offline(), answers: bufio.NewWriterSize(a.stdout, batchBuffer)}
 	lines := bufio.NewReaderSize(textfile.NewReader(flushingReader{ctx, file, b}), batchBuffer)
 	for number := 1; err == nil; number++ {
 		var line []byte
@@ -121,19 +123,19 @@ func (b *batch) answer(ctx context.Context, number int, line []byte) {
 		b.waiting = append(b.waiting, result)
 		request.Desired, request.Prior = bytes.Clone(request.Desired), bytes.Clone(request.Prior)
 		go func(request ccpatch.Request) {
-			j, err := b.planRequest(ctx, typeName, identifier, request, launchtemplate.Options{})
-			result <- answer{number, cmp.Or(j, &job{}).plan, err}
+			planned, err := b.planRequest(ctx, b.resource(typeName, identifier), request, launchtemplate.Options{})
+			result <- answer{number, planned, err}
 		}(request)
 		return
 	}
 	var s *ccpatch.Schema
-	var plan *ccpatch.Plan
+	var plan *live.Planned
 	if err == nil {
 		s, err = b.schema(ctx, typeName)
 	}
 	if err == nil {
 		request.OmitDetails = true
-		plan, err = ccpatch.PlanUpdate(s, request)
+		plan, err = b.offline.PlanState(ctx, &live.State{Resource: live.Resource{Type: s.TypeName()}, Schema: s, Live: request.Live, Offline: true}, request)
 	}
 	b.settle(0)
 	b.write(answer{number, plan, err})

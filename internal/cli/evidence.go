@@ -62,7 +62,7 @@ func (a *app) readEvidence(resource *live.Resource, f *explainFlags) (log []byte
 // chooseRequest returns, of the requests for a resource, the last that an error points to, or else the last.
 func (a *app) chooseRequest(all []clientlog.Request, resource live.Resource, failures []ccpatch.Finding) (clientlog.Request, error) {
 	// A template may be named by its name, which no request holds.
-	byName := resource.Type == launchtemplate.TemplateType && !strings.HasPrefix(resource.Identifier, "lt-")
+	byName := launchtemplate.IsName(resource)
 	differs := func(given, found string) bool { return given != "" && found != "" && given != found }
 	requests := slices.DeleteFunc(slices.Clone(all), func(r clientlog.Request) bool {
 		return differs(resource.Type, r.TypeName) || !byName && differs(resource.Identifier, r.Identifier)

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/all"
 	"github.com/ccpatch/ccpatch/internal/child"
 	"github.com/ccpatch/ccpatch/internal/proxy"
@@ -139,9 +141,8 @@ func (e *execution) newRewriter(ctx context.Context) func(aws.Config) (*rewrite.
 		}
 		schemas, err := regional.schemas(ctx)
 		client := live.New(cfg, schemas, all.New(cfg))
-		return &rewrite.Rewriter{
-			Live: client, Templates: launchtemplate.New(cfg, client), AllowLoss: e.allowLoss, Report: e.report, Warn: e.warn,
-		}, err
+		launchtemplate.Register(client, cfg)
+		return &rewrite.Rewriter{Live: client, AllowLoss: e.allowLoss, Report: e.report}, err
 	}
 }
 
@@ -159,7 +160,7 @@ func (e *execution) report(resource live.Resource, repaired *ccpatch.Repaired) {
 		style, outcome = render.Red, "refused"
 	case repaired.Action == ccpatch.ActionNone:
 		outcome = "no change, so nothing is sent"
-	case len(repaired.Patch) == 0:
+	case slices.ContainsFunc(repaired.Findings, func(f ccpatch.Finding) bool { return f.Code == codes.TagsOnly }):
 		outcome = "tags written through EC2, so no version is made"
 	case repaired.Sound:
 		style, outcome = render.Faint, fmt.Sprint("sound, and sent as ", repaired.Patch)

@@ -11,7 +11,6 @@ import (
 	"github.com/ccpatch/ccpatch/internal/clientlog"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/render"
-	"github.com/ccpatch/ccpatch/internal/rewrite"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
@@ -116,25 +115,17 @@ func (a *app) explainMessage(ctx context.Context, typeName string, text []byte) 
 	return e, err
 }
 
-func (a *app) explainFromAWS(ctx context.Context, given live.Resource, request ccpatch.RepairRequest) (*explanation, error) {
-	resource, err := a.resource(ctx, given.Type, given.Identifier)
-	if err != nil {
-		return nil, err
-	}
+func (a *app) explainFromAWS(ctx context.Context, resource live.Resource, request ccpatch.RepairRequest) (*explanation, error) {
 	c, err := a.aws(ctx)
 	if err != nil {
 		return nil, err
 	}
-	resource.RoleArn, resource.TypeVersionID = cmp.Or(resource.RoleArn, given.RoleArn), given.TypeVersionID
-	repaired, state, err := rewrite.Plan(ctx, c.live, resource, request)
-	if err == nil && resource.Type == launchtemplate.GroupType {
-		err = c.templates.CheckGroup(ctx, resource.Identifier, &repaired.Plan, false)
-		repaired.Sound = repaired.Sound && repaired.Action != ccpatch.ActionBlocked
-	}
+	resource.RoleArn = cmp.Or(a.roleArn, resource.RoleArn)
+	planned, err := c.live.Repair(ctx, resource, request)
 	if err != nil {
 		return nil, err
 	}
-	return &explanation{Repaired: repaired, title: resource.String(), schema: state.Schema}, nil
+	return &explanation{Repaired: planned.Repaired, title: planned.State.String(), schema: planned.State.Schema}, nil
 }
 
 func (a *app) explainFromFile(ctx context.Context, typeName string, f *explainFlags) (e *explanation, err error) {
@@ -152,8 +143,13 @@ func (a *app) explainFromFile(ctx context.Context, typeName string, f *explainFl
 	if prior != nil {
 		f.request.Hydration = declaredHydration(e.schema, prior)
 	}
-	e.Repaired, err = ccpatch.Repair(e.schema, f.request)
-	return e, err
+	state := &live.State{Resource: live.Resource{Type: typeName}, Schema: e.schema, Live: f.request.Live, Hydration: f.request.Hydration, Offline: true}
+	planned, err := launchtemplate.Offline().RepairState(ctx, state, f.request)
+	if err != nil {
+		return nil, err
+	}
+	e.Repaired = planned.Repaired
+	return e, nil
 }
 
 // declaredHydration takes a declaration's word for the write-only values outside lists.
@@ -186,7 +182,7 @@ func (a *app) printExplanation(e *explanation, output *format) error {
 	if len(e.Patch) > 0 {
 		a.log.Findings(notable(e.Findings))
 	}
-	return a.print(&job{plan: &e.Plan}, output)
+	return a.printPatch(&e.Plan)
 }
 
 func (e *explanation) describe(p *render.Printer) {

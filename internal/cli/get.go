@@ -11,7 +11,6 @@ import (
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/terraform"
-	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -51,10 +50,7 @@ func (a *app) get(ctx context.Context, typeName, identifier string) (*live.State
 	if err != nil {
 		return nil, err
 	}
-	if typeName == launchtemplate.TemplateType {
-		return c.templates.Get(ctx, identifier)
-	}
-	return c.live.Get(ctx, live.Resource{Type: typeName, Identifier: identifier, RoleArn: a.roleArn})
+	return c.live.Get(ctx, a.resource(typeName, identifier))
 }
 
 // warnOfGaps names what the model lacks, since giving it back as a declaration speaks for those values.

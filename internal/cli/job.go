@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,15 +16,6 @@ import (
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 )
-
-// job is a plan together with the way to carry it out.
-type job struct {
-	title string
-	plan  *ccpatch.Plan
-	// rollout is set for a launch template.
-	rollout *launchtemplate.Rollout
-	run     func(context.Context) error
-}
 
 // followAll is what a bare --follow stands for.
 const followAll = "*"
@@ -44,7 +36,8 @@ func (f *rolloutFlags) addFlags(cmd *cobra.Command) {
 }
 
 func (f *rolloutFlags) given() bool {
-	return len(f.follow) > 0 || f.SetDefault || f.Refresh || f.ExpectVersion != 0
+	options := f.options()
+	return len(f.follow) > 0 || !options.IsZero()
 }
 
 func (f *rolloutFlags) options() launchtemplate.Options {
@@ -61,10 +54,11 @@ func (f *rolloutFlags) options() launchtemplate.Options {
 	return options
 }
 
-// planJob reads a resource and plans its change.
-func (a *app) planJob(ctx context.Context, typeName, identifier string, d *declaration, rollout *rolloutFlags) (*job, error) {
+// planResource reads a resource and plans its change.
+func (a *app) planResource(ctx context.Context, typeName, identifier string, d *declaration, rollout *rolloutFlags) (*live.Planned, error) {
+	options := rollout.options()
 	switch {
-	case typeName != launchtemplate.TemplateType && rollout.given():
+	case !options.ApplyTo(typeName):
 		return nil, fmt.Errorf("--follow, --set-default, --refresh and --expect-version are for %s only", launchtemplate.TemplateType)
 	case d.isEmpty() && !rollout.given():
 		return nil, errNothingDeclared
@@ -73,132 +67,118 @@ func (a *app) planJob(ctx context.Context, typeName, identifier string, d *decla
 	if err != nil {
 		return nil, err
 	}
-	return a.planRequest(ctx, typeName, identifier, request, rollout.options())
+	return a.planRequest(ctx, a.resource(typeName, identifier), request, options)
 }
 
-func (a *app) planRequest(ctx context.Context, typeName, identifier string, request ccpatch.Request, options launchtemplate.Options) (*job, error) {
+func (a *app) planRequest(ctx context.Context, resource live.Resource, request ccpatch.Request, options launchtemplate.Options) (*live.Planned, error) {
 	c, err := a.aws(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if typeName == launchtemplate.TemplateType {
-		return rolloutJob(c.templates.Plan(ctx, identifier, request, options))
-	}
-	var planned *live.Planned
-	apply := c.live.Apply
-	if typeName == launchtemplate.GroupType {
-		planned, err = c.templates.PlanGroup(ctx, identifier, request)
-		apply = c.templates.ApplyGroup
-	} else {
-		planned, err = c.live.Plan(ctx, live.Resource{Type: typeName, Identifier: identifier, RoleArn: a.roleArn}, request)
-	}
-	if err != nil {
-		return nil, err
-	}
-	run := func(ctx context.Context) error {
-		_, err := apply(ctx, planned)
-		return err
-	}
-	return &job{title: typeName + " " + identifier, plan: planned.Plan, run: run}, nil
-}
-
-func rolloutJob(rollout *launchtemplate.Rollout, err error) (*job, error) {
-	if err != nil {
-		return nil, err
-	}
-	title := fmt.Sprintf("%s %s (%s, version %d)", launchtemplate.TemplateType, rollout.Template.Name, rollout.Template.ID, rollout.Template.Latest)
-	return &job{title, rollout.Plan, rollout, rollout.Run}, nil
-}
-
-func (j *job) hasWork() bool {
-	return j.plan.Action == ccpatch.ActionUpdate || j.rollout != nil && len(j.rollout.Steps) > 0
+	return c.templates.With(options).Plan(ctx, resource, request)
 }
 
 // verdict returns the exit status of a plan that cannot be applied, or nil.
-func (j *job) verdict() error {
-	if j.plan.Stopped() {
+func verdict(planned *live.Planned) error {
+	if planned.Stopped() {
 		return exitBlocked
 	}
 	return nil
 }
 
-func (j *job) describe(p *render.Printer) {
-	p.Plan(j.title, j.plan)
-	if j.rollout != nil && len(j.rollout.Steps) > 0 {
+func describe(p *render.Printer, planned *live.Planned) {
+	p.Plan(strings.TrimSpace(planned.State.Type+" "+cmp.Or(planned.State.Title, planned.State.Identifier)), planned.Plan)
+	if len(planned.Steps) > 0 {
 		p.Heading("Steps")
-		for i, step := range j.rollout.Steps {
+		for i, step := range planned.Steps {
 			p.Line(render.Plain, "  %d. %s", i+1, step.Description)
 		}
 	}
 }
 
 // print writes the plan on standard output.
-func (a *app) print(j *job, output *format) error {
-	switch {
-	case output.name == formatText:
-		j.describe(a.out)
+func (a *app) print(planned *live.Planned, output *format) error {
+	switch output.name {
+	case formatText:
+		describe(a.out, planned)
 		return nil
-	case output.name == formatJSON && j.rollout != nil:
-		brief := *j.rollout
-		brief.Plan = brief.WithoutDetails()
-		return printJSON(a, brief)
-	case output.name == formatJSON:
-		return printJSON(a, j.plan.WithoutDetails())
-	case len(j.plan.Patch) == 0:
+	case formatJSON:
+		return printJSON(a, planned.WithoutDetails())
+	}
+	return a.printPatch(planned.Plan)
+}
+
+func (a *app) printPatch(plan *ccpatch.Plan) error {
+	if len(plan.Patch) == 0 {
 		// An empty patch is never printed: sent on to Cloud Control, it would not finish.
-		a.log.Line(render.Plain, "There is no patch: the action is %s.", j.plan.Action)
-		a.log.Findings(j.plan.Findings)
+		a.log.Line(render.Plain, "There is no patch: the action is %s.", plan.Action)
+		a.log.Findings(plan.Findings)
 		return nil
 	}
-	_, err := io.WriteString(a.stdout, j.plan.Patch.Document()+"\n")
+	_, err := io.WriteString(a.stdout, plan.Patch.Document()+"\n")
 	return err
 }
 
-// carryOut shows a job, asks unless yes, runs it, and says how far it got.
+// carryOut shows a plan, asks unless yes, applies it, and says how far it got.
 // For programs the plan is printed last, so that its steps have their status.
-func (a *app) carryOut(ctx context.Context, j *job, output *format, yes bool) error {
+func (a *app) carryOut(ctx context.Context, planned *live.Planned, output *format, yes bool) error {
+	hasWork := planned.Action == ccpatch.ActionUpdate
 	if output.name == formatText {
-		j.describe(a.out)
-	} else if !yes && j.hasWork() {
-		j.describe(a.log)
+		describe(a.out, planned)
+	} else if !yes && hasWork {
+		describe(a.log, planned)
 	}
-	err := j.verdict()
-	if err == nil && j.hasWork() {
-		if !yes {
-			if err := a.confirm(ctx); err != nil {
-				return err
-			}
+	if hasWork && !yes {
+		if err := a.confirm(ctx); err != nil {
+			return err
 		}
-		err = a.run(ctx, j)
+	}
+	report, err := *planned, verdict(planned)
+	if hasWork {
+		var outcome *live.Outcome
+		outcome, err = a.apply(ctx, planned)
+		report.Steps, report.Version = outcome.Steps, outcome.Version
 	}
 	if output.name != formatText {
-		err = errors.Join(err, a.print(j, output))
+		err = errors.Join(err, a.print(&report, output))
 	}
 	return err
 }
 
-func (a *app) run(ctx context.Context, j *job) error {
+func (a *app) apply(ctx context.Context, planned *live.Planned) (*live.Outcome, error) {
+	c, err := a.aws(ctx)
+	if err != nil {
+		return &live.Outcome{}, err
+	}
 	a.log.Line(render.Plain, "")
-	err := j.run(ctx)
+	outcome, err := c.live.Apply(ctx, planned)
 	switch {
 	case err == nil && a.sandbox:
 		a.log.Line(render.Green, "Done, and verified by reading back. This was the sandbox: nothing on AWS changed.")
 	case err == nil:
 		a.log.Line(render.Green, "Done, and verified by reading back.")
-	case j.rollout != nil:
+	case len(outcome.Steps) > 0:
 		a.log.Heading("The rollout stopped")
-		for i, step := range j.rollout.Steps {
+		for i, step := range outcome.Steps {
 			a.log.Line(render.Plain, "  %d. %-11s  %s", i+1, step.Status, step.Description)
 		}
-		var refusal *live.UpdateError
-		if !errors.As(err, new(*live.NotAppliedError)) && (!errors.As(err, &refusal) || refusal.Code != "InvalidRequest" && refusal.Code != "ValidationException") {
+		if rerunMayHelp(err) {
 			a.log.Line(render.Plain, "Run the same command again to finish it.")
 		}
 	}
 	if errors.Is(err, context.Canceled) && err.Error() == context.Canceled.Error() {
-		return errors.New("interrupted")
+		err = errors.New("interrupted")
 	}
-	return err
+	return outcome, err
+}
+
+// rerunMayHelp reports whether a failure could pass, unlike AWS's refusal of the change itself.
+func rerunMayHelp(err error) bool {
+	var refusal *live.UpdateError
+	if errors.As(err, &refusal) {
+		return refusal.Code != "InvalidRequest" && refusal.Code != "ValidationException"
+	}
+	return !errors.As(err, new(*live.NotAppliedError))
 }
 
 func (a *app) confirm(ctx context.Context) error {

@@ -7,14 +7,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/launchtemplate"
+	"github.com/ccpatch/ccpatch/live"
 )
 
 func newPlanCommand(a *app) *cobra.Command {
 	var (
-		declared     declaration
-		rollout      rolloutFlags
-		live, batch  string
-		detailedExit bool
+		declared        declaration
+		rollout         rolloutFlags
+		liveFile, batch string
+		detailedExit    bool
 	)
 	cmd := &cobra.Command{
 		Use:   "plan TYPE [ID]",
@@ -34,43 +36,43 @@ Text output masks secrets. JSON and patch output carry real values.`,
 	output := addFormat(cmd, formatText, formatJSON, formatPatch)
 	declared.addFlags(a, cmd)
 	rollout.addFlags(cmd)
-	cmd.Flags().StringVar(&live, "live", "", "take the resource from this `FILE`, as GetResource returned it")
+	cmd.Flags().StringVar(&liveFile, "live", "", "take the resource from this `FILE`, as GetResource returned it")
 	cmd.Flags().StringVar(&batch, "batch", "", "plan each line of this `FILE`, or of - for standard input")
 	cmd.Flags().BoolVar(&detailedExit, "detailed-exitcode", false, "exit 2 if there is something to change")
 	for _, other := range []string{"live", "desired", "prior", "set", "unset", "detailed-exitcode"} {
 		cmd.MarkFlagsMutuallyExclusive("batch", other)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		var j *job
+		var planned *live.Planned
 		switch ctx := cmd.Context(); {
-		case rollout.given() && (batch != "" || live != ""):
+		case rollout.given() && (batch != "" || liveFile != ""):
 			return errors.New("a rollout is planned from AWS, so it takes neither --live nor --batch")
 		case batch != "" && (len(args) > 0 || output.name == formatPatch):
 			return errors.New("--batch takes its types and identifiers from the file, and answers in JSON")
 		case batch != "":
 			return a.planBatch(ctx, batch, ccpatch.Request{Prune: declared.prune, AllowLoss: declared.allowLoss})
-		case len(args) == 0 || len(args) == 1 && live == "":
+		case len(args) == 0 || len(args) == 1 && liveFile == "":
 			return errors.New("name the resource: plan TYPE ID, or plan TYPE --live FILE")
-		case live != "":
-			j, err = a.planFromFile(ctx, args[0], live, &declared)
+		case liveFile != "":
+			planned, err = a.planFromFile(ctx, args[0], liveFile, &declared)
 		default:
-			j, err = a.planJob(ctx, args[0], args[1], &declared, &rollout)
+			planned, err = a.planResource(ctx, args[0], args[1], &declared, &rollout)
 		}
 		if err != nil {
 			return err
 		}
-		if err := a.print(j, output); err != nil {
+		if err := a.print(planned, output); err != nil {
 			return err
 		}
-		if detailedExit && j.hasWork() {
+		if detailedExit && planned.Action == ccpatch.ActionUpdate {
 			return exitFound
 		}
-		return j.verdict()
+		return verdict(planned)
 	}
 	return cmd
 }
 
-func (a *app) planFromFile(ctx context.Context, typeName, liveFile string, declared *declaration) (*job, error) {
+func (a *app) planFromFile(ctx context.Context, typeName, liveFile string, declared *declaration) (*live.Planned, error) {
 	if declared.isEmpty() {
 		return nil, errNothingDeclared
 	}
@@ -82,9 +84,9 @@ func (a *app) planFromFile(ctx context.Context, typeName, liveFile string, decla
 	if err != nil {
 		return nil, err
 	}
-	if request.Live, err = a.files.Model(liveFile, schema); err != nil {
+	state := &live.State{Resource: live.Resource{Type: typeName}, Schema: schema, Offline: true}
+	if state.Live, err = a.files.Model(liveFile, schema); err != nil {
 		return nil, err
 	}
-	plan, err := ccpatch.PlanUpdate(schema, request)
-	return &job{title: typeName, plan: plan}, err
+	return launchtemplate.Offline().PlanState(ctx, state, request)
 }

@@ -1,10 +1,14 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/launchtemplate"
+)
 
 func newRollbackCommand(a *app) *cobra.Command {
 	var (
-		to        int64
 		allowLoss []string
 		rollout   rolloutFlags
 	)
@@ -18,21 +22,17 @@ groups on $Latest go back too. The template's own tags stay. It is a rollout lik
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	output := addFormat(cmd, formatText, formatJSON)
-	cmd.Flags().Int64Var(&to, "to", 0, "the version `N` to go back to")
+	cmd.Flags().StringVar(&rollout.Rollback, "to", "", "the version `N` to go back to")
 	_ = cmd.MarkFlagRequired("to")
 	addAllowLoss(cmd, &allowLoss)
 	rollout.addFlags(cmd)
 	yes := addYes(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		c, err := a.aws(cmd.Context())
+		planned, err := a.planRequest(cmd.Context(), a.resource(launchtemplate.TemplateType, args[0]), ccpatch.Request{AllowLoss: allowLoss}, rollout.options())
 		if err != nil {
 			return err
 		}
-		j, err := rolloutJob(c.templates.PlanRollback(cmd.Context(), args[0], to, allowLoss, rollout.options()))
-		if err != nil {
-			return err
-		}
-		return a.carryOut(cmd.Context(), j, output, *yes)
+		return a.carryOut(cmd.Context(), planned, output, *yes)
 	}
 	return cmd
 }

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ccpatch/ccpatch"
-	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/live"
@@ -80,14 +79,13 @@ type Checker struct {
 	// Progress, if set, is called after each resource, by one goroutine at a time.
 	Progress func(done, total int)
 
-	config    aws.Config
-	client    *live.Client
-	templates *ec2.Templates
+	config aws.Config
+	client *live.Client
 }
 
 // New returns a checker. The retryer in the settings decides how long throttling is waited out.
 func New(cfg aws.Config, client *live.Client) *Checker {
-	return &Checker{Concurrency: DefaultConcurrency, config: cfg, client: client, templates: ec2.NewTemplates(cfg)}
+	return &Checker{Concurrency: DefaultConcurrency, config: cfg, client: client}
 }
 
 // Check returns a result for each resource, in order. It fails only if the context ends.
@@ -113,9 +111,10 @@ func (c *Checker) Check(ctx context.Context, states ...*dialect.State) ([]Result
 // run is one call of Check. It makes each shared read once, even one that fails.
 type run struct {
 	*Checker
-	schemas   map[typeVersion]func() (*ccpatch.Schema, error)
-	account   func() (string, error)
-	snapshots func() map[string]*ec2.Snapshot
+	schemas map[typeVersion]func() (*ccpatch.Schema, error)
+	account func() (string, error)
+	// listings holds, for each type with many resources, all of them by identifier and by name.
+	listings map[string]func() map[string]*live.State
 
 	mu          sync.Mutex
 	done, total int
@@ -125,15 +124,15 @@ type typeVersion struct{ name, version string }
 
 func (c *Checker) newRun(ctx context.Context, states []*dialect.State) *run {
 	r := &run{Checker: c, schemas: map[typeVersion]func() (*ccpatch.Schema, error){}}
-	templates := 0
+	local := map[string]int{}
 	for _, state := range states {
 		for _, resource := range state.Resources {
 			r.total++
 			if key := (typeVersion{resource.Type, resource.TypeVersionID}); r.schemas[key] == nil {
 				r.schemas[key] = sync.OnceValues(func() (*ccpatch.Schema, error) { return c.client.Schemas.Schema(ctx, key.name, key.version) })
 			}
-			if resource.Type == ec2.LaunchTemplateType && cmp.Or(resource.Place.Region, c.config.Region) == c.config.Region {
-				templates++
+			if cmp.Or(resource.Place.Region, c.config.Region) == c.config.Region {
+				local[resource.Type]++
 			}
 		}
 	}
@@ -144,7 +143,12 @@ func (c *Checker) newRun(ctx context.Context, states []*dialect.State) *run {
 		}
 		return aws.ToString(identity.Account), nil
 	})
-	r.snapshots = sync.OnceValue(func() map[string]*ec2.Snapshot { return r.readInBulk(ctx, templates) })
+	r.listings = map[string]func() map[string]*live.State{}
+	for typeName, count := range local {
+		if count >= bulkFrom {
+			r.listings[typeName] = sync.OnceValue(func() map[string]*live.State { return r.readInBulk(ctx, typeName) })
+		}
+	}
 	return r
 }
 
@@ -198,7 +202,7 @@ func (r *run) check(ctx context.Context, resource *dialect.Resource, result *Res
 	if err != nil {
 		return err
 	}
-	state, err := r.read(ctx, s, resource)
+	state, err := r.read(ctx, resource)
 	if err != nil {
 		return err
 	}

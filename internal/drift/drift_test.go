@@ -11,6 +11,7 @@ import (
 
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/dialect"
+	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/registry"
 	"github.com/ccpatch/ccpatch/sandbox"
@@ -32,7 +33,9 @@ func newChecker(t *testing.T) (*Checker, *sandbox.Sandbox) {
 		t.Fatal(err)
 	}
 	cfg := box.Config()
-	return New(cfg, live.New(cfg, registry.New(cfg, registry.Options{}), ec2.New(cfg))), box
+	client := live.New(cfg, registry.New(cfg, registry.Options{}), ec2.New(cfg))
+	launchtemplate.Register(client, cfg)
+	return New(cfg, client), box
 }
 
 func parse(t *testing.T, text string) *dialect.State {

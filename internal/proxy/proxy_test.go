@@ -60,7 +60,8 @@ func newRig(t testing.TB, behaviour sandbox.Options, adjust ...func(*Options)) *
 	options := Options{Config: r.config, NewRewriter: func(cfg aws.Config) (*rewrite.Rewriter, error) {
 		client := live.New(cfg, registry.New(cfg, registry.Options{}), ec2.New(cfg))
 		client.Sleep = func(context.Context, time.Duration) error { return nil }
-		return &rewrite.Rewriter{Live: client, Templates: launchtemplate.New(cfg, client)}, nil
+		launchtemplate.Register(client, cfg)
+		return &rewrite.Rewriter{Live: client}, nil
 	}}
 	for _, f := range adjust {
 		f(&options)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/smithy-go"
 
 	"github.com/ccpatch/ccpatch/hydrators"
 )
@@ -35,8 +36,11 @@ var notFound = regexp.MustCompile(`(?i)not\s+found`)
 // asRefusal gives any error the status that tells the caller's SDK whether to retry.
 func asRefusal(err error) *refusal {
 	r := &refusal{http.StatusBadRequest, "ValidationException", err.Error()}
+	var passedOn *smithy.GenericAPIError
 	switch {
 	case errors.As(err, &r):
+	case errors.As(err, &passedOn) && !errors.As(err, new(*smithy.OperationError)):
+		r.code, r.message = passedOn.Code, passedOn.Message
 	case errors.As(err, new(*hydrators.DeniedError)):
 		r.code = "AccessDeniedException"
 	case retry.IsErrorRetryables(retry.DefaultRetryables).IsErrorRetryable(err) == aws.TrueTernary:

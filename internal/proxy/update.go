@@ -28,11 +28,7 @@ func (u *upstream) serve(ctx context.Context, c *call) (*reply, error) {
 	if event := u.rewriter.LocalStatus(token); event != nil {
 		return localReply(event), nil
 	}
-	answer, err := u.forward(ctx, c, c.body)
-	if err == nil && u.rewriter.Watches(token) {
-		u.confirm(ctx, answer)
-	}
-	return answer, err
+	return u.forward(ctx, c, c.body)
 }
 
 func (u *upstream) update(ctx context.Context, c *call, input document.Value) (*reply, error) {
@@ -57,25 +53,8 @@ func (u *upstream) update(ctx context.Context, c *call, input document.Value) (*
 	output, _ := document.Parse(answer.body)
 	if code := output.Get("__type").Text(); answer.status != http.StatusOK {
 		u.rewriter.Rejected(decision, code[strings.LastIndex(code, "#")+1:])
-		return answer, nil
 	}
-	u.rewriter.Started(decision, output.Get("ProgressEvent").Get("RequestToken").Text())
-	u.confirm(ctx, answer)
 	return answer, nil
-}
-
-// confirm turns a success that does not read back into a failure.
-func (u *upstream) confirm(ctx context.Context, answer *reply) {
-	output, _ := document.Parse(answer.body)
-	event := output.Get("ProgressEvent")
-	if event.Get("OperationStatus").Text() != string(types.OperationStatusSuccess) {
-		return
-	}
-	if failure := u.rewriter.Confirm(ctx, event.Get("RequestToken").Text()); failure != "" {
-		event = withText(event, "OperationStatus", string(types.OperationStatusFailed))
-		event = withText(event, "ErrorCode", string(types.HandlerErrorCodeNotStabilized))
-		*answer = *newReply(http.StatusOK, output.With("ProgressEvent", withText(event, "StatusMessage", failure)).JSON())
-	}
 }
 
 func localReply(event *types.ProgressEvent) *reply {
@@ -83,6 +62,7 @@ func localReply(event *types.ProgressEvent) *reply {
 	for member, text := range map[string]string{
 		"TypeName": aws.ToString(event.TypeName), "Identifier": aws.ToString(event.Identifier), "RequestToken": aws.ToString(event.RequestToken),
 		"Operation": string(event.Operation), "OperationStatus": string(event.OperationStatus),
+		"ErrorCode": string(event.ErrorCode), "StatusMessage": aws.ToString(event.StatusMessage),
 	} {
 		wire = withText(wire, member, text)
 	}

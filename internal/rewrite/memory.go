@@ -14,8 +14,6 @@ const (
 	maxRemembered = 16 << 20
 	// entryCost stands for what an entry takes beside its patch.
 	entryCost = 1 << 10
-	// planCost is about how many times its patch a kept plan takes.
-	planCost = 16
 )
 
 // memory holds the latest decisions by key. Its zero value is empty.
@@ -34,9 +32,6 @@ type entry struct {
 }
 
 func (d *Decision) cost() int {
-	if d.check != nil {
-		return entryCost + planCost*len(d.Patch)
-	}
 	return entryCost + len(d.Patch)
 }
 

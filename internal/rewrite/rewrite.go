@@ -16,7 +16,6 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/store"
-	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -26,12 +25,9 @@ const localPrefix = "cc-patch-"
 // Rewriter rewrites the updates of one account and region. It is safe for concurrent use once its fields are set.
 type Rewriter struct {
 	Live      *live.Client
-	Templates *launchtemplate.Client
 	AllowLoss []string
 	// Report, if set, is called once for each update, refused or not, before it is sent.
 	Report func(live.Resource, *ccpatch.Repaired)
-	// Warn, if set, is told of a success that could not be confirmed.
-	Warn func(message string)
 
 	// decisions are by client token and request, and started by request token.
 	decisions, started memory
@@ -54,10 +50,10 @@ type Decision struct {
 	// Patch is the PatchDocument to send. If it is empty, the update is done and Answer is the reply.
 	Patch string
 
-	key, localToken string
-	resource        live.Resource
-	// check is the plan that a success must read back as, if it is one that can be checked exactly.
-	check *live.Planned
+	key, requestToken string
+	resource          live.Resource
+	// failure is set if the update was made here, and failed.
+	failure *live.UpdateError
 }
 
 // RefusedError says that a patch was not sent, since no repair of it is safe. Nothing has changed.
@@ -95,35 +91,43 @@ func (r *Rewriter) Rewrite(ctx context.Context, update Update) (*Decision, error
 
 func (r *Rewriter) decide(ctx context.Context, update *Update) (*Decision, error) {
 	request := ccpatch.RepairRequest{Patch: update.Patch, ResendsWriteOnly: update.ResendsWriteOnly, AllowLoss: r.AllowLoss}
-	repaired, state, err := Plan(ctx, r.Live, update.Resource, request)
+	planned, err := r.Live.Repair(ctx, update.Resource, request)
 	if err != nil {
 		return nil, fmt.Errorf("cc-patch did not send the update: %w", err)
 	}
-	decision := &Decision{key: update.key(), resource: update.Resource}
-	if update.Type == launchtemplate.TemplateType && canProceed(repaired) {
-		if decision.check, err = r.prepareTemplate(ctx, state, request, repaired); err != nil {
-			return nil, fmt.Errorf("cc-patch did not send the update of %s: %w", update.Resource, err)
-		}
-	}
-	if update.Type == launchtemplate.GroupType {
-		// The check only foresees a failure, so a caller that may not make it goes on without.
-		if err := r.Templates.CheckGroup(ctx, update.Identifier, &repaired.Plan, true); err != nil && r.Warn != nil {
-			r.Warn("the group's launch template version was not checked: " + err.Error())
-		}
-	}
 	if r.Report != nil {
-		r.Report(update.Resource, repaired)
+		r.Report(update.Resource, planned.Repaired)
 	}
+	decision := &Decision{key: update.key(), resource: update.Resource}
 	switch {
-	case repaired.Stopped():
-		return nil, refusal(update.Resource, repaired.Findings)
-	case len(repaired.Patch) > 0:
-		decision.Patch = repaired.Patch.Document()
-	default:
-		decision.localToken = localPrefix + rand.Text()
-		r.started.put(decision.localToken, decision)
+	case planned.Stopped():
+		return nil, refusal(update.Resource, planned.Findings)
+	case len(planned.Steps) > 0:
+		if decision.failure, err = r.apply(ctx, planned); err != nil {
+			return nil, err
+		}
+	case len(planned.Patch) > 0:
+		decision.Patch = planned.Patch.Document()
+		return decision, nil
 	}
+	decision.requestToken = localPrefix + rand.Text()
+	r.started.put(decision.requestToken, decision)
 	return decision, nil
+}
+
+// apply carries out a plan that takes more than its patch. What Cloud Control would report
+// as a failed request is the failure, and what it would refuse at once is the error.
+func (r *Rewriter) apply(ctx context.Context, planned *live.Planned) (failure *live.UpdateError, err error) {
+	_, err = r.Live.Apply(ctx, planned)
+	switch {
+	case errors.As(err, new(*live.NotAppliedError)):
+		return &live.UpdateError{Code: string(types.HandlerErrorCodeNotStabilized), Message: "cc-patch: " + err.Error()}, nil
+	case errors.As(err, &failure) && failure.RequestToken != "":
+		return failure, nil
+	case failure != nil:
+		return nil, &smithy.GenericAPIError{Code: failure.Code, Message: failure.Message}
+	}
+	return nil, err
 }
 
 func refusal(resource live.Resource, findings []ccpatch.Finding) error {
@@ -136,13 +140,16 @@ func refusal(resource live.Resource, findings []ccpatch.Finding) error {
 	return refused
 }
 
-// Answer returns the reply to an update that needs no call.
+// Answer returns the reply to an update that is not to be sent on.
 func (d *Decision) Answer() *types.ProgressEvent {
 	event := &types.ProgressEvent{
-		RequestToken: aws.String(d.localToken), Operation: types.OperationUpdate, OperationStatus: types.OperationStatusSuccess, EventTime: aws.Time(time.Now()),
+		RequestToken: aws.String(d.requestToken), Operation: types.OperationUpdate, OperationStatus: types.OperationStatusSuccess, EventTime: aws.Time(time.Now()),
 	}
 	if d.resource.Type != "" {
 		event.TypeName, event.Identifier = aws.String(d.resource.Type), aws.String(d.resource.Identifier)
+	}
+	if d.failure != nil {
+		event.OperationStatus, event.ErrorCode, event.StatusMessage = types.OperationStatusFailed, types.HandlerErrorCode(d.failure.Code), &d.failure.Message
 	}
 	return event
 }
@@ -155,14 +162,7 @@ func (r *Rewriter) LocalStatus(requestToken string) *types.ProgressEvent {
 	if decision := r.started.get(requestToken); decision != nil {
 		return decision.Answer()
 	}
-	return (&Decision{localToken: requestToken}).Answer()
-}
-
-// Started notes the token that Cloud Control gave a rewritten update.
-func (r *Rewriter) Started(decision *Decision, requestToken string) {
-	if decision.check != nil {
-		r.started.put(requestToken, decision)
-	}
+	return (&Decision{requestToken: requestToken}).Answer()
 }
 
 // Rejected notes Cloud Control's error for a rewritten update. If another operation held
@@ -171,24 +171,4 @@ func (r *Rewriter) Rejected(decision *Decision, errorCode string) {
 	if errorCode == "ConcurrentOperationException" {
 		r.decisions.forget(decision.key)
 	}
-}
-
-// Watches reports whether a success of the request is to be confirmed.
-func (r *Rewriter) Watches(requestToken string) bool { return r.started.get(requestToken) != nil }
-
-// Confirm reads back an update that Cloud Control calls a success. It returns why that is a failure, or "".
-func (r *Rewriter) Confirm(ctx context.Context, requestToken string) (failure string) {
-	decision := r.started.get(requestToken)
-	if decision == nil || decision.check == nil {
-		return ""
-	}
-	_, err := r.Live.Verify(ctx, decision.check)
-	if err != nil && r.Warn != nil {
-		r.Warn(err.Error())
-	}
-	if errors.As(err, new(*live.NotAppliedError)) {
-		return "cc-patch: " + err.Error()
-	}
-	r.started.forget(requestToken)
-	return ""
 }

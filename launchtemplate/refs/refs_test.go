@@ -1,4 +1,4 @@
-package launchtemplate
+package refs
 
 import (
 	"fmt"
@@ -13,10 +13,29 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/launchtemplate"
+	"github.com/ccpatch/ccpatch/live"
+	"github.com/ccpatch/ccpatch/registry"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
 
-func (a *account) addGroup(name, template, version string) {
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func newAccount() (*sandbox.Sandbox, *launchtemplate.Client) {
+	box := must(sandbox.New(sandbox.Options{Example: true}))
+	cfg := box.Config()
+	client := launchtemplate.Register(live.New(cfg, registry.New(cfg, registry.Options{}), ec2.New(cfg)), cfg)
+	client.Searches = Searches(cfg)
+	return box, client
+}
+
+func addGroup(a *sandbox.Sandbox, name, template, version string) {
 	must(0, a.AddGroup(&autoscaling.CreateAutoScalingGroupInput{
 		AutoScalingGroupName: &name, MinSize: aws.Int32(0), MaxSize: aws.Int32(1), AvailabilityZones: []string{"us-east-1a"},
 		LaunchTemplate: &scalingtypes.LaunchTemplateSpecification{LaunchTemplateName: &template, Version: &version},
@@ -24,15 +43,15 @@ func (a *account) addGroup(name, template, version string) {
 }
 
 func TestRefsFindsEveryKindOnEveryPage(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a, client := newAccount()
 	data := sandbox.Version{Data: `{"InstanceType":"t3.large"}`}
 	id := must(a.AddTemplate(sandbox.Template{Name: "jobs", Versions: []sandbox.Version{data, data, data}}))
 	for i := range 250 {
-		a.addGroup(fmt.Sprint("other-", i), "web", "1")
+		addGroup(a, fmt.Sprint("other-", i), "web", "1")
 	}
-	a.addGroup("z-last", "jobs", "2")
-	a.addGroup("AWSBatch-nightly-asg-1", "jobs", "3")
-	byName := &ec2types.FleetLaunchTemplateSpecification{LaunchTemplateName: aws.String("jobs"), Version: aws.String(Latest)}
+	addGroup(a, "z-last", "jobs", "2")
+	addGroup(a, "AWSBatch-nightly-asg-1", "jobs", "3")
+	byName := &ec2types.FleetLaunchTemplateSpecification{LaunchTemplateName: aws.String("jobs"), Version: aws.String(launchtemplate.Latest)}
 	for name, state := range map[string]ec2types.FleetStateCode{"fleet-1": "active", "fleet-2": "deleted"} {
 		must(0, a.AddFleet(ec2types.FleetData{FleetId: &name, FleetState: state, LaunchTemplateConfigs: []ec2types.FleetLaunchTemplateConfig{{LaunchTemplateSpecification: byName}}}))
 	}
@@ -45,7 +64,7 @@ func TestRefsFindsEveryKindOnEveryPage(t *testing.T) {
 	must(awsec2.NewFromConfig(a.Config()).DeleteLaunchTemplateVersions(t.Context(), &awsec2.DeleteLaunchTemplateVersionsInput{LaunchTemplateId: &id, Versions: []string{"2"}}))
 	a.SetFaults(1, map[sandbox.Fault]float64{sandbox.EmptyPage: 1})
 
-	usage := must(a.client.Refs(t.Context(), "jobs"))
+	usage := must(client.Refs(t.Context(), "jobs"))
 	var got []string
 	for _, r := range usage.References {
 		got = append(got, fmt.Sprint(r.Name, " ", r.Version, " ", r.Resolves, r.Behind, r.Deleted, r.Owner))
@@ -62,23 +81,27 @@ func TestRefsFindsEveryKindOnEveryPage(t *testing.T) {
 		t.Errorf("%s\nunchecked: %v", strings.Join(got, "\n"), usage.Unchecked)
 	}
 
+	plan := func(options launchtemplate.Options) (*live.Planned, error) {
+		resize := ccpatch.Request{Edits: []ccpatch.Edit{{Path: "LaunchTemplateData.InstanceType", Value: "m7i.large"}}}
+		return client.With(options).Plan(t.Context(), live.Resource{Type: launchtemplate.TemplateType, Identifier: "jobs"}, resize)
+	}
 	// A managed group is never moved: not by following, and not by name.
-	if rollout := must(a.client.Plan(t.Context(), "jobs", resize, Options{Follow: true})); rollout.has(StepGroup) {
+	if rollout := must(plan(launchtemplate.Options{Follow: true})); len(rollout.Steps) != 1 {
 		t.Error(rollout.Steps)
 	}
-	if rollout := must(a.client.Plan(t.Context(), "jobs", resize, Options{Groups: []string{"AWSBatch-nightly-asg-1"}})); rollout.Action != ccpatch.ActionBlocked {
+	if rollout := must(plan(launchtemplate.Options{Groups: []string{"AWSBatch-nightly-asg-1"}})); rollout.Action != ccpatch.ActionBlocked {
 		t.Error(rollout.Plan)
 	}
 }
 
 func BenchmarkRefsAmong5000Groups(b *testing.B) {
-	a := newAccount(sandbox.Options{}, "")
+	a, client := newAccount()
 	for i := range 5000 {
-		a.addGroup(fmt.Sprint("group-", i), []string{"web", "nodes"}[i%2], "1")
+		addGroup(a, fmt.Sprint("group-", i), []string{"web", "nodes"}[i%2], "1")
 	}
 	for b.Loop() {
 		a.ResetCalls()
-		must(a.client.Refs(b.Context(), "web"))
+		must(client.Refs(b.Context(), "web"))
 	}
 	b.ReportMetric(float64(len(a.Calls())), "calls")
 }

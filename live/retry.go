@@ -1,4 +1,4 @@
-package cli
+package live
 
 import (
 	"time"
@@ -18,6 +18,16 @@ const (
 
 // patientRetryer waits throttling out, and gives up on other faults as soon as the SDK would.
 type patientRetryer struct{ *retry.Standard }
+
+// WithRetries returns the settings with cc-patch's retry policy, which waits out about two minutes of
+// throttling. Settings that already choose a retryer, adaptive mode or a number of attempts keep their choice.
+// [New] uses it for Cloud Control; pass the result to hydrators and registries so that they do the same.
+func WithRetries(cfg aws.Config) aws.Config {
+	if cfg.Retryer == nil && cfg.RetryMode != aws.RetryModeAdaptive && cfg.RetryMaxAttempts == 0 {
+		cfg.Retryer = newRetryer
+	}
+	return cfg
+}
 
 func newRetryer() aws.Retryer {
 	return patientRetryer{retry.NewStandard(func(o *retry.StandardOptions) { o.MaxAttempts, o.RateLimiter = throttledAttempts, ratelimit.None })}

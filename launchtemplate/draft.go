@@ -1,0 +1,68 @@
+package launchtemplate
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/live"
+)
+
+// draft is a plan in the making. It starts as a copy of the planner's, which is never changed.
+type draft struct {
+	ccpatch.Plan
+	// faults are what had to be mended in the patch.
+	faults []ccpatch.Finding
+}
+
+func newDraft(plan *ccpatch.Plan) *draft {
+	d := &draft{Plan: *plan}
+	d.Patch, d.Changes, d.Findings = slices.Clone(plan.Patch), slices.Clone(plan.Changes), slices.Clone(plan.Findings)
+	return d
+}
+
+func (d *draft) finish() *live.Planned {
+	plan := d.Plan
+	return &live.Planned{Plan: &plan, Procedure: live.Procedure{Faults: d.faults}}
+}
+
+// block adds an error finding. The plan then has no patch.
+func (d *draft) block(code, path, message, fix string) {
+	d.Findings = append(d.Findings, ccpatch.Finding{Code: code, Severity: ccpatch.SeverityError, Path: path, Message: message, Fix: fix})
+	d.Patch = ccpatch.Patch{}
+	if d.Action != ccpatch.ActionReplace {
+		d.Action = ccpatch.ActionBlocked
+	}
+}
+
+func (d *draft) note(severity ccpatch.Severity, code, message, fix string) {
+	d.Findings = append(d.Findings, ccpatch.Finding{Code: code, Severity: severity, Message: message, Fix: fix})
+}
+
+// dropChanges takes out the changes that will not be made, from the masked ones too.
+func (d *draft) dropChanges(drop func(ccpatch.Change) bool) {
+	d.Changes = slices.DeleteFunc(d.Changes, drop)
+	d.Details.MaskedChanges = slices.DeleteFunc(slices.Clone(d.Details.MaskedChanges), drop)
+}
+
+// write makes the patch set a top-level property or, if the value is absent, leave it out.
+func (d *draft) write(path string, value document.Value, reason string) {
+	d.Patch = withValue(d.Patch, path, value, reason)
+}
+
+func withValue(patch ccpatch.Patch, path string, value document.Value, reason string) ccpatch.Patch {
+	patch = slices.DeleteFunc(slices.Clone(patch), func(op ccpatch.Operation) bool { return op.Path == path })
+	if !value.Exists() {
+		return patch
+	}
+	return append(patch, ccpatch.Operation{Op: "add", Path: path, Value: value.JSON(), Reason: reason})
+}
+
+func isError(f ccpatch.Finding) bool { return f.Severity == ccpatch.SeverityError }
+
+// model parses JSON that the planner wrote.
+func model(data json.RawMessage) document.Value {
+	value, _ := document.Parse(data)
+	return value
+}

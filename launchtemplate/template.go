@@ -1,0 +1,116 @@
+package launchtemplate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/hydrators"
+	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/hydrate"
+	"github.com/ccpatch/ccpatch/live"
+)
+
+const latestPath = "/LatestVersionNumber"
+
+// templateHandler is the live.Handler and live.Reader of launch templates.
+type templateHandler struct {
+	client  *Client
+	options Options
+	// groups is shared by the plans of one run. If it is nil, each plan lists them.
+	groups *groupListing
+}
+
+// Read asks EC2, which takes a name too, and whose answer holds the tags as well as all that GetResource returns.
+func (h *templateHandler) Read(ctx context.Context, resource live.Resource) (*live.State, error) {
+	template, err := h.client.Describe(ctx, resource.Identifier)
+	switch {
+	case isDenied(err) && !IsName(resource):
+		return nil, errors.ErrUnsupported
+	case err != nil:
+		return nil, err
+	}
+	return newState(resource, template, template.Hydration()), nil
+}
+
+func (h *templateHandler) ReadAll(ctx context.Context, schema *ccpatch.Schema) ([]*live.State, error) {
+	snapshots, err := h.client.templates().All(ctx, schema)
+	states := make([]*live.State, 0, len(snapshots))
+	for i := range snapshots {
+		if snapshot := &snapshots[i]; snapshot.Err == nil {
+			state := newState(live.Resource{Type: TemplateType}, snapshot.Template, snapshot.Hydration)
+			state.Schema = schema
+			states = append(states, state)
+		}
+	}
+	return states, err
+}
+
+func isDenied(err error) bool { return errors.As(err, new(*hydrators.DeniedError)) }
+
+func newState(resource live.Resource, template ec2.Template, hydration ccpatch.Hydration) *live.State {
+	resource.Identifier = template.ID
+	return &live.State{
+		Resource: resource, Live: template.Live(), Hydration: hydration, Name: template.Name, Managed: template.Managed,
+		Title: fmt.Sprintf("%s (%s, version %d)", template.Name, template.ID, template.Latest),
+	}
+}
+
+// stateAt returns the template as it would read if version were its latest.
+func stateAt(resource live.Resource, schema *ccpatch.Schema, template ec2.Template, version ec2.Version) (*live.State, error) {
+	hydration, err := hydrate.Merge(version.Hydration, template.Hydration())
+	state := newState(resource, template, hydration)
+	state.Schema = schema
+	return state, err
+}
+
+// templateOf is the reverse of newState.
+func templateOf(state *live.State) ec2.Template {
+	read := model(state.Live)
+	template := ec2.Template{ID: read.Get("LaunchTemplateId").Text(), Name: read.Get("LaunchTemplateName").Text(), Managed: state.Managed}
+	template.Latest, _ = strconv.ParseInt(read.Get("LatestVersionNumber").Text(), 10, 64)
+	template.Default, _ = strconv.ParseInt(read.Get("DefaultVersionNumber").Text(), 10, 64)
+	template.Tags = tagsIn(model(state.Hydration.Values))
+	return template
+}
+
+func knows(state *live.State, path string) bool { return slices.Contains(state.Hydration.Known, path) }
+
+func (h *templateHandler) Plan(ctx context.Context, client *live.Client, state *live.State, change live.Change) (*live.Planned, error) {
+	if state.Offline {
+		plan, err := change.Plan(ctx, state)
+		if err != nil {
+			return nil, err
+		}
+		return planAsPatch(state, plan), nil
+	}
+	groups := cmp.Or(h.groups, &groupListing{})
+	r := newRollout(h, client, state, change)
+	r.groups = groups
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if h.options.concernsGroups() {
+		template := r.template
+		// They are needed for certain, so they are read meanwhile.
+		go func() { _, _ = groups.using(ctx, r.client, template) }()
+	}
+	return r.plan(ctx)
+}
+
+// planAsPatch is the plan for a template that EC2 cannot be asked about, so that its patch is all there is to send.
+func planAsPatch(state *live.State, plan *ccpatch.Plan) *live.Planned {
+	if plan.Action != ccpatch.ActionUpdate {
+		return &live.Planned{Plan: plan}
+	}
+	d := newDraft(plan)
+	d.review()
+	planned := d.finish()
+	if latest := model(state.Live).Get("LatestVersionNumber"); latest.Exists() {
+		planned.Procedure.Guards = ccpatch.Patch{{Op: "test", Path: latestPath, Value: latest.JSON()}}
+	}
+	return planned
+}
