@@ -17,7 +17,10 @@ import (
 )
 
 // Set is a collection of reads, fit to be a live.Hydrator. It is safe for concurrent use. A nil Set is empty.
-type Set struct{ reads []Read }
+type Set struct {
+	reads        []Read
+	resolveAlias func(ctx context.Context, alias string) (string, error)
+}
 
 // New returns a set of the reads. Where two declare the same path of a type, the later wins.
 func New(reads ...Read) *Set { return &Set{reads: slices.Clone(reads)} }
@@ -27,8 +30,25 @@ func Join(sets ...*Set) *Set {
 	joined := &Set{}
 	for _, set := range sets {
 		joined.reads = append(joined.reads, set.all()...)
+		if set != nil && set.resolveAlias != nil {
+			joined.resolveAlias = set.resolveAlias
+		}
 	}
 	return joined
+}
+
+// Aliases returns a set that has no reads, and looks KMS aliases up with resolve. Package kms has one.
+func Aliases(resolve func(ctx context.Context, alias string) (keyARN string, err error)) *Set {
+	return &Set{resolveAlias: resolve}
+}
+
+// ResolveAlias returns the ARN of the KMS key behind an alias, or "" if there is no such alias.
+// Unless the set was made from [Aliases], the error is errors.ErrUnsupported.
+func (s *Set) ResolveAlias(ctx context.Context, alias string) (string, error) {
+	if s == nil || s.resolveAlias == nil {
+		return "", errors.ErrUnsupported
+	}
+	return s.resolveAlias(ctx, alias)
 }
 
 // Reads returns the declarations, in order.

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/ccpatch/ccpatch"
@@ -116,6 +117,8 @@ func (c *Client) planChange(ctx context.Context, state *State, change Change) (*
 
 // plan hydrates what can affect the request, and calls the planner.
 func (c *Client) plan(ctx context.Context, state *State, request ccpatch.Request) (*ccpatch.Plan, error) {
+	account, region := c.place(ctx, state)
+	request.Account, request.Region = cmp.Or(request.Account, account), cmp.Or(request.Region, region)
 	request.Live, request.Hydration = state.Live, state.Hydration
 	for !state.Offline {
 		needed, err := ccpatch.Needs(state.Schema, request)
@@ -130,5 +133,10 @@ func (c *Client) plan(ctx context.Context, state *State, request ccpatch.Request
 		}
 		request.Hydration = state.Hydration
 	}
-	return ccpatch.PlanUpdate(state.Schema, request)
+	plan, err := ccpatch.PlanUpdate(state.Schema, request)
+	if err != nil || !c.ResolveAliases(ctx, state, plan.Unproven) {
+		return plan, err
+	}
+	// With the aliases settled, other values may turn out to matter.
+	return c.plan(ctx, state, request)
 }

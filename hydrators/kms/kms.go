@@ -1,4 +1,4 @@
-// Package kms rebuilds the write-only values of KMS keys.
+// Package kms rebuilds the write-only values of KMS keys, and looks up the key behind an alias for a resource of any type.
 package kms
 
 import (
@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/kms"
 	"github.com/aws/aws-sdk-go-v2/service/kms/types"
 
@@ -15,7 +16,8 @@ import (
 // New returns the package's hydrators.
 func New(cfg aws.Config) *hydrators.Set {
 	client := hydrators.Client(cfg, kms.NewFromConfig)
-	return hydrators.New(hydrators.Read{
+	aliases := hydrators.Aliases(func(ctx context.Context, alias string) (string, error) { return keyBehind(ctx, client(), alias) })
+	return hydrators.Join(aliases, hydrators.New(hydrators.Read{
 		Type:    "AWS::KMS::Key",
 		Paths:   []string{"/RotationPeriodInDays"},
 		Actions: []string{"kms:GetKeyRotationStatus"},
@@ -32,5 +34,24 @@ func New(cfg aws.Config) *hydrators.Set {
 			}
 			return out, err
 		},
+	}))
+}
+
+// keyBehind returns the ARN of the key that an alias stands for, or "" if there is no such alias.
+func keyBehind(ctx context.Context, client *kms.Client, alias string) (string, error) {
+	out, err := client.DescribeKey(ctx, &kms.DescribeKeyInput{KeyId: &alias}, func(options *kms.Options) {
+		// KMS finds only the aliases of the region that is asked.
+		if parsed, err := arn.Parse(alias); err == nil {
+			options.Region = parsed.Region
+		}
 	})
+	switch {
+	case errors.As(err, new(*types.NotFoundException)):
+		return "", nil
+	case err != nil:
+		return "", hydrators.NameDenied(err, "kms:DescribeKey")
+	case out.KeyMetadata == nil || aws.ToString(out.KeyMetadata.Arn) == "":
+		return "", errors.New("the reply to kms:DescribeKey names no key")
+	}
+	return *out.KeyMetadata.Arn, nil
 }

@@ -1,9 +1,11 @@
 package hydrate
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
-	"slices"
 )
 
 // Merge joins hydrations of different paths of one resource.
@@ -24,6 +26,10 @@ func Merge(parts ...ccpatch.Hydration) (ccpatch.Hydration, error) {
 		merged.Known = append(merged.Known, part.Known...)
 		merged.Hidden = append(merged.Hidden, part.Hidden...)
 		merged.Lossy = append(merged.Lossy, part.Lossy...)
+		if len(part.Aliases) > 0 && merged.Aliases == nil {
+			merged.Aliases = map[string]string{}
+		}
+		maps.Copy(merged.Aliases, part.Aliases)
 	}
 	slices.Sort(merged.Known)
 	merged.Values = values.JSON()

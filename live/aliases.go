@@ -1,0 +1,70 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+
+	"github.com/ccpatch/ccpatch"
+)
+
+// AliasResolver is a [Hydrator] that can also look KMS aliases up. A *hydrators.Set is
+// one, and does so if it includes the set of package hydrators/kms.
+type AliasResolver interface {
+	// ResolveAlias returns the ARN of the key that an alias name or alias ARN stands for, or "" if
+	// there is no such alias. If it cannot look aliases up, the error is errors.ErrUnsupported.
+	ResolveAlias(ctx context.Context, alias string) (string, error)
+}
+
+// ResolveAliases looks up the KMS aliases that a plan could not compare with a key, and adds them to
+// the state's Hydration. It reports whether it added any, so that planning again may prove more.
+// An alias that cannot be read stays unproven. [Client.Plan] does all this by itself.
+func (c *Client) ResolveAliases(ctx context.Context, state *State, unproven []ccpatch.Unproven) bool {
+	resolver, canResolve := c.Hydrator.(AliasResolver)
+	if !canResolve || state.Offline {
+		return false
+	}
+	resolved := map[string]string{}
+	for _, alias := range c.aliasesIn(unproven) {
+		if slices.Contains(state.asked, alias) {
+			continue
+		}
+		state.asked = append(state.asked, alias)
+		key, err := resolver.ResolveAlias(ctx, alias)
+		switch {
+		case err == nil:
+			resolved[alias] = key
+		case !errors.Is(err, errors.ErrUnsupported) && ctx.Err() == nil:
+			c.pacer().Report("The KMS alias %s could not be looked up, so it cannot be compared with a key: %v", alias, err)
+		}
+	}
+	if len(resolved) == 0 {
+		return false
+	}
+	maps.Copy(resolved, state.Hydration.Aliases)
+	state.Hydration.Aliases = resolved
+	return true
+}
+
+// aliasesIn returns the aliases that a look-up can settle. An alias name means another key in
+// each region, so one that stands against another region's key, as in a replica, is left out.
+func (c *Client) aliasesIn(unproven []ccpatch.Unproven) (aliases []string) {
+	isElsewhere := func(name string) bool {
+		parsed, err := arn.Parse(name)
+		return err == nil && parsed.Region != c.CloudControl.Options().Region
+	}
+	for _, value := range unproven {
+		for name, other := range map[string]string{value.Declared: value.Live, value.Live: value.Declared} {
+			isLocalAlias := strings.HasPrefix(name, "alias/") && !isElsewhere(other)
+			if isLocalAlias || strings.Contains(name, ":alias/") {
+				aliases = append(aliases, name)
+			}
+		}
+	}
+	slices.Sort(aliases)
+	return aliases
+}
