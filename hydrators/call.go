@@ -3,19 +3,20 @@ package hydrators
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"github.com/ccpatch/ccpatch/internal/awscall"
 	"github.com/ccpatch/ccpatch/internal/hydrate"
 )
 
 // Client returns a function that gives a service's client, made on first use by its NewFromConfig.
-// The client's JSON replies are checked for settings that are newer than the linked SDK.
+// Its calls have cc-patch's deadlines and retries, and its JSON replies are checked for settings that are newer than the linked SDK.
 func Client[C, O any](cfg aws.Config, newFromConfig func(aws.Config, ...func(*O)) *C) func() *C {
 	return sync.OnceValue(func() *C {
-		cfg.APIOptions = append(slices.Clip(cfg.APIOptions), hydrate.Record)
+		cfg = awscall.WithPolicy(cfg)
+		cfg.APIOptions = append(cfg.APIOptions, hydrate.Record)
 		return newFromConfig(cfg)
 	})
 }

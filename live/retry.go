@@ -1,48 +1,15 @@
 package live
 
 import (
-	"time"
-
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
+
+	"github.com/ccpatch/ccpatch/internal/awscall"
 )
 
-const (
-	// quickRetries lead up to the SDK's first wait after throttling, of up to a second, by doubling.
-	// A listing that paid that second for each stray refusal would spend most of its time waiting.
-	quickRetries = 3
-	// throttledAttempts outlasts a burst of throttling, which the SDK's three attempts do not.
-	throttledAttempts = quickRetries + 10
-)
-
-// patientRetryer waits throttling out, and gives up on other faults as soon as the SDK would.
-type patientRetryer struct{ *retry.Standard }
-
-// WithRetries returns the settings with cc-patch's retry policy, which waits out about two minutes of
-// throttling. Settings that already choose a retryer, adaptive mode or a number of attempts keep their choice.
-// [New] uses it for Cloud Control; pass the result to hydrators and registries so that they do the same.
-func WithRetries(cfg aws.Config) aws.Config {
-	if cfg.Retryer == nil && cfg.RetryMode != aws.RetryModeAdaptive && cfg.RetryMaxAttempts == 0 {
-		cfg.Retryer = newRetryer
-	}
-	return cfg
-}
-
-func newRetryer() aws.Retryer {
-	return patientRetryer{retry.NewStandard(func(o *retry.StandardOptions) { o.MaxAttempts, o.RateLimiter = throttledAttempts, ratelimit.None })}
-}
-
-// RetryDelay ends the retries by returning the fault.
-func (r patientRetryer) RetryDelay(attempt int, fault error) (time.Duration, error) {
-	switch throttled := retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(fault).Bool(); {
-	case !throttled && attempt >= retry.DefaultMaxAttempts:
-		return 0, fault
-	case !throttled:
-		return r.Standard.RetryDelay(attempt, fault)
-	case attempt > quickRetries:
-		return r.Standard.RetryDelay(attempt-quickRetries, fault)
-	}
-	delay, err := r.Standard.RetryDelay(attempt, fault)
-	return delay >> quickRetries, err
-}
+// WithRetries returns the settings with cc-patch's deadlines and retries. Every client that cc-patch makes
+// from an [aws.Config] has them already; use this for a client of your own that you hand to it.
+//
+// The first attempt of a call may take 15 seconds, and each later one 30. A call that fails or gets no answer is
+// tried three times, and one that is throttled for about two minutes. Settings that already choose a retryer,
+// adaptive mode or a number of attempts keep that choice. A web page in place of a reply is an error that names the endpoint.
+func WithRetries(cfg aws.Config) aws.Config { return awscall.WithPolicy(cfg) }

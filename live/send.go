@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -24,7 +25,7 @@ const sendGrace = 5 * time.Second
 // UpdateError says that Cloud Control refused an update, or that its handler failed.
 type UpdateError struct {
 	Resource Resource
-	// Code and Message are AWS's, the message with its secrets masked.
+	// Code and Message are AWS's. The message includes that of each hook that failed, and has its secrets masked.
 	Code, Message string
 	// RequestToken is empty if the request was refused at once, in which case nothing
 	// changed. A handler that fails may have made part of the change.
@@ -83,23 +84,42 @@ func (c *Client) Send(ctx context.Context, resource Resource, patch ccpatch.Patc
 	case errors.As(err, &answer) && errors.As(err, &status) && status.HTTPStatusCode() < 500:
 		return "", &UpdateError{Resource: resource, Code: answer.ErrorCode(), Message: redact(answer.ErrorMessage())}
 	case err != nil && ctx.Err() == nil:
-		return "", &RunningError{Resource: resource, Cause: errors.New(redact(err.Error()))}
+		return "", &RunningError{Resource: resource, Cause: redactError(err, redact)}
 	case err != nil:
 		return "", &RunningError{Resource: resource, Cause: ctx.Err()}
 	}
 	token := aws.ToString(event.RequestToken)
 	c.pacer().Report("Updating %s (request %s)", resource, token)
-	if event, err = c.wait(ctx, event); err != nil {
-		return token, &RunningError{resource, token, err}
+	event, hooks, err := c.wait(ctx, event)
+	if err != nil {
+		return token, &RunningError{resource, token, redactError(err, redact)}
 	}
+	hookMessages := hookFailures(hooks)
 	if event.OperationStatus != types.OperationStatusSuccess {
 		code := string(event.ErrorCode)
 		if code == "" {
 			code = string(event.OperationStatus)
 		}
-		return token, &UpdateError{resource, code, redact(aws.ToString(event.StatusMessage)), token}
+		message := strings.Join(append([]string{aws.ToString(event.StatusMessage)}, hookMessages...), " ")
+		return token, &UpdateError{resource, code, redact(strings.TrimSpace(message)), token}
+	}
+	// A hook in warning mode fails without stopping the update.
+	for _, message := range hookMessages {
+		c.pacer().Report("%s", redact(message))
 	}
 	return token, nil
+}
+
+// hookFailures returns a sentence for each CloudFormation hook that failed. The request's own message only says that one did.
+func hookFailures(hooks []types.HookProgressEvent) []string {
+	var messages []string
+	for _, hook := range hooks {
+		if strings.HasSuffix(aws.ToString(hook.HookStatus), "_FAILED") {
+			reason := cmp.Or(aws.ToString(hook.HookStatusMessage), "it gave no reason")
+			messages = append(messages, fmt.Sprintf("The hook %s failed: %s.", aws.ToString(hook.HookTypeName), strings.TrimSuffix(reason, ".")))
+		}
+	}
+	return messages
 }
 
 func (c *Client) start(ctx context.Context, resource Resource, patch ccpatch.Patch) (*types.ProgressEvent, error) {
@@ -123,30 +143,31 @@ func (c *Client) start(ctx context.Context, resource Resource, patch ccpatch.Pat
 }
 
 // wait polls until the event is final. The SDK's waiter would sleep 5 s first, and hide why a request failed.
-func (c *Client) wait(ctx context.Context, event *types.ProgressEvent) (*types.ProgressEvent, error) {
+func (c *Client) wait(ctx context.Context, event *types.ProgressEvent) (*types.ProgressEvent, []types.HookProgressEvent, error) {
 	const maxRetryAfter = 2 * time.Minute // Against a clock that is set wrong.
 	token := event.RequestToken
+	var hooks []types.HookProgressEvent
 	for waited := time.Duration(0); !isFinal(event.OperationStatus); {
 		delay := pace.PollDelay(waited)
 		if event.RetryAfter != nil {
 			delay = max(delay, min(time.Until(*event.RetryAfter), maxRetryAfter))
 		}
 		if err := c.pacer().Pause(ctx, delay); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		output, err := c.CloudControl.GetResourceRequestStatus(ctx, &cloudcontrol.GetResourceRequestStatusInput{RequestToken: token})
 		if err != nil {
-			return nil, fmt.Errorf("cloudformation:GetResourceRequestStatus: %w", err)
+			return nil, nil, fmt.Errorf("cloudformation:GetResourceRequestStatus: %w", err)
 		}
 		if output.ProgressEvent == nil {
-			return nil, errors.New("the status answer is empty")
+			return nil, nil, errors.New("the reply about the request's status is empty")
 		}
-		event, waited = output.ProgressEvent, waited+delay
+		event, hooks, waited = output.ProgressEvent, output.HooksProgressEvent, waited+delay
 		if waited > 2*time.Second && !isFinal(event.OperationStatus) {
 			c.pacer().Report("Still %s after %s", event.OperationStatus, waited.Round(time.Second))
 		}
 	}
-	return event, nil
+	return event, hooks, nil
 }
 
 func isFinal(status types.OperationStatus) bool {

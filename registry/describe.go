@@ -13,11 +13,9 @@ import (
 	"github.com/aws/smithy-go"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/awscall"
 	"github.com/ccpatch/ccpatch/internal/store"
 )
-
-// describeAttempts outlasts DescribeType's throttling, which the SDK's three attempts do not.
-const describeAttempts = 8
 
 // The failures of DescribeType for which the public zip stands in.
 var (
@@ -43,11 +41,7 @@ func (r *Registry) describe(ctx context.Context, key typeVersion) (*ccpatch.Sche
 	if r.config.Region == "" {
 		return nil, ErrNoRegion
 	}
-	client := cloudformation.NewFromConfig(r.config, func(o *cloudformation.Options) {
-		if r.config.Retryer == nil && o.RetryMaxAttempts == 0 {
-			o.RetryMaxAttempts = describeAttempts
-		}
-	})
+	client := cloudformation.NewFromConfig(awscall.WithPolicy(r.config))
 	cacheKey := store.Key(aws.ToString(client.Options().BaseEndpoint), account, r.config.Region, key.typeName, key.versionID)
 	if schema, err := r.compile(r.cache.Get(cacheKey), key.typeName); err == nil {
 		return schema, nil

@@ -18,6 +18,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators"
+	"github.com/ccpatch/ccpatch/internal/awscall"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -41,7 +42,7 @@ type Templates struct {
 
 // NewTemplates returns a reader whose client is made on first use.
 func NewTemplates(cfg aws.Config) *Templates {
-	return &Templates{client: sync.OnceValue(func() *ec2.Client { return ec2.NewFromConfig(cfg) })}
+	return &Templates{client: sync.OnceValue(func() *ec2.Client { return ec2.NewFromConfig(awscall.WithPolicy(cfg)) })}
 }
 
 // Template is a launch template without its versions.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/http"
 	"reflect"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
+	"github.com/ccpatch/ccpatch/internal/awscall"
 	"github.com/ccpatch/ccpatch/internal/document"
 )
 
@@ -62,7 +64,7 @@ func CaptureBody(body *[]byte) func(*middleware.Stack) error {
 		if err != nil || !ok {
 			return out, metadata, err
 		}
-		*body, err = io.ReadAll(response.Body)
+		*body, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, awscall.MaxReply))
 		_ = response.Body.Close()
 		response.Body = io.NopCloser(bytes.NewReader(*body))
 		return out, metadata, err

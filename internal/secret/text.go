@@ -49,6 +49,19 @@ func InArgument(arguments []string) bool {
 	return slices.ContainsFunc(find(line), func(start int) bool { return start >= last })
 }
 
+// PartsOf returns each secret that text holds, from its start to the end of the text, for Redact.
+func PartsOf(text string) []string {
+	const most = 16
+	var parts []string
+	for _, start := range find(text) {
+		if len(parts) < most {
+			beforeEquals, _, _ := strings.Cut(text[start:], "=")
+			parts = append(parts, text[start:], beforeEquals)
+		}
+	}
+	return parts
+}
+
 // IsPlaceholder reports whether a value under a secret's name is plainly not the secret: a switch such as "true", or a reference such as an ARN.
 func IsPlaceholder(value string) bool {
 	if slices.ContainsFunc(switches, func(word string) bool { return strings.EqualFold(word, value) }) {
