@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -12,79 +13,93 @@ import (
 	"github.com/ccpatch/ccpatch/internal/clientlog"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/input"
-	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/rewrite"
 	"github.com/ccpatch/ccpatch/internal/textfile"
-	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 )
 
 // patchStart tells a patch, in JSON, in a JSON string or in YAML, or one bare operation, from a log.
 var patchStart = regexp.MustCompile(`^\s*("?\[(\s|\\n)*[{\]]|\{\s*"(op|path|value|from)"|(#.*\s+|---\s+)*-\s+\{?\s*(op|path|value|from):)`)
 
-// readEvidence reads what explain was given. It sets the request's patch if there
-// is one and, from a log, the resource. It returns the text unless that is a bare patch.
-func (a *app) readEvidence(resource *live.Resource, f *explainFlags) (log []byte, err error) {
-	name, log := cmp.Or(f.patch, f.log), []byte(f.message)
+// evidence is what explain was given: either a patch, or a log or message.
+type evidence struct {
+	label string
+	patch string
+	// entries are the log's updates and errors, and region is where all of its requests went, if that is one place.
+	entries []*clientlog.Entry
+	region  string
+}
+
+func (e *evidence) hasRequest() bool {
+	return slices.ContainsFunc(e.entries, (*clientlog.Entry).HasRequest)
+}
+
+// readEvidence reads what explain was given. Its content decides what it is, and not the flag.
+func (a *app) readEvidence(f *explainFlags) (given *evidence, err error) {
+	name, text := cmp.Or(f.patch, f.log), []byte(f.message)
 	switch {
 	case name == "" && f.message == "":
-		return nil, errors.New("give what to explain: --patch FILE, --log FILE or --error MESSAGE")
+		return nil, errors.New("give something to explain: --patch FILE, --log FILE or --error MESSAGE")
 	case name != "":
-		if log, err = a.files.Read(name, clientlog.MaxSize); err != nil {
+		if text, err = a.files.Read(name, clientlog.MaxSize); err != nil {
 			return nil, err
 		}
 	}
-	if patchStart.Match(log[:min(len(log), 1<<16)]) {
-		patch, err := input.Parse(name, log, nil)
-		if f.request.Patch = string(patch.JSON()); patch.Kind() == document.String {
-			f.request.Patch = patch.Text()
-		}
-		return nil, textfile.Named(input.Label(name), err)
+	given = &evidence{label: input.Label(cmp.Or(name, "--error"))}
+	if !patchStart.Match(text[:min(len(text), 1<<16)]) {
+		given.entries, given.region = clientlog.Read(text), clientlog.Region(text)
+		return given, nil
 	}
-	all := clientlog.Requests(log)
-	if len(all) == 0 {
-		return log, nil
+	patch, err := input.Parse(name, text, nil)
+	given.patch = string(patch.JSON())
+	if patch.Kind() == document.String {
+		given.patch = patch.Text()
 	}
-	request, err := a.chooseRequest(all, *resource, clientlog.Errors(log, nil))
-	if err != nil {
-		return nil, textfile.Named(input.Label(cmp.Or(name, "--error")), err)
-	}
-	*resource = live.Resource{
-		Type: cmp.Or(resource.Type, request.TypeName), Identifier: cmp.Or(resource.Identifier, request.Identifier),
-		RoleArn: request.RoleArn, TypeVersionID: request.TypeVersionID,
-	}
-	a.region = cmp.Or(a.region, clientlog.Region(log))
-	f.request.Patch = request.PatchDocument
-	f.request.ResendsWriteOnly = f.request.ResendsWriteOnly || rewrite.ResendsWriteOnly(request.Context)
-	return log, nil
+	return given, textfile.Named(given.label, err)
 }
 
-// chooseRequest returns, of the requests for a resource, the last that an error points to, or else the last.
-func (a *app) chooseRequest(all []clientlog.Request, resource live.Resource, failures []ccpatch.Finding) (clientlog.Request, error) {
-	// A template may be named by its name, which no request holds.
-	byName := launchtemplate.IsName(resource)
-	differs := func(given, found string) bool { return given != "" && found != "" && given != found }
-	requests := slices.DeleteFunc(slices.Clone(all), func(r clientlog.Request) bool {
-		return differs(resource.Type, r.TypeName) || !byName && differs(resource.Identifier, r.Identifier)
-	})
-	if len(requests) == 0 {
-		return clientlog.Request{}, fmt.Errorf("holds no update of %s; the last is of %s %s", strings.TrimSpace(resource.String()), all[len(all)-1].TypeName, all[len(all)-1].Identifier)
-	}
-	chosen := requests[len(requests)-1]
-	for _, r := range requests {
-		if byName && resource.Identifier != "" && differs(chosen.Identifier, r.Identifier) {
-			return chosen, errors.New("holds updates of several launch templates; name one by its id")
+// chooseUpdate returns the last update of the resource that failed, or else its last. An empty type or identifier matches any.
+func (a *app) chooseUpdate(ctx context.Context, given *evidence, resource live.Resource, offline bool) (*clientlog.Entry, error) {
+	updates := updatesOf(given.entries, resource)
+	mayBeAName := len(updates) == 0 && len(updatesOf(given.entries, live.Resource{Type: resource.Type})) > 0
+	if mayBeAName && !offline {
+		a.region = cmp.Or(a.region, given.region)
+		_, state, err := a.stateToExplain(ctx, resource, "")
+		if err != nil {
+			return nil, err
 		}
-		if slices.ContainsFunc(failures, func(f ccpatch.Finding) bool { return f.Path != "" && strings.Contains(r.PatchDocument, `"`+f.Path) }) {
-			chosen = r
+		updates = updatesOf(given.entries, state.Resource)
+	}
+	if len(updates) == 0 {
+		return nil, fmt.Errorf("%s holds no update of %s", given.label, strings.TrimSpace(resource.String()))
+	}
+	chosen := updates[len(updates)-1]
+	for _, update := range updates {
+		if update.Outcome == clientlog.Failed {
+			chosen = update
 		}
 	}
 	if chosen.Damaged {
-		return chosen, fmt.Errorf("line %d: the log has cut the request short or masked a part of it, so its patch cannot be recovered; "+
-			"give the patch itself, or run the tool under cc-patch exec", chosen.Line)
-	}
-	if len(all) > 1 {
-		a.log.Line(render.Faint, "The log holds %d updates; this is the one on line %d. Give TYPE and ID for another.", len(all), chosen.Line)
+		return chosen, fmt.Errorf("%s: line %d: the log has cut the request short or masked a part of it, so its patch cannot be recovered. "+
+			"Give the patch itself, or run the tool under cc-patch exec", given.label, chosen.Line)
 	}
 	return chosen, nil
+}
+
+func updatesOf(entries []*clientlog.Entry, resource live.Resource) []*clientlog.Entry {
+	differs := func(wanted, found string) bool { return wanted != "" && found != "" && wanted != found }
+	return slices.DeleteFunc(slices.Clone(entries), func(entry *clientlog.Entry) bool {
+		return !entry.HasRequest() || differs(resource.Type, entry.TypeName) || differs(resource.Identifier, entry.Identifier)
+	})
+}
+
+// takeRequest fills in the repair and the region from a logged update, and returns its resource.
+func (a *app) takeRequest(given *evidence, update *clientlog.Entry, named live.Resource, request *ccpatch.RepairRequest) live.Resource {
+	a.region = cmp.Or(a.region, update.Region(), given.region)
+	request.Patch = update.PatchDocument
+	request.ResendsWriteOnly = request.ResendsWriteOnly || rewrite.ResendsWriteOnly(update.Record)
+	return live.Resource{
+		Type: cmp.Or(update.TypeName, named.Type), Identifier: cmp.Or(update.Identifier, named.Identifier),
+		RoleArn: update.RoleArn, TypeVersionID: update.TypeVersionID,
+	}
 }

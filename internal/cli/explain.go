@@ -10,7 +10,6 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/clientlog"
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
@@ -23,29 +22,21 @@ type explainFlags struct {
 	request             ccpatch.RepairRequest
 }
 
-// explanation is what explain prints. Repaired is nil if only an error message was given.
-type explanation struct {
-	*ccpatch.Repaired
-	// Errors are those that the log or the message shows.
-	Errors []ccpatch.Finding `json:"errors,omitempty"`
-
-	title  string
-	schema *ccpatch.Schema
-}
-
 func newExplainCommand(a *app) *cobra.Command {
 	var f explainFlags
 	cmd := &cobra.Command{
 		Use:   "explain [TYPE [ID]]",
 		Short: "Say why a patch fails, and print the patch that works",
-		Long: `Explain says for each operation of a patch whether AWS takes it, the error that it gives and why,
-and what the patch would silently drop. Then it prints the patch that works. It writes nothing.
+		Long: `Explain goes through a JSON Patch one operation at a time. It says whether AWS accepts each one,
+which error AWS gives and why, and what the patch would remove without warning. Then it prints
+the patch that works. It changes nothing.
 
-It also finds the request in a TF_LOG=debug or aws --debug log, which then names the type and the
-resource, and it explains a pasted error message. With --live it reads no resource from AWS.
+You can give it a log instead of a patch: the output of Terraform with TF_LOG=debug, or of the
+aws CLI with --debug. It lists the updates in the log with each one's errors, and explains the last
+that failed. Give TYPE and ID to choose another. It also explains an error message on its own.
 
-It exits 2 if the given patch would fail or drop something, and 0 if it is sound.
-Text output masks secrets. JSON and patch output carry real values.`,
+The exit status is 2 if the update failed, or if the patch would fail or remove something.
+It is 0 if the patch is sound. Text output masks secrets; JSON and patch output do not.`,
 		Example: `  echo '[{"op":"replace","path":"/LaunchTemplateData/InstanceType","value":"m7i.large"}]' |
     cc-patch explain AWS::EC2::LaunchTemplate web --patch - --sandbox
   cc-patch explain --log terraform.log
@@ -55,24 +46,25 @@ Text output masks secrets. JSON and patch output carry real values.`,
 	}
 	output := addFormat(cmd, formatText, formatJSON, formatPatch)
 	flags := cmd.Flags()
-	flags.StringVar(&f.patch, "patch", "", "the patch, or a log or message that holds it: a `FILE`, or - for standard input")
-	flags.StringVar(&f.log, "log", "", "the same as --patch `FILE`")
+	flags.StringVar(&f.patch, "patch", "", "explain the patch in this `FILE`, or - for standard input")
+	flags.StringVar(&f.log, "log", "", "explain the updates and errors in this log `FILE`, or - for standard input")
 	flags.StringVar(&f.message, "error", "", "explain this error `MESSAGE`")
-	flags.StringVar(&f.live, "live", "", "take the resource from this `FILE`, as GetResource returned it")
-	flags.StringVar(&f.prior, "prior", "", "with --live, take the write-only values from this `FILE` of what was last declared")
-	flags.BoolVar(&f.request.ResendsWriteOnly, "resends-write-only", false, "the patch's author sends every write-only value that it has, as awscc does")
+	flags.StringVar(&f.live, "live", "", "do not read the resource from AWS, but from this `FILE` of what GetResource returned")
+	flags.StringVar(&f.prior, "prior", "", "the old declaration that the patch was made from, in a `FILE`; it shows which item each list index means")
+	flags.BoolVar(&f.request.ResendsWriteOnly, "resends-write-only", false, "the tool that made the patch sends every write-only value that it has, as awscc does")
 	addAllowLoss(cmd, &f.request.AllowLoss)
 	cmd.MarkFlagsMutuallyExclusive("patch", "log", "error")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		args = append(args, "", "")
 		e, err := a.explain(cmd.Context(), live.Resource{Type: args[0], Identifier: args[1]}, &f)
-		if err != nil {
+		if e == nil {
 			return err
 		}
-		if err := a.printExplanation(e, output); err != nil {
+		// What a log shows is worth printing even if its resource could not be read.
+		if err := errors.Join(a.printExplanation(e, output), err); err != nil {
 			return err
 		}
-		if e.Repaired == nil || !e.Sound {
+		if e.Repaired == nil || !e.Sound || e.failed {
 			return exitFound
 		}
 		return nil
@@ -80,76 +72,94 @@ Text output masks secrets. JSON and patch output carry real values.`,
 	return cmd
 }
 
-func (a *app) explain(ctx context.Context, resource live.Resource, f *explainFlags) (e *explanation, err error) {
-	log, err := a.readEvidence(&resource, f)
-	switch {
-	case err != nil:
-		return nil, err
-	case f.request.Patch == "":
-		return a.explainMessage(ctx, resource.Type, log)
-	case resource.Type == "" || resource.Identifier == "" && f.live == "":
-		return nil, errors.New("name the resource: explain TYPE ID --patch FILE, or explain TYPE --live FILE --patch FILE")
-	case f.live != "":
-		e, err = a.explainFromFile(ctx, resource.Type, f)
-	case f.prior != "":
-		return nil, errors.New("--prior goes with --live; without it the write-only values are read from AWS")
-	default:
-		e, err = a.explainFromAWS(ctx, resource, f.request)
-	}
+// explain may return a partial explanation together with an error.
+func (a *app) explain(ctx context.Context, resource live.Resource, f *explainFlags) (*explanation, error) {
+	given, err := a.readEvidence(f)
 	if err != nil {
 		return nil, err
 	}
-	e.Errors = clientlog.Errors(log, e.schema)
-	return e, nil
-}
-
-func (a *app) explainMessage(ctx context.Context, typeName string, text []byte) (e *explanation, err error) {
-	if e = (&explanation{}); len(clientlog.Errors(text, nil)) == 0 {
-		return nil, errors.New("the input is no JSON Patch, and holds neither an UpdateResource request nor an error that cc-patch knows; " +
-			"a log needs TF_LOG=debug or aws --debug")
+	e := &explanation{}
+	if given.patch != "" {
+		f.request.Patch = given.patch
+		return wholeOrNothing(e, a.explainPatch(ctx, e, resource, f))
 	}
-	if typeName != "" {
-		e.schema, err = a.schema(ctx, typeName)
+	if !given.hasRequest() {
+		return wholeOrNothing(e, a.explainErrors(ctx, e, resource.Type, given.entries))
 	}
-	e.Errors = clientlog.Errors(text, e.schema)
+	chosen, err := a.chooseUpdate(ctx, given, resource, f.live != "")
+	if chosen != nil && err == nil {
+		err = a.explainPatch(ctx, e, a.takeRequest(given, chosen, resource, &f.request), f)
+	}
+	e.addLog(given.entries, chosen)
 	return e, err
 }
 
-func (a *app) explainFromAWS(ctx context.Context, resource live.Resource, request ccpatch.RepairRequest) (*explanation, error) {
-	c, err := a.aws(ctx)
+func wholeOrNothing(e *explanation, err error) (*explanation, error) {
 	if err != nil {
 		return nil, err
 	}
-	resource.RoleArn = cmp.Or(a.roleArn, resource.RoleArn)
-	planned, err := c.live.Repair(ctx, resource, request)
-	if err != nil {
-		return nil, err
-	}
-	return &explanation{Repaired: planned.Repaired, title: planned.State.String(), schema: planned.State.Schema}, nil
+	return e, nil
 }
 
-func (a *app) explainFromFile(ctx context.Context, typeName string, f *explainFlags) (e *explanation, err error) {
-	e = &explanation{title: typeName}
-	if e.schema, err = a.schema(ctx, typeName); err != nil {
-		return nil, err
+// explainErrors explains a message or a log that holds errors and no request.
+func (a *app) explainErrors(ctx context.Context, e *explanation, typeName string, entries []*clientlog.Entry) (err error) {
+	if typeName != "" {
+		if e.schema, err = a.schema(ctx, typeName); err != nil {
+			return err
+		}
 	}
-	if f.request.Live, err = a.files.Model(f.live, e.schema); err != nil {
-		return nil, err
+	for _, entry := range entries {
+		e.Errors = append(e.Errors, e.errorsOf(entry)...)
 	}
-	prior, err := a.files.Model(f.prior, e.schema)
+	if len(e.Errors) == 0 {
+		return errors.New("the input is not a JSON Patch, and holds neither an UpdateResource request nor an error that cc-patch knows. " +
+			"To get a log with the request in it, run Terraform with TF_LOG=debug, or the aws CLI with --debug")
+	}
+	return nil
+}
+
+// explainPatch repairs the patch in the flags' request.
+func (a *app) explainPatch(ctx context.Context, e *explanation, resource live.Resource, f *explainFlags) error {
+	isNamed := resource.Identifier != "" || f.live != ""
+	if resource.Type == "" || !isNamed {
+		return errors.New("name the resource: explain TYPE ID --patch FILE, or explain TYPE --live FILE --patch FILE")
+	}
+	client, state, err := a.stateToExplain(ctx, resource, f.live)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if prior != nil {
-		f.request.Hydration = declaredHydration(e.schema, prior)
+	e.title, e.schema = cmp.Or(state.Title, state.String()), state.Schema
+	if f.request.Prior, err = a.files.Model(f.prior, state.Schema); err != nil {
+		return err
 	}
-	state := &live.State{Resource: live.Resource{Type: typeName}, Schema: e.schema, Live: f.request.Live, Hydration: f.request.Hydration, Offline: true}
-	planned, err := launchtemplate.Offline().RepairState(ctx, state, f.request)
+	if state.Offline && f.request.Prior != nil {
+		state.Hydration = declaredHydration(state.Schema, f.request.Prior)
+	}
+	planned, err := client.RepairState(ctx, state, f.request)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	e.Repaired = planned.Repaired
-	return e, nil
+	e.Repaired, e.Steps = planned.Repaired, planned.Steps
+	return nil
+}
+
+// stateToExplain returns the resource, from the file if one is named, and the client that can plan for it.
+func (a *app) stateToExplain(ctx context.Context, resource live.Resource, liveFile string) (*live.Client, *live.State, error) {
+	if liveFile != "" {
+		s, err := a.schema(ctx, resource.Type)
+		if err != nil {
+			return nil, nil, err
+		}
+		read, err := a.files.Model(liveFile, s)
+		return launchtemplate.Offline(), &live.State{Resource: resource, Schema: s, Live: read, Offline: true}, err
+	}
+	c, err := a.aws(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	resource.RoleArn = cmp.Or(a.roleArn, resource.RoleArn)
+	state, err := c.live.Read(ctx, resource)
+	return c.live, state, err
 }
 
 // declaredHydration takes a declaration's word for the write-only values outside lists.
@@ -157,94 +167,11 @@ func declaredHydration(s *ccpatch.Schema, prior []byte) (hydration ccpatch.Hydra
 	declared, _ := document.Parse(prior)
 	values := document.NewObject()
 	for _, pattern := range schema.Of(s).WriteOnly() {
-		if value := declared.At(pattern); value.Exists() || !declared.Has(pattern) {
+		value := declared.At(pattern)
+		if value.Exists() || !declared.Has(pattern) {
 			values, hydration.Known = values.WithAt(pattern, value), append(hydration.Known, pattern.String())
 		}
 	}
 	hydration.Values = values.JSON()
 	return hydration
-}
-
-func (a *app) printExplanation(e *explanation, output *format) error {
-	switch {
-	case output.name == formatJSON:
-		brief, repaired := *e, *e.Repaired
-		repaired.Plan, brief.Repaired = *repaired.WithoutDetails(), &repaired
-		return printJSON(a, brief)
-	case output.name == formatText:
-		e.describe(a.out)
-		return nil
-	case e.Repaired == nil:
-		a.log.Line(render.Plain, "There is no patch: an error message holds no values.")
-		a.log.Findings(e.Errors)
-		return nil
-	}
-	if len(e.Patch) > 0 {
-		a.log.Findings(notable(e.Findings))
-	}
-	return a.printPatch(&e.Plan)
-}
-
-func (e *explanation) describe(p *render.Printer) {
-	if e.Repaired == nil {
-		p.Line(render.Bold, "The error means:")
-		p.Findings(e.Errors)
-		return
-	}
-	p.Line(render.Bold, "%s: %s", e.title, e.summary())
-	if len(e.Errors) > 0 {
-		p.Heading("Errors in the log")
-		p.Findings(e.Errors)
-	}
-	p.Heading("The given patch")
-	styles := map[ccpatch.Outcome]render.Style{ccpatch.OutcomeRefused: render.Red, ccpatch.OutcomeUnconfirmed: render.Yellow}
-	for i, verdict := range e.Verdicts {
-		p.Line(styles[verdict.Outcome], "  %d. %s %s: %s", i+1, verdict.Op, verdict.Path, verdict.Outcome)
-		if verdict.Error != "" {
-			p.Line(render.Plain, "     AWS: %s", verdict.Error)
-		}
-		if verdict.Reason != "" {
-			p.Line(render.Plain, "     why: %s", verdict.Reason)
-		}
-	}
-	p.Findings(e.Faults)
-	p.Line(render.Plain, "")
-	p.Plan("What it means", &e.Plan)
-	if len(e.Patch) > 0 {
-		p.Heading("The patch that works (-o patch prints it with its secrets)")
-		e.describePatch(p)
-	}
-}
-
-func (e *explanation) summary() string {
-	for _, verdict := range e.Verdicts {
-		if verdict.Outcome == ccpatch.OutcomeRefused {
-			return "AWS refuses this patch"
-		}
-	}
-	if e.Sound {
-		return "the patch is sound"
-	}
-	return "the patch may fail or drop something"
-}
-
-func (e *explanation) describePatch(p *render.Printer) {
-	target, _ := document.Parse(e.After())
-	masked := make(ccpatch.Patch, len(e.Patch))
-	for i, op := range e.Patch {
-		value, _ := document.Parse(op.Value)
-		op.Value = schema.Of(e.schema).MaskAt(target, document.ParsePointer(op.Path), value).JSON()
-		masked[i] = op
-	}
-	p.Lines(render.Plain, "  ", render.Indented([]byte(masked.Document())))
-}
-
-// notable returns the warnings and errors among findings.
-func notable(findings []ccpatch.Finding) (kept []ccpatch.Finding) {
-	for _, finding := range findings {
-		if finding.Severity != ccpatch.SeverityInfo {
-			kept = append(kept, finding)
-		}
-	}
-	return kept
 }

@@ -1,4 +1,3 @@
-// Package clientlog finds UpdateResource requests, and Cloud Control's errors, in what clients print.
 package clientlog
 
 import (
@@ -9,11 +8,11 @@ import (
 	"strings"
 )
 
-// MaxSize is the limit on a log.
-const MaxSize = 256 << 20
-
 // lookBack is more than all the members that can stand before PatchDocument in a request.
 const lookBack = 16 << 10
+
+// longestRequest is more than the longest patch that Cloud Control takes, once a log has quoted it.
+const longestRequest = 2 << 20
 
 const patchMember = "PatchDocument"
 
@@ -23,6 +22,7 @@ var (
 	// unquoter undoes one round of Go's, JSON's or Python's quoting. Other escapes mean the same one level in.
 	unquoter     = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`)
 	signedRegion = regexp.MustCompile(`/([a-z]+(?:-[a-z]+)+-\d+)$`)
+	loggedRegion = regexp.MustCompile(`aws\.region"?[=:]"?([a-z]+(?:-[a-z]+)+-\d+)\b`)
 	// masked matches what Terraform's providers put in a log for text that looks like a key.
 	masked = regexp.MustCompile(`\w{4}\*{8,}\w{4}`)
 )
@@ -34,31 +34,34 @@ type Request struct {
 	TypeVersionID                       string `json:"TypeVersionId"`
 	// Line is where the log has it, counted from 1.
 	Line int `json:"-"`
-	// Context is the text just before it, which may name the client.
-	Context string `json:"-"`
+	// Record is the log's text around it, which may name the client.
+	Record string `json:"-"`
 	// Damaged says that the log has cut the request short or masked a part, so that the patch is not the one sent.
 	Damaged bool `json:"-"`
 }
 
-// Requests returns the requests in a TF_LOG or aws --debug log, or in a request's own JSON, in order and without their retries.
-func Requests(log []byte) []Request {
-	var requests []Request
-	seen := map[Request]bool{}
-	line, counted := 1, 0
+// requests returns the requests in a TF_LOG or aws --debug log, or in a request's own JSON, in order and without their retries.
+func requests(log []byte) []Request {
+	var found []Request
+	seen, lines := map[Request]bool{}, lineCounter{log: log}
 	for from := 0; ; {
 		offset := bytes.Index(log[from:], []byte(patchMember))
 		if offset < 0 {
-			return requests
+			return found
 		}
 		at := from + offset
 		request, start, end := requestAround(log, max(from, at-lookBack), at)
-		if from = end; start < 0 || seen[request] {
+		from = end
+		// Two damaged requests may have nothing left to tell them apart.
+		isRetry := seen[request] && request.PatchDocument != ""
+		if start < 0 || isRetry {
 			continue
 		}
 		seen[request] = true
-		line, counted = line+bytes.Count(log[counted:start], []byte("\n")), start
-		request.Line, request.Context = line, recordBefore(log[:start])
-		requests = append(requests, request)
+		// The record's other fields may stand after the longest patch.
+		recordStart, recordEnd := recordAround(log[:min(len(log), start+longestRequest)], max(0, start-lookBack), start)
+		request.Line, request.Record = lines.at(start), string(log[recordStart:recordEnd])
+		found = append(found, request)
 	}
 }
 
@@ -94,30 +97,28 @@ func requestAround(log []byte, earliest, at int) (request Request, start, end in
 	return request, start, end
 }
 
-// recordBefore returns the log record that ends the text: its last line, and those that this one continues.
-func recordBefore(text []byte) string {
-	text = text[max(0, len(text)-lookBack):]
-	start := len(text)
-	for start > 0 {
-		if start = bytes.LastIndexByte(text[:start-1], '\n') + 1; start < len(text) && text[start] != ' ' {
-			break
-		}
-	}
-	return string(text[start:])
-}
-
 // Region returns the region for which the log's Cloud Control requests are signed, or "" unless that is just one.
 func Region(log []byte) (region string) {
 	const longest = 32
 	for {
 		before, rest, found := bytes.Cut(log, []byte("/cloudcontrolapi/aws4_request"))
-		if log = rest; !found {
+		if !found {
 			return region
 		}
+		log = rest
 		scope := signedRegion.FindSubmatch(before[max(0, len(before)-longest):])
-		if scope == nil || region != "" && region != string(scope[1]) {
+		if scope == nil {
+			return ""
+		}
+		if region != "" && region != string(scope[1]) {
 			return ""
 		}
 		region = string(scope[1])
 	}
+}
+
+// Region returns the region that the request went to, if its own record says. Terraform's do.
+func (r *Request) Region() string {
+	region, _ := captured(loggedRegion, r.Record)
+	return region
 }

@@ -1,0 +1,162 @@
+// Package clientlog finds UpdateResource requests, and Cloud Control's errors, in what Terraform,
+// Pulumi and the aws CLI print. It works out which update each error belongs to.
+package clientlog
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ccpatch/ccpatch/internal/pulumi"
+	"github.com/ccpatch/ccpatch/internal/terraform"
+)
+
+// MaxSize is the limit on a log.
+const MaxSize = 256 << 20
+
+// longestReply is more than any record that holds an error. Longer ones are schemas and models.
+const longestReply = 64 << 10
+
+// Outcome is how an update ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Succeeded Outcome = "succeeded"
+	Failed    Outcome = "failed"
+	// NotShown means that the log does not say.
+	NotShown Outcome = "not-shown"
+)
+
+// Entry is what a log says of one update. Where the log shows only an error, the entry has no
+// patch, and it has only as much of the type, the identifier and the address as the error names.
+type Entry struct {
+	Request
+	// Address is the resource's name in Terraform or Pulumi, if the log gives it.
+	Address string
+	Outcome Outcome
+
+	// known holds each recognised error once, and message is the text of the first error.
+	known   []mention
+	message string
+}
+
+// HasRequest reports whether the log shows the request, and not only its error.
+func (e *Entry) HasRequest() bool { return e.PatchDocument != "" || e.Damaged }
+
+// Read returns the updates in a log or a pasted message, in order and without their retries.
+// After them come the errors that belong to none of those updates, one entry for each resource.
+func Read(log []byte) []*Entry {
+	r := reader{latest: map[name]*Entry{}, byErrors: map[string][]*Entry{}}
+	for _, request := range requests(log) {
+		r.entries = append(r.entries, &Entry{Request: request, Outcome: NotShown})
+	}
+	r.updates = len(r.entries)
+	lines, end := lineCounter{log: log}, 0
+	for _, at := range replyOffsets(log) {
+		if at < end {
+			continue
+		}
+		var start int
+		start, end = recordAround(log, end, at)
+		if end-start <= longestReply {
+			r.add(readReply(plainText(log[start:end]), lines.at(at)))
+		}
+	}
+	if len(r.entries) == 0 && len(log) <= longestReply {
+		// A pasted message may have lost the words that mark it as an error.
+		pasted := readReply(plainText(log), 1)
+		pasted.outcome = Failed
+		r.add(pasted)
+	}
+	return r.entries
+}
+
+// replyMarks are words that a record has if it tells how an update ended.
+var replyMarks = []string{"OperationStatus", "Exception", "FAILED", "[ERROR]", "Error: ", "error: ", "error occurred", " error Cloud"}
+
+// replyOffsets returns where the marks stand, in order, with at most one offset of each mark for a line.
+func replyOffsets(log []byte) (offsets []int) {
+	for _, mark := range replyMarks {
+		for rest := log; ; {
+			_, after, found := bytes.Cut(rest, []byte(mark))
+			if !found {
+				break
+			}
+			offsets = append(offsets, len(log)-len(after)-len(mark))
+			_, rest, _ = bytes.Cut(after, []byte("\n"))
+		}
+	}
+	slices.Sort(offsets)
+	return offsets
+}
+
+// reply is a record that may tell how an update ended, with all that it says of which update that is.
+type reply struct {
+	text    string
+	line    int
+	outcome Outcome
+	known   []mention
+
+	call, requestID               string
+	typeName, identifier, address string
+}
+
+var (
+	failure = regexp.MustCompile(`"OperationStatus": ?"FAILED"|UpdateResource, https response error|calling the UpdateResource operation|` +
+		`transitioned to FAILED|unexpected state 'FAILED'|operation UPDATE failed`)
+	success = regexp.MustCompile(`"OperationStatus": ?"SUCCESS"`)
+	// otherOperation matches the progress of a request that is no update.
+	otherOperation = regexp.MustCompile(`"Operation": ?"(?:CREATE|DELETE)"`)
+
+	// callID is the id that Terraform gives to all that a provider does for one resource's change.
+	callID          = regexp.MustCompile(`tf_req_id\\*"?[=:]\\*"?([\w-]+)`)
+	requestID       = regexp.MustCompile(`RequestID: ([\w-]{8,})`)
+	eventType       = regexp.MustCompile(`"TypeName": ?"(\w+::\w+::\w+)"`)
+	eventIdentifier = regexp.MustCompile(`"Identifier": ?"([^"]+)"`)
+	namedResource   = regexp.MustCompile(`\((\w+::\w+::\w+)\) Resource \((\S+)\)`)
+	// terraformAddress captures an address and, inside it, the resource's type.
+	terraformAddress = regexp.MustCompile(`(?: with |vertex ")((?:module\.[\w-]+(?:\[.*?\])?\.)*(aws\w+)\.[\w-]+(?:\[.*?\])?)(?:, on |" error)`)
+	pulumiAddress    = regexp.MustCompile(`((aws-native:\w+:\w+) \([^()\s]+\)):`)
+)
+
+// captured returns what the first two groups of a pattern match in text, or "".
+func captured(pattern *regexp.Regexp, text string) (first, second string) {
+	match := append(pattern.FindStringSubmatch(text), "", "", "")
+	return match[1], match[2]
+}
+
+func readReply(text string, line int) reply {
+	r := reply{text: text, line: line, outcome: NotShown}
+	// A request, a resource or a schema may hold any words at all.
+	holdsDocument := strings.Contains(text, `"`+patchMember+`"`) || strings.Contains(text, `"ResourceDescription"`) || strings.Contains(text, "<DescribeTypeResponse")
+	switch {
+	case holdsDocument || otherOperation.MatchString(text):
+		return r
+	case success.MatchString(text):
+		r.outcome = Succeeded
+	default:
+		r.known = findMentions(text)
+		if len(r.known) > 0 || failure.MatchString(text) {
+			r.outcome = Failed
+		}
+	}
+	r.call, _ = captured(callID, text)
+	r.requestID, _ = captured(requestID, text)
+	r.typeName, r.identifier = captured(namedResource, text)
+	if r.identifier == "" {
+		r.typeName, _ = captured(eventType, text)
+		r.identifier, _ = captured(eventIdentifier, text)
+	}
+	if address, resourceType := captured(terraformAddress, text); address != "" {
+		r.address = address
+		if terraform.IsAWSCC(resourceType) {
+			r.typeName = cmp.Or(r.typeName, terraform.TypeName(resourceType))
+		}
+	} else if address, token := captured(pulumiAddress, text); address != "" {
+		r.address, r.typeName = address, cmp.Or(r.typeName, pulumi.TypeName(token))
+	}
+	return r
+}
