@@ -53,23 +53,8 @@ func (r *Report) Count(severity ccpatch.Severity) (n int) {
 	return n
 }
 
-// The resources of the aws provider that are reviewed, beside its resource for Cloud Control.
-const (
-	classicTemplate      = "aws_launch_template"
-	classicConfiguration = "aws_launch_configuration"
-	classicGroup         = "aws_autoscaling_group"
-	classicNodeGroup     = "aws_eks_node_group"
-)
-
-func reviewed(resourceType string) bool {
-	return terraform.IsAWSCC(resourceType) || slices.Contains([]string{
-		terraform.CloudControlResource, classicTemplate, classicConfiguration, classicGroup, classicNodeGroup,
-		"aws_batch_compute_environment", "aws_ec2_fleet", "aws_spot_fleet_request",
-	}, resourceType)
-}
-
 // Read reads a plan for [Plan].
-func Read(text string) (*terraform.Plan, error) { return terraform.ReadPlan(text, reviewed) }
+func Read(text string) (*terraform.Plan, error) { return terraform.ReadPlan(text, isReviewed) }
 
 // review holds the state of one review.
 type review struct {
@@ -86,17 +71,17 @@ func Plan(ctx context.Context, plan *terraform.Plan, options Options) (*Report, 
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		r := v.newResource(ctx, change)
-		v.resources = append(v.resources, r)
-		r.checkUpdate()
-		r.checkRemovals()
+		v.resources = append(v.resources, v.newResource(ctx, change))
 	}
 	uses := findUses(v.resources)
-	if err := v.readOutside(ctx, uses); err != nil {
+	if err := v.readAndRepair(ctx, uses); err != nil {
 		return nil, err
 	}
 	groups := groupsByConfiguration(v.resources)
 	for _, r := range v.resources {
+		r.checkCreation(ctx)
+		r.checkUpdate()
+		r.checkRemovals()
 		r.checkImport()
 		r.checkOutsideChange()
 		r.checkClassicTemplate()
@@ -113,7 +98,7 @@ func (v *review) report(plan *terraform.Plan) *Report {
 	if plan.Incomplete {
 		report.Findings = append(report.Findings, Finding{Finding: ccpatch.Finding{
 			Code: codes.Incomplete, Severity: ccpatch.SeverityWarning,
-			Message: "planning failed or left changes for later, so the plan lacks some of them", Fix: "make a complete plan, and check that",
+			Message: "Terraform did not finish this plan, or deferred some changes, so those were not checked.", Fix: "Make a complete plan, and check that one.",
 		}})
 	}
 	for _, r := range v.resources {
@@ -125,17 +110,21 @@ func (v *review) report(plan *terraform.Plan) *Report {
 }
 
 func (v *review) fail(err string) {
-	// A fault that every read shares is told often enough by a few.
+	// When every read fails for one reason, a few examples are enough.
 	const most = 10
 	if len(v.failures) < most && !slices.Contains(v.failures, err) {
 		v.failures = append(v.failures, err)
 	}
 }
 
+// sentence ends text with a full stop.
+func sentence(text string) string { return strings.TrimSuffix(text, ".") + "." }
+
 // list names the first few of many.
 func list(names []string) string {
 	const most = 12
-	if names = slices.Compact(slices.Clone(names)); len(names) > most {
+	names = slices.Compact(slices.Clone(names))
+	if len(names) > most {
 		return strings.Join(names[:most], ", ") + " and more"
 	}
 	return strings.Join(names, ", ")

@@ -6,10 +6,10 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
-	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/terraform"
+	"github.com/ccpatch/ccpatch/launchtemplate"
 )
 
 func (u *use) check() {
@@ -19,13 +19,14 @@ func (u *use) check() {
 	}
 	if u.template.makesVersion() && u.follows() {
 		u.report(ccpatch.SeverityWarning, codes.GroupLags,
-			fmt.Sprintf("will be on %s while %s gets a new one, since the plan holds the old number; only another apply moves it", u.version(), u.template.Address),
-			"take the version from a data source for the template that has depends_on = ["+u.template.Block()+"]; if it is meant to stay, write the number itself")
+			fmt.Sprintf("This will still be on %s after %s gets a new version, because the plan holds the old number. Only a second apply moves it.", u.version(), u.template.Address),
+			"Take the version from a data source for the template that has depends_on = ["+u.template.Block()+"]. If it is meant to stay, write the number itself.")
 	}
 	if u.movesToExistingVersion() {
 		u.checkOrigin()
 	}
-	if (u.user.Action != terraform.NoOp || u.template.Action != terraform.NoOp) && u.template.exposesTags() && u.takesNewest() {
+	eitherChanges := u.user.Action != terraform.NoOp || u.template.Action != terraform.NoOp
+	if eitherChanges && u.template.exposesTags() && u.takesNewest() {
 		u.checkTags()
 	}
 }
@@ -36,39 +37,40 @@ func (u *use) report(severity ccpatch.Severity, code, message, fix string) {
 
 func (u *use) version() string {
 	if u.user.isSensitive(u.path) {
-		return "the latest version"
+		return "today's latest version"
 	}
 	return "version " + u.after.version.Text()
 }
 
-// checkIDAndName reports a patch of a group's reference that leaves both in the model. A known patch has been tried already.
+// checkIDAndName reports a group's reference that has both, if its new version is not known yet. Where it is known, the repair finds this.
 func (u *use) checkIDAndName() {
 	r := u.user
-	both := u.after.id.Text() != "" && u.after.name.Text() != ""
-	patched := r.isAWSCC() || r.isGeneric() && !r.after.Values.Exists() && u.template != nil && u.template.makesVersion()
-	if r.typeName == groupType && r.Action == terraform.Update && both && patched && u.changes() {
+	hasBoth := u.after.id.Text() != "" && u.after.name.Text() != ""
+	followsNewVersion := r.isGeneric() && u.template != nil && u.template.makesVersion()
+	isPatched := r.isAWSCC() || followsNewVersion
+	if r.kind == autoScalingGroup && r.Action == terraform.Update && hasBoth && isPatched && dialect.IsUnknown(u.after.version) {
 		u.report(ccpatch.SeverityWarning, codes.Exclusive,
-			"holds both the template's id and its name, as reads return them; the patch leaves both, and such updates are reported to fail", fixWithExec)
+			"Cloud Control returns both the template's ID and its name, but an update accepts only one, and the patch leaves both in.", fixWithExec)
 	}
 }
 
 // checkOrigin says whether the version that the user moves to is one that the configuration made.
 func (u *use) checkOrigin() {
 	t := u.template
-	moved := fmt.Sprintf("moves to %s of %s", u.version(), t.Address)
-	const fix = "see the version with `cc-patch versions`; copy what you want into the configuration, or go back with `cc-patch rollback`, and plan again"
-	switch differing := t.outsidePaths(ec2.DataPath); {
-	case t.wasCompared() && len(differing) > 0:
-		u.report(ccpatch.SeverityError, codes.ForeignVersion, moved+", which was made outside the configuration and differs from it in "+list(differing), fix)
+	moved := fmt.Sprintf("This moves to %s of %s.", u.version(), t.Address)
+	const fix = "Look at the version with `cc-patch versions`. Copy what you want into the configuration, or go back with `cc-patch rollback`, and then plan again."
+	changes := t.outsideChanges(document.Path{dataProperty})
+	switch {
+	case t.wasCompared() && len(changes) > 0:
+		u.report(ccpatch.SeverityError, codes.ForeignVersion, moved+" That version was made outside Terraform, and differs from the configuration in "+t.listChanges(changes)+".", fix)
 	case t.wasCompared():
 	case t.surelyChangedOutside():
-		u.report(ccpatch.SeverityWarning, codes.ForeignVersion, moved+", and versions were made outside the configuration; the plan does not show what they hold", fix)
+		u.report(ccpatch.SeverityWarning, codes.ForeignVersion, moved+" Some versions were made outside Terraform, and the plan does not show what they hold.", fix)
 	case t.unrecordedVersions() > 0:
 		u.report(ccpatch.SeverityWarning, codes.ForeignVersion,
-			moved+", which the state did not know of: it was made either outside the configuration or by awscc's last update, and only a read of it can tell",
-			"run without --offline, with access to the template; or "+fix)
+			moved+" That version is newer than Terraform's state. It was made either outside Terraform or by awscc's last update, and only reading it can tell which.", fixOnline)
 	default:
-		u.report(ccpatch.SeverityInfo, codes.NotChecked, "moves to the template's latest version, whose data was not read", "run without --offline, with access to the template")
+		u.report(ccpatch.SeverityInfo, codes.NotChecked, "This moves to the template's latest version, and what that version holds was not read.", fixOnline)
 	}
 }
 
@@ -81,38 +83,34 @@ func (u *use) takesNewest() bool {
 	case version.Text() == "" || version.Text() == "$Default":
 		return u.template.After.Get("update_default_version").IsTrue()
 	}
-	return version.Text() == u.template.latest() && (!u.template.makesVersion() || u.follows())
+	isLeftBehind := u.template.makesVersion() && !u.follows()
+	return version.Text() == u.template.latest() && !isLeftBehind
 }
 
 // checkTags reports the tags that the user puts on instances, and that a template with metadata tags cannot take.
 func (u *use) checkTags() {
 	r := u.user
-	if r.typeName == nodeGroupType {
+	if r.kind == nodeGroup {
 		u.report(ccpatch.SeverityWarning, codes.Forbidden,
-			u.template.Address+" enables instance metadata tags, which allow no / in a tag key, and EKS tags its nodes kubernetes.io/cluster/NAME",
-			"disable instance metadata tags in the template")
+			"The template "+u.template.Address+" puts tags in the instance metadata, where a key may not have a /. EKS gives its nodes the key kubernetes.io/cluster/NAME.",
+			"Disable instance metadata tags in the template.")
 	}
-	if r.typeName != groupType {
+	if r.kind != autoScalingGroup {
 		return
 	}
-	var keys []string
-	var paths []document.Path
 	for _, name := range []string{"tag", "tags", "Tags"} {
 		for i, tag := range r.declared().Get(name).Items() {
-			if key := dialect.Get(tag, "Key").Text(); key != "" && dialect.Get(tag, "PropagateAtLaunch").Text() == "true" {
-				keys, paths = append(keys, key), append(paths, document.Path{name, strconv.Itoa(i)})
+			key, path := dialect.Get(tag, "Key").Text(), document.Path{name, strconv.Itoa(i)}
+			isPropagated := key != "" && dialect.Get(tag, "PropagateAtLaunch").Text() == "true"
+			if !isPropagated || !launchtemplate.FailsWithMetadataTags(key) {
+				continue
 			}
-		}
-	}
-	reasons := u.template.forbiddenKeys(keys)
-	for i, key := range keys {
-		subject := "goes"
-		if !r.isSensitive(paths[i]) {
-			subject = "puts the key " + strconv.Quote(key)
-		}
-		if reasons[i] != "" {
-			r.reportAt(ccpatch.SeverityError, codes.Forbidden, paths[i], subject+" on instances of "+u.template.Address+": "+reasons[i],
-				"rename the tag, stop propagating it, or disable instance metadata tags in the template")
+			subject := "this tag"
+			if !r.isSensitive(path) {
+				subject = "the tag " + strconv.Quote(key)
+			}
+			r.reportAt(ccpatch.SeverityError, codes.Forbidden, path, "The group puts "+subject+" on instances of "+u.template.Address+". "+badKey,
+				"Rename the tag, stop propagating it, or disable instance metadata tags in the template.")
 		}
 	}
 }

@@ -56,7 +56,7 @@ func TestGroups(t *testing.T) {
 			want: []string{"warning group-lags aws_autoscaling_group.web /mixed_instances_policy/0/launch_template/0/override/0/launch_template_specification/0"},
 		},
 		"sensitive version": {
-			plan: []entry{changed, follower(3, 3).plus(`"after_sensitive":{"launch_template":{"version":true}}`)}, want: lags, says: "on the latest version",
+			plan: []entry{changed, follower(3, 3).plus(`"after_sensitive":{"launch_template":{"version":true}}`)}, want: lags, says: "s latest version",
 		},
 		"one unrecorded version":  {plan: []entry{refreshed(2), follower(2, 3)}, want: foreign, says: "or by awscc's last update"},
 		"two unrecorded versions": {plan: []entry{refreshed(1), follower(1, 3)}, want: foreign, says: "versions were made outside"},
@@ -122,7 +122,7 @@ func TestPatches(t *testing.T) {
 		"no schema": {plan: []entry{{address: "awscc_sns_topic.a", actions: created, after: `{}`}}, says: "no schema"},
 		"awscc, create-only": {
 			plan: []entry{{address: "awscc_sqs_queue.a", actions: updated, before: `{"queue_name":"a"}`, after: `{"queue_name":"b"}`}},
-			want: []string{"error patch-fails awscc_sqs_queue.a /queue_name"},
+			want: []string{"error patch-fails awscc_sqs_queue.a /queue_name", "warning exec-refuses awscc_sqs_queue.a"},
 		},
 		"awscc, left to the provider": {plan: []entry{{
 			address: "awscc_sqs_queue.a", actions: updated, before: `{"queue_name":"a","delay_seconds":1}`, after: `{"delay_seconds":2}`, more: `"after_unknown":{"queue_name":true}`,
@@ -137,7 +137,7 @@ func TestImportsAndRemovals(t *testing.T) {
 	}
 	const disks = `{"image_id":"ami-1","user_data":"SENTINEL","block_device_mappings":[{"device_name":"a","ebs":{"volume_size":8}},{"device_name":"b","ebs":{"volume_size":9,"encrypted":false}}]}`
 	runScenarios(t, map[string]scenario{
-		"import":           {plan: []entry{template(1, "null", large).plus(`"importing":{"id":"x"}`)}, want: wipes, says: "beyond image_id, instance_type"},
+		"import":           {plan: []entry{template(1, "null", large).plus(`"importing":{"id":"x"}`)}, want: wipes, says: "other than image_id, instance_type"},
 		"earlier import":   {plan: []entry{template(1, "null", large)}, want: wipes},
 		"import, no write": {plan: []entry{template(1, "null", "null").plus(`"importing":{"id":"x"}`)}},
 		"import of a queue": {plan: []entry{{
@@ -179,8 +179,8 @@ func TestLaunchConfigurations(t *testing.T) {
 	forReal, forDefaults := "warning configuration-replaced "+address, "warning defaults-force-replacement "+address
 	runScenarios(t, map[string]scenario{
 		"defaults":          {plan: []entry{configuration("optional", options), user}, want: []string{forDefaults}, says: "used by aws_autoscaling_group.a"},
-		"tokens required":   {plan: []entry{configuration("required", options)}, want: []string{forReal}, says: "defaults: metadata_options.http_tokens"},
-		"defaults and more": {plan: []entry{configuration("optional", options+`,["user_data"]`)}, want: []string{forReal}, says: "defaults: user_data"},
+		"tokens required":   {plan: []entry{configuration("required", options)}, want: []string{forReal}, says: "change: metadata_options.http_tokens"},
+		"defaults and more": {plan: []entry{configuration("optional", options+`,["user_data"]`)}, want: []string{forReal}, says: "change: user_data"},
 		"tainted":           {plan: []entry{configuration("optional", "")}, want: []string{forReal}, says: "tainted"},
 		"derived hop limit": {
 			plan: []entry{configuration("optional", options+`,["metadata_options",0,"http_put_response_hop_limit"]`)},
@@ -240,10 +240,10 @@ func TestTemplatesOfTheAWSProvider(t *testing.T) {
 		"slash without metadata tags": {plan: []entry{fresh(slashTag)}},
 		"slash on a volume":           {plan: []entry{fresh(exposed, strings.ReplaceAll(slashTag, "instance", "volume"))}},
 		"propagated by a group": {
-			plan: []entry{fresh(exposed), user(classicGroup, `,"tag":[{"key":"a/b","propagate_at_launch":false},{"key":"c/d","propagate_at_launch":true}]`)},
+			plan: []entry{fresh(exposed), user("aws_autoscaling_group", `,"tag":[{"key":"a/b","propagate_at_launch":false},{"key":"c/d","propagate_at_launch":true}]`)},
 			want: []string{"error forbidden aws_autoscaling_group.a /tag/1"}, says: "c/d",
 		},
-		"node group": {plan: []entry{fresh(exposed), user(classicNodeGroup, "")}, want: []string{"warning forbidden aws_eks_node_group.a /launch_template/0"}},
+		"node group": {plan: []entry{fresh(exposed), user("aws_eks_node_group", "")}, want: []string{"warning forbidden aws_eks_node_group.a /launch_template/0"}},
 		"awscc, beside an unknown": {
 			plan: []entry{template(1, micro, `{"metadata_options":{"instance_metadata_tags":"enabled"},
 				"tag_specifications":[{"resource_type":"instance","tags":[{"key":"a b","value":"c"}]}]}`).plus(`"after_unknown":{"launch_template_data":{"image_id":true}}`)},

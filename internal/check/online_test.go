@@ -52,7 +52,10 @@ func TestReadsSharpenTheFindings(t *testing.T) {
 	}{
 		"a whole import": {[]string{asDeclared}, scenario{plan: []entry{imported}}},
 		"an import that wipes": {[]string{withMore}, scenario{
-			plan: []entry{imported}, want: []string{"error import-wipes " + templateAddress + " /launch_template_data"},
+			plan: []entry{imported},
+			want: []string{
+				"warning exec-refuses " + templateAddress + " /launch_template_data/placement/AvailabilityZoneId", "error import-wipes " + templateAddress + " /launch_template_data",
+			},
 			says: "user_data",
 		}},
 		"what the provider fills in is wiped too": {[]string{asDeclared}, scenario{
@@ -62,14 +65,14 @@ func TestReadsSharpenTheFindings(t *testing.T) {
 		"awscc's own version": {[]string{otherImage, asDeclared}, scenario{plan: []entry{refreshed, follower(1, 2)}}},
 		"a foreign version": {[]string{asDeclared, otherImage}, scenario{
 			plan: []entry{template(2, micro, micro), follower(1, 2)}, want: []string{"error foreign-version " + groupAddress + " /launch_template"},
-			says: "differs from it in launch_template_data.image_id",
+			says: "differs from the configuration in launch_template_data.image_id",
 		}},
 		"an update that undoes a foreign change": {[]string{asDeclared, otherImage}, scenario{
 			plan: []entry{template(2, micro, large)}, want: []string{"warning outside-change " + templateAddress}, says: "image_id",
 		}},
 		"an update that adopts it": {[]string{asDeclared, otherImage}, scenario{plan: []entry{template(2, micro, strings.Replace(micro, "ami-1", "ami-2", 1))}}},
 		"a stale plan": {[]string{asDeclared, asDeclared}, scenario{
-			plan: []entry{template(1, micro, large)}, want: []string{"warning outside-change " + templateAddress}, says: "plan again",
+			plan: []entry{template(1, micro, large)}, want: []string{"warning outside-change " + templateAddress}, says: "Plan again",
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -13,7 +13,8 @@ import (
 // checkRemovals reports the write-only values that the plan keeps although the configuration lacks them.
 // No read can have put those in the state. A readable one may be the service's default, so it proves nothing.
 func (r *resource) checkRemovals() {
-	if !r.isAWSCC() || r.schema == nil || r.Action != terraform.NoOp && r.Action != terraform.Update {
+	stays := r.Action == terraform.NoOp || r.Action == terraform.Update
+	if !r.isAWSCC() || r.schema == nil || !stays {
 		return
 	}
 	kept := holding(r.root(), r.after.Values, schema.WriteOnly)
@@ -28,15 +29,15 @@ func (r *resource) checkRemovals() {
 	configured := terraform.Attributes{Value: constants}.Model(r.schema)
 	for _, path := range configured.Unknown {
 		if kept.At(path).IsContainer() && r.before.Values.Has(path) {
-			r.notChecked(path, "is not constant, so the plan does not show whether awscc keeps a value that was removed from it",
-				"run `cc-patch get` on the resource, and compare")
+			r.notChecked(path, "This attribute is not constant, so the plan does not show whether awscc is keeping a setting that you removed from it.",
+				"Run `cc-patch get` on the resource, and compare the result with the configuration.")
 		}
 		kept = kept.WithAt(path, document.Value{})
 	}
 	for _, path := range r.keptOnly(kept, holding(r.root(), configured.Values, schema.WriteOnly)) {
 		r.report(ccpatch.SeverityWarning, codes.RemovalIgnored, path,
-			"is not in the configuration, but awscc keeps it in the state and sends it with every update",
-			"set it to the value that you want; to unset it, use `cc-patch apply --unset`, then `terraform state rm` and import again from `cc-patch get -o hcl`")
+			"This is not in the configuration, but awscc keeps it in the state and sends it with every update.",
+			"Declare the value that you want. To unset it, run `cc-patch apply --unset` and `terraform state rm`, then import the resource with the file that `cc-patch get -o hcl` prints.")
 	}
 }
 
@@ -59,7 +60,8 @@ func (r *resource) keptOnly(kept, configured document.Value) []document.Path {
 		value, _ := document.Parse(change.Before)
 		// The configuration decides which items a list has, unless ignore_changes says otherwise.
 		_, isItem := document.ParseIndex(path[len(path)-1])
-		if n := r.node(path); change.After == nil && !isItem && n.Is(schema.WriteOnly) && !isDefaults(n, value) && !slices.ContainsFunc(r.open, path.Overlaps) {
+		n, isRemovedMember := r.node(path), change.After == nil && !isItem
+		if isRemovedMember && n.Is(schema.WriteOnly) && !isDefaults(n, value) && !r.isOpen(path) {
 			paths = append(paths, path)
 		}
 	}

@@ -16,7 +16,7 @@ func groupsByConfiguration(resources []*resource) map[string][]*resource {
 	groups := map[string][]*resource{}
 	for _, r := range resources {
 		name := r.Before.Get("launch_configuration").Text() + r.Before.Get("launch_configuration_name").Text() + r.properties.Get("LaunchConfigurationName").Text()
-		if r.typeName == groupType && name != "" {
+		if r.kind == autoScalingGroup && name != "" {
 			groups[name] = append(groups[name], r)
 		}
 	}
@@ -31,34 +31,35 @@ func (r *resource) checkReplacement(groups map[string][]*resource) {
 	causes, onlyDefaults := r.replacementCauses()
 	var users, staying []string
 	for _, group := range groups[r.Before.Get("id").Text()] {
-		if r.typeName != configurationType || !sameRegion(r, group) {
+		if r.kind != launchConfiguration || !sameRegion(r, group) {
 			continue
 		}
-		if users = append(users, group.Address); group.Action == terraform.Replace {
-			users[len(users)-1] += " (replaced too)"
+		if group.Action == terraform.Replace {
+			users = append(users, group.Address+" (replaced too)")
 		} else {
-			staying = append(staying, group.Address)
+			users, staying = append(users, group.Address), append(staying, group.Address)
 		}
 	}
-	used := ""
+	used := "."
 	if len(users) > 0 {
-		used = "; it is used by " + list(users)
+		used = ". It is used by " + list(users) + "."
 	}
 	switch {
 	case onlyDefaults:
-		r.reportAt(ccpatch.SeverityWarning, codes.DefaultsReplace, nil, "is replaced only because the configuration spells out defaults: "+list(causes)+used,
-			"leave those values out, or name them in lifecycle ignore_changes")
-	case r.typeName == configurationType:
-		why := "on request, or because it is tainted"
+		r.reportAt(ccpatch.SeverityWarning, codes.DefaultsReplace, nil, "The resource is replaced only because the configuration writes out default values: "+list(causes)+used,
+			"Leave those values out, or name them in lifecycle ignore_changes.")
+	case r.kind == launchConfiguration:
+		why := "because it is tainted, or because that was asked for"
 		if len(causes) > 0 {
-			why = "for a real change, and not for spelt-out defaults: " + list(causes)
+			why = "because these values change: " + list(causes)
 		}
-		r.reportAt(ccpatch.SeverityWarning, codes.ConfigurationReplaced, nil, "is replaced "+why+used,
-			"if that is meant, refresh the groups' instances afterwards; a launch template takes such changes as a new version")
+		r.reportAt(ccpatch.SeverityWarning, codes.ConfigurationReplaced, nil, "The launch configuration is replaced "+why+used,
+			"If that is meant, refresh the groups' instances afterwards. A launch template would take such a change as a new version.")
 	}
 	if r.DeletesFirst && len(staying) > 0 {
-		r.reportAt(ccpatch.SeverityError, codes.ConfigurationInUse, nil, "is deleted before its replacement is made, which Auto Scaling refuses while "+list(staying)+" uses it",
-			"set lifecycle create_before_destroy, and let the name be generated")
+		r.reportAt(ccpatch.SeverityError, codes.ConfigurationInUse, nil,
+			"The launch configuration is deleted before its replacement is made, and Auto Scaling refuses that while "+list(staying)+" uses it.",
+			"Set lifecycle create_before_destroy, and let the name be generated.")
 	}
 }
 
@@ -72,14 +73,14 @@ func (r *resource) replacementCauses() (causes []string, onlyDefaults bool) {
 		attributes = append(attributes, strings.Join(path[:min(len(path), 1)], ""))
 	}
 	slices.Sort(attributes)
-	if r.Type == classicConfiguration {
+	if r.isClassic() && r.kind == launchConfiguration {
 		r.readMetadataOptions()
 		causes = slices.DeleteFunc(slices.Clone(attributes), func(name string) bool { return name == metadataOptions })
 	}
 	if r.schema == nil || !r.after.Values.Exists() {
 		return attributes, false
 	}
-	request := r.updateRequest()
+	request := ccpatch.Request{Live: r.recordedRead().JSON(), Prior: r.before.Values.JSON(), Desired: r.desired().JSON()}
 	for _, path := range r.after.Unknown {
 		request.Unknown = append(request.Unknown, path.String())
 	}
@@ -117,7 +118,8 @@ func (r *resource) readMetadataOptions() {
 		options = options.Map(func(_ int, key string, value document.Value) document.Value {
 			// The provider writes "" or 0 for what is unset. An unknown that it will fill in itself forces nothing.
 			forces := slices.ContainsFunc(r.ReplacePaths, document.Path{metadataOptions, "0", key}.Covers)
-			if value.IsEmpty() || value.Text() == "0" || dialect.IsUnknown(value) && !forces {
+			leftToProvider := dialect.IsUnknown(value) && !forces
+			if value.IsEmpty() || value.Text() == "0" || leftToProvider {
 				return document.Value{}
 			}
 			return value

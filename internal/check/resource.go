@@ -1,25 +1,19 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
-	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/drift"
 	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/internal/terraform"
-)
-
-const (
-	templateType      = ec2.LaunchTemplateType
-	groupType         = "AWS::AutoScaling::AutoScalingGroup"
-	configurationType = "AWS::AutoScaling::LaunchConfiguration"
-	nodeGroupType     = "AWS::EKS::Nodegroup"
+	"github.com/ccpatch/ccpatch/live"
 )
 
 // resource is one change under review.
@@ -27,6 +21,7 @@ type resource struct {
 	*terraform.Change
 	// typeName is the Cloud Control type, or the one that a resource of the aws provider matches.
 	typeName string
+	kind     kind
 	// schema may be nil.
 	schema *ccpatch.Schema
 	// before and after are set for awscc, given a schema, and for aws_cloudcontrolapi_resource.
@@ -35,23 +30,26 @@ type resource struct {
 	open          []document.Path
 	// properties is what an aws_cloudcontrolapi_resource last read.
 	properties document.Value
-	// outside is how the resource differs from what Terraform believes, if it was read.
-	outside  *drift.Result
+	// patch is what the provider will send, if patchKnown.
+	patch      ccpatch.Patch
+	patchKnown bool
+	// awaitsVersion says that the resource refers to a launch template that gets a new version in this plan.
+	awaitsVersion bool
+
+	// state is the resource, if it was read.
+	state *live.State
+	// outside is how a launch template or an imported resource differs from what Terraform believes, if it was read.
+	outside *drift.Result
+	// repaired is what exec would make of the patch.
+	repaired *ccpatch.Repaired
+
 	findings []ccpatch.Finding
+	reported map[ccpatch.Finding]bool
 }
 
 func (v *review) newResource(ctx context.Context, change *terraform.Change) *resource {
-	r := &resource{Change: change, typeName: change.TypeName()}
-	switch r.Type {
-	case classicTemplate:
-		r.typeName = templateType
-	case classicConfiguration:
-		r.typeName = configurationType
-	case classicGroup:
-		r.typeName = groupType
-	case classicNodeGroup:
-		r.typeName = nodeGroupType
-	}
+	r := &resource{Change: change, typeName: cmp.Or(change.TypeName(), classicTypes[change.Type]), reported: map[ccpatch.Finding]bool{}}
+	r.kind = kinds[r.typeName]
 	switch {
 	case r.isAWSCC():
 		r.schema = v.schema(ctx, schemaKey{typeName: r.typeName})
@@ -59,19 +57,17 @@ func (v *review) newResource(ctx context.Context, change *terraform.Change) *res
 	case r.isGeneric() && r.typeName != "":
 		r.schema = v.schema(ctx, schemaKey{r.typeName, r.After.Get("type_version_id").Text(), r.Schema})
 		r.readDesiredState()
-	case r.Type == classicTemplate && r.exposesTags(), r.Type == classicConfiguration && r.Action == terraform.Replace:
+	case r.kind == launchConfiguration && r.Action == terraform.Replace:
 		r.schema = v.schema(ctx, schemaKey{typeName: r.typeName})
 	}
-	if r.schema == nil && (r.isAWSCC() || r.isGeneric() && r.Action != terraform.NoOp) {
-		r.notChecked(nil, "no schema for its type is at hand", "give --schemas, or run without --offline")
+	changesDesiredState := r.isGeneric() && r.Action != terraform.NoOp
+	needsSchema := r.isAWSCC() || changesDesiredState
+	if needsSchema && r.schema == nil {
+		r.notChecked(nil, "There is no schema for this type, so the resource was not checked.", "Give the schemas with --schemas, or run the check without --offline.")
 	}
+	r.patch, r.patchKnown = r.providerPatch()
 	return r
 }
-
-func (r *resource) isAWSCC() bool { return terraform.IsAWSCC(r.Type) }
-
-// isGeneric reports whether the resource is an aws_cloudcontrolapi_resource.
-func (r *resource) isGeneric() bool { return r.Type == terraform.CloudControlResource }
 
 func (r *resource) root() *schema.Node { return schema.Of(r.schema).Root() }
 
@@ -86,7 +82,7 @@ func (r *resource) readAttributes() {
 	r.after.Unknown = slices.DeleteFunc(slices.Clone(r.open), func(path document.Path) bool { return !r.Derives(r.named(path)) })
 	if r.Action != terraform.NoOp {
 		for _, path := range r.after.Unmatched {
-			r.notChecked(path, "is not in the schema at hand", "give newer schemas with --schemas")
+			r.notChecked(path, "This attribute is not in the schema that was found for the type, so it was not checked.", "To check it, "+fixSchemas)
 		}
 	}
 }
@@ -96,12 +92,15 @@ func (r *resource) readDesiredState() {
 	r.before, _ = r.Before.DesiredState()
 	r.properties, _ = document.ParseString(r.Before.Get("properties").Text())
 	var err error
-	if r.after, err = r.After.DesiredState(); err != nil {
+	r.after, err = r.After.DesiredState()
+	if err != nil {
 		r.after.Values = document.Value{}
-		r.reportAt(ccpatch.SeverityError, codes.PatchFails, nil, err.Error(), "make it with jsonencode")
+		r.reportAt(ccpatch.SeverityError, codes.PatchFails, nil, "The provider cannot read "+sentence(err.Error()), "Build desired_state with jsonencode.")
 	}
-	if r.open = r.after.Unknown; len(r.open) > 0 && r.Action == terraform.Update {
-		r.notChecked(nil, "desired_state is not known until the apply, so neither is the patch", fixWithExec)
+	r.open = r.after.Unknown
+	if len(r.open) > 0 && r.Action == terraform.Update {
+		r.notChecked(nil, "The desired_state is not known until the apply, so the patch could not be checked.",
+			"Apply with `cc-patch exec -- terraform apply`, which checks and repairs the patch then.")
 	}
 }
 
@@ -150,7 +149,8 @@ func (r *resource) report(severity ccpatch.Severity, code string, path document.
 // reportAt adds a finding at a path in the names of the configuration.
 func (r *resource) reportAt(severity ccpatch.Severity, code string, path document.Path, message, fix string) {
 	finding := ccpatch.Finding{Code: code, Severity: severity, Path: path.String(), Message: message, Fix: fix}
-	if len(r.findings) == 0 || r.findings[len(r.findings)-1] != finding {
+	if !r.reported[finding] {
+		r.reported[finding] = true
 		r.findings = append(r.findings, finding)
 	}
 }

@@ -96,9 +96,12 @@ func newResult(finding *Finding, uri string) sarifResult {
 	if finding.Severity == ccpatch.SeverityInfo {
 		level = "note"
 	}
-	text := strings.TrimPrefix(finding.Address+": "+strings.TrimSpace(render.Dotted(finding.Path)+" "+finding.Message), ": ")
+	text := finding.Message
+	if place := strings.TrimSpace(finding.Address + " " + render.Dotted(finding.Path)); place != "" {
+		text = place + ": " + text
+	}
 	if finding.Fix != "" {
-		text += ". Fix: " + finding.Fix
+		text += " Fix: " + finding.Fix
 	}
 	// In SARIF's messages, square brackets can start a link.
 	text = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)

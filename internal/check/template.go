@@ -9,12 +9,18 @@ import (
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/terraform"
+	"github.com/ccpatch/ccpatch/launchtemplate"
+)
+
+const (
+	latestProperty = "LatestVersionNumber"
+	dataProperty   = "LaunchTemplateData"
 )
 
 // latestIn returns a template's latest version number, given its attributes in any of the three resources.
 func latestIn(attributes document.Value) string {
 	properties, _ := document.ParseString(attributes.Get("properties").Text())
-	return attributes.Get("latest_version").Text() + attributes.Get("latest_version_number").Text() + properties.Get("LatestVersionNumber").Text()
+	return attributes.Get("latest_version").Text() + attributes.Get("latest_version_number").Text() + properties.Get(latestProperty).Text()
 }
 
 // latest returns the template's latest version when the plan was made, or "" for a template that is yet to be.
@@ -36,7 +42,10 @@ func (r *resource) unrecordedVersions() int {
 
 // surelyChangedOutside reports whether someone else made a version. awscc's state misses the one that its own last update made.
 func (r *resource) surelyChangedOutside() bool {
-	return r.isGeneric() && r.unrecordedVersions() > 0 || r.isAWSCC() && r.unrecordedVersions() > 1
+	if r.isAWSCC() {
+		return r.unrecordedVersions() > 1
+	}
+	return r.isGeneric() && r.unrecordedVersions() > 0
 }
 
 func (r *resource) makesVersion() bool {
@@ -52,43 +61,19 @@ func (r *resource) makesVersion() bool {
 // exposesTags reports whether the template's instances will have their tags in their metadata.
 func (r *resource) exposesTags() bool {
 	data := r.declared()
-	if r.Type != classicTemplate {
-		data = dialect.Get(data, "LaunchTemplateData")
+	if !r.isClassic() {
+		data = dialect.Get(data, dataProperty)
 	}
 	return dialect.Get(firstBlock(dialect.Get(data, metadataOptions)), "InstanceMetadataTags").Text() == "enabled"
 }
 
-// forbiddenKeys asks the planner which of some instance tag keys the template cannot take, and returns the reason by index.
-func (r *resource) forbiddenKeys(keys []string) map[int]string {
-	if r.schema == nil || len(keys) == 0 {
-		return nil
-	}
-	var tags []document.Value
-	for _, key := range keys {
-		tags = append(tags, document.NewObject().With("Key", document.NewString(key)).With("Value", document.NewString("")))
-	}
-	specification := document.NewObject().With("ResourceType", document.NewString("instance")).With("Tags", document.NewArray(tags...))
-	desired := document.NewObject().
-		WithAt(document.Path{"LaunchTemplateData", "MetadataOptions", "InstanceMetadataTags"}, document.NewString("enabled")).
-		WithAt(document.Path{"LaunchTemplateData", "TagSpecifications"}, document.NewArray(specification))
-	plan, err := ccpatch.PlanUpdate(r.schema, ccpatch.Request{Live: []byte("{}"), Desired: desired.JSON()})
-	if err != nil {
-		r.notChecked(nil, "the tag keys could not be planned", "give newer schemas with --schemas")
-		return nil
-	}
-	reasons := map[int]string{}
-	for _, finding := range plan.Findings {
-		if path := document.ParsePointer(finding.Path); finding.Code == codes.Forbidden && path[len(path)-1] == "Key" {
-			index, _ := document.ParseIndex(path[len(path)-2])
-			reasons[index] = finding.Message
-		}
-	}
-	return reasons
-}
+// badKey is why a template that exposes its tags cannot take some keys.
+const badKey = "The template puts tags in the instance metadata, so EC2 fails every launch with this key. " +
+	"A key may hold only letters, digits and + - = . , _ : @, and may not be ., .. or _index."
 
 // checkClassicTemplate reports the known faults of aws_launch_template.
 func (r *resource) checkClassicTemplate() {
-	if r.Type != classicTemplate || r.Action == terraform.NoOp {
+	if !r.isClassic() || r.kind != launchTemplate || r.Action == terraform.NoOp {
 		return
 	}
 	r.checkMetadataEndpoint()
@@ -101,18 +86,15 @@ func (r *resource) checkClassicTemplate() {
 }
 
 func (r *resource) checkInstanceTags(path document.Path) {
-	var keys []string
 	for _, tag := range r.After.At(path).Members() {
-		keys = append(keys, tag.Key)
-	}
-	reasons := r.forbiddenKeys(keys)
-	for i, key := range keys {
-		if at := path; reasons[i] != "" {
-			if !r.isSensitive(path.Child(key)) {
-				at = path.Child(key)
-			}
-			r.reportAt(ccpatch.SeverityError, codes.Forbidden, at, reasons[i], "rename the tag, or disable instance_metadata_tags")
+		if !launchtemplate.FailsWithMetadataTags(tag.Key) {
+			continue
 		}
+		shown := path
+		if !r.isSensitive(path.Child(tag.Key)) {
+			shown = path.Child(tag.Key)
+		}
+		r.reportAt(ccpatch.SeverityError, codes.Forbidden, shown, badKey, "Rename the tag, or disable instance_metadata_tags.")
 	}
 }
 
@@ -120,11 +102,12 @@ func (r *resource) checkMetadataEndpoint() {
 	const fixedBy = 5
 	options, endpoint := firstBlock(r.After.Get(metadataOptions)), document.Path{metadataOptions, "0", "http_endpoint"}
 	isSet := func(m document.Member) bool { return m.Value.Text() != "" && m.Value.Text() != "0" }
-	hasEndpoint := r.After.At(endpoint).Text() != "" || dialect.IsUnknown(r.After.At(endpoint)) && r.Derives(endpoint)
+	isDerived := dialect.IsUnknown(r.After.At(endpoint)) && r.Derives(endpoint)
+	hasEndpoint := r.After.At(endpoint).Text() != "" || isDerived
 	if slices.ContainsFunc(options.Members(), isSet) && !hasEndpoint && !r.ProviderAtLeast(fixedBy) {
 		r.reportAt(ccpatch.SeverityWarning, codes.MetadataIgnored, endpoint[:2],
-			"has no http_endpoint; without one, older aws providers send none of the options and report success, and the plan does not show a newer provider",
-			`set http_endpoint = "enabled", or require version 5 or later of the provider`)
+			"The block has no http_endpoint. Without it, older aws providers send none of the options and still report success, and the plan does not show that yours is newer.",
+			`Set http_endpoint = "enabled", or require version 5 or later of the provider.`)
 	}
 }
 
@@ -134,12 +117,12 @@ func (r *resource) checkDefaultVersion() {
 		return
 	}
 	if r.After.Get("default_version").Text() == "0" {
-		r.reportAt(ccpatch.SeverityError, codes.DefaultVersion, document.Path{"default_version"}, "is 0, which EC2 refuses with "+refusal, "give a version that exists")
+		r.reportAt(ccpatch.SeverityError, codes.DefaultVersion, document.Path{"default_version"}, "EC2 refuses version 0 with "+refusal+".", "Give a version that exists.")
 	}
 	if r.After.Get("update_default_version").IsTrue() && dialect.IsUnknown(r.After.Get("latest_version")) && r.changesOnlyTags() {
 		r.reportAt(ccpatch.SeverityWarning, codes.DefaultVersion, document.Path{"update_default_version"},
-			"is set while only the template's tags change: no version is made, yet the plan awaits a new number, and some providers then fail with "+refusal,
-			"change the description too, so that a version is made, or turn update_default_version off for this apply")
+			"Only the template's tags change, so no version is made, but the plan expects a new one. Some versions of the provider then fail with "+refusal+".",
+			"Change the description too, so that a version is made, or turn update_default_version off for this apply.")
 	}
 }
 
@@ -156,7 +139,8 @@ func (r *resource) changesOnlyTags() bool {
 // sameSetting compares as the aws provider does, for which null is the same as "", 0, false and an empty list.
 func sameSetting(a, b document.Value) bool {
 	isZero := func(v document.Value) bool {
-		return !v.IsSet() || v.IsEmpty() || v.IsFalse() || v.Kind() == document.Number && v.Text() == "0"
+		isNumberZero := v.Kind() == document.Number && v.Text() == "0"
+		return !v.IsSet() || v.IsEmpty() || v.IsFalse() || isNumberZero
 	}
 	switch {
 	case a.Kind() == document.Object && b.Kind() == document.Object:
@@ -169,5 +153,6 @@ func sameSetting(a, b document.Value) bool {
 	case a.Kind() == document.Array && b.Kind() == document.Array:
 		return slices.EqualFunc(a.Members(), b.Members(), func(x, y document.Member) bool { return sameSetting(x.Value, y.Value) })
 	}
-	return document.Equal(a, b) || isZero(a) && isZero(b)
+	bothZero := isZero(a) && isZero(b)
+	return bothZero || document.Equal(a, b)
 }

@@ -2,177 +2,178 @@ package check
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/internal/terraform"
+	"github.com/ccpatch/ccpatch/launchtemplate"
 )
 
-const fixWithExec = "apply with `cc-patch exec -- terraform apply`, which repairs the patch"
+const (
+	fixWithExec = "Apply with `cc-patch exec -- terraform apply`, which repairs the patch."
+	fixOnline   = "Run the check without --offline, with permission to read the resource."
+	fixSchemas  = "give newer schemas with --schemas."
+	fixValue    = "Change the value."
+)
 
-// checkUpdate reports what Cloud Control or the service will refuse.
-func (r *resource) checkUpdate() {
-	if r.schema == nil || r.Action == terraform.NoOp || !r.after.Values.Exists() {
+// forbiddenCodes are the planner's findings about a value that the schema allows and the service does not.
+var forbiddenCodes = []string{codes.Forbidden, codes.MetadataTags, codes.TemplateTags}
+
+// failingCodes are its findings about an update that AWS refuses, with or without a repair.
+var failingCodes = []string{codes.Invalid, codes.CreateOnly, codes.RequiredWriteOnly, codes.RequiredCreateOnly, codes.PatchTooLarge, codes.MissingVersion}
+
+// checkCreation reports the values of a new resource that the schema or the service refuses.
+func (r *resource) checkCreation(ctx context.Context) {
+	isNew := r.Action == terraform.Create || r.Action == terraform.Replace
+	if !isNew || r.schema == nil || !r.after.Values.Exists() {
 		return
 	}
-	if r.isGeneric() && r.Action == terraform.Update {
-		r.checkPatch()
-	}
-	request := r.updateRequest()
-	if r.Action != terraform.Update {
-		// A new resource is planned as an update of one that has only what no update can set.
-		start := holding(r.root(), r.after.Values, schema.CreateOnly)
-		request = ccpatch.Request{Live: r.root().Without(start, schema.WriteOnly).JSON(), Desired: r.after.Values.JSON()}
-	}
-	plan, err := ccpatch.PlanUpdate(r.schema, request)
+	// It is planned as an update of a resource that has only what no update can set.
+	start := r.root().Without(holding(r.root(), r.after.Values, schema.CreateOnly), schema.WriteOnly)
+	planned, err := launchtemplate.Offline().PlanState(ctx, r.offlineState(start, document.Value{}), ccpatch.Request{Desired: r.after.Values.JSON()})
 	if err != nil {
 		r.cannotPlan(err)
 		return
 	}
-	for _, finding := range plan.Findings {
-		if path := document.ParsePointer(finding.Path); finding.Severity == ccpatch.SeverityError && !slices.ContainsFunc(r.open, path.Overlaps) {
-			r.reportRefusal(finding, path)
+	for _, finding := range r.errorsAmong(planned.Findings) {
+		switch {
+		case slices.Contains(forbiddenCodes, finding.Code):
+			r.reportAs(codes.Forbidden, finding)
+		case finding.Code == codes.Invalid:
+			r.reportAs(codes.PatchFails, finding)
 		}
 	}
 }
 
-func (r *resource) reportRefusal(finding ccpatch.Finding, path document.Path) {
-	switch isUpdate := r.Action == terraform.Update; {
-	case finding.Code == codes.Forbidden:
-		r.report(finding.Severity, codes.Forbidden, path, finding.Message, "change the value")
-	case finding.Code == codes.Invalid && len(r.after.Unmatched) == 0,
-		isUpdate && finding.Code == codes.CreateOnly && r.isAWSCC(),
-		isUpdate && slices.Contains([]string{codes.RequiredWriteOnly, codes.RequiredCreateOnly, codes.PatchTooLarge}, finding.Code):
-		r.report(finding.Severity, codes.PatchFails, path, finding.Message, finding.Fix)
-	}
+// reportAs passes one of the planner's findings on under a code of the review's.
+func (r *resource) reportAs(code string, finding ccpatch.Finding) {
+	r.report(finding.Severity, code, document.ParsePointer(finding.Path), finding.Message, cmp.Or(finding.Fix, fixValue))
 }
 
-func (r *resource) cannotPlan(err error) {
-	message := "the declaration could not be planned"
-	if len(r.after.Sensitive)+len(r.before.Sensitive) == 0 {
-		message += ": " + err.Error()
-	}
-	r.notChecked(nil, message, "correct the declaration, or give newer schemas with --schemas")
-}
-
-// read returns what GetResource returns, as far as the plan tells.
-func (r *resource) read() document.Value {
-	if r.properties.Kind() == document.Object {
-		return r.properties
-	}
-	return document.Overlay(document.NewObject(), r.root().Without(r.before.Values, schema.WriteOnly))
-}
-
-// updateRequest asks the planner for the change from before to after, with each unknown value as it was.
-func (r *resource) updateRequest() ccpatch.Request {
-	desired := r.after.Values
-	for _, path := range r.open {
-		// An index may by now be another item's.
-		if slices.Equal(path, path.Pattern()) {
-			desired = desired.WithAt(path, r.before.Values.At(path))
-		}
-	}
-	return ccpatch.Request{Live: r.read().JSON(), Prior: r.before.Values.JSON(), Desired: desired.JSON()}
-}
-
-// checkPatch tries the patch that aws_cloudcontrolapi_resource will send.
-func (r *resource) checkPatch() {
-	if !r.before.Values.Exists() || r.Before.Get("desired_state").Text() == r.After.Get("desired_state").Text() {
-		return
-	}
-	repaired, err := ccpatch.Repair(r.schema, ccpatch.RepairRequest{
-		Live:      r.read().JSON(),
-		Hydration: ccpatch.Hydration{Values: holding(r.root(), r.before.Values, schema.WriteOnly).JSON(), Known: r.schema.WriteOnly()},
-		Patch:     plainDiff(nil, nil, r.before.Values, r.after.Values).Document(),
+// errorsAmong returns the errors that hold whatever the plan leaves open.
+func (r *resource) errorsAmong(findings []ccpatch.Finding) []ccpatch.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f ccpatch.Finding) bool {
+		return f.Severity != ccpatch.SeverityError || r.mayNotHold(f)
 	})
-	if err != nil {
-		r.cannotPlan(err)
-		return
-	}
-	refused := false
-	for _, verdict := range repaired.Verdicts {
-		r.reportVerdict(verdict)
-		refused = refused || verdict.Outcome == ccpatch.OutcomeRefused
-	}
-	// The faults of the patch as a whole show only once its operations are taken.
-	for _, fault := range repaired.Faults {
-		if code := fault.Code; !refused {
-			if code == codes.Invalid {
-				code = codes.PatchFails
-			}
-			r.report(fault.Severity, code, document.ParsePointer(fault.Path), fault.Message, fixWithExec)
-		}
-	}
 }
 
-func (r *resource) reportVerdict(verdict ccpatch.Verdict) {
-	path := document.ParsePointer(verdict.Path)
-	if len(r.printable(path)) < len(path) {
-		verdict.Error, verdict.Reason = "", "its path is sensitive"
+func (r *resource) mayNotHold(finding ccpatch.Finding) bool {
+	// If the provider has a name that our schema lacks, the two schemas are not the same.
+	otherSchema := finding.Code == codes.Invalid && len(r.after.Unmatched) > 0
+	versionIsComing := finding.Code == codes.MissingVersion && r.awaitsVersion
+	return otherSchema || versionIsComing || r.isOpen(document.ParsePointer(finding.Path))
+}
+
+// isOpen reports whether the value at path is, holds or lies in one that is not known until the apply.
+func (r *resource) isOpen(path document.Path) bool {
+	return len(path) > 0 && slices.ContainsFunc(r.open, path.Overlaps)
+}
+
+// checkUpdate reports what AWS does with the provider's patch, and whether exec would repair it.
+func (r *resource) checkUpdate() {
+	if r.repaired == nil {
+		return
 	}
-	message := "is patched with " + strconv.Quote(verdict.Op)
+	obstacles := r.errorsAmong(r.repaired.Findings)
+	fix := fixWithExec
+	if len(obstacles) > 0 {
+		fix = "Change the configuration. `cc-patch exec` would refuse this update too."
+	}
+	var refused []document.Path
+	for _, verdict := range r.repaired.Verdicts {
+		r.reportVerdict(verdict, fix)
+		if verdict.Outcome == ccpatch.OutcomeRefused {
+			refused = append(refused, document.ParsePointer(verdict.Path))
+		}
+	}
+	// AWS stops at a refused operation, and then the rest of the patch does nothing.
+	if len(refused) == 0 {
+		for _, fault := range r.repaired.Faults {
+			r.reportFault(fault, fix)
+		}
+	}
+	for _, obstacle := range obstacles {
+		r.reportObstacle(obstacle, refused)
+	}
+	r.checkOrder()
+}
+
+func (r *resource) reportVerdict(verdict ccpatch.Verdict, fix string) {
+	path := document.ParsePointer(verdict.Path)
+	why := sentence(verdict.Reason)
+	if verdict.Error != "" {
+		why += " AWS answers: " + verdict.Error
+	}
+	if len(r.printable(path)) < len(path) {
+		why = "The rest of the path is sensitive, so the reason is not shown."
+	}
 	switch verdict.Outcome {
 	case ccpatch.OutcomeRefused:
-		fix := fixWithExec
 		if r.node(path).Is(schema.CreateOnly | schema.ReadOnly) {
-			fix = "undo the change, or replace the resource with -replace"
+			fix = "Undo the change, or replace the resource with -replace."
 		}
-		r.report(ccpatch.SeverityError, codes.PatchFails, path, message+", which AWS refuses ("+cmp.Or(verdict.Error, "ValidationException")+"): "+verdict.Reason, fix)
+		r.report(ccpatch.SeverityError, codes.PatchFails, path, fmt.Sprintf("AWS refuses the provider's %q operation here. %s", verdict.Op, why), fix)
 	case ccpatch.OutcomeUnconfirmed:
-		r.report(ccpatch.SeverityWarning, codes.PatchFails, path, message+", which AWS may refuse or ignore: "+verdict.Reason, fixWithExec)
+		r.report(ccpatch.SeverityWarning, codes.PatchFails, path, fmt.Sprintf("AWS may refuse or ignore the provider's %q operation here. %s", verdict.Op, why), fix)
 	case ccpatch.OutcomeAccepted:
 	}
 }
 
-// plainDiff appends the patch that the aws provider makes from two desired states, with no schema and no read.
-// Lists of one length are compared item by item; otherwise it removes the items that go, and adds the new ones.
-func plainDiff(patch ccpatch.Patch, path document.Path, before, after document.Value) ccpatch.Patch {
-	operation := func(op string, path document.Path, value document.Value) {
-		patch = append(patch, ccpatch.Operation{Op: op, Path: path.String(), Value: value.JSON()})
-	}
+// reportFault reports what is wrong with the provider's patch as a whole.
+func (r *resource) reportFault(fault ccpatch.Finding, fix string) {
+	code := fault.Code
 	switch {
-	case !before.Exists():
-		operation("add", path, after)
-	case !after.Exists():
-		operation("remove", path, after)
-	case before.Kind() == document.Object && after.Kind() == document.Object:
-		for pair := range document.Zip(before, after) {
-			patch = plainDiff(patch, path.Child(pair.Key), pair.Left, pair.Right)
-		}
-	case before.Kind() != document.Array || after.Kind() != document.Array:
-		if !document.Equal(before, after) {
-			operation("replace", path, after)
-		}
-	case before.Len() == after.Len():
-		for i, item := range before.Items() {
-			patch = plainDiff(patch, path.Child(before.Segment(i)), item, after.Index(i))
-		}
-	default:
-		for _, i := range slices.Backward(itemsNotIn(before, after)) {
-			operation("remove", path.Child(before.Segment(i)), document.Value{})
-		}
-		for _, i := range itemsNotIn(after, before) {
-			operation("add", path.Child(after.Segment(i)), after.Index(i))
-		}
+	case code == codes.Invalid && r.mayNotHold(fault):
+		return
+	case code == codes.Invalid:
+		code = codes.PatchFails
+	case code == codes.WrongItem:
+		fault.Severity = ccpatch.SeverityError
+	case code == codes.Omitted && r.overwritesImport(), code == codes.Dropped && r.outside != nil:
+		// The findings on imports and on outside changes say more about these.
+		return
 	}
-	return patch
+	r.report(fault.Severity, code, document.ParsePointer(fault.Path), fault.Message, fix)
 }
 
-// itemsNotIn returns the indexes of the items that other has none of, or fewer.
-func itemsNotIn(list, other document.Value) (indexes []int) {
-	held := map[string]int{}
-	for _, item := range other.Items() {
-		held[string(item.JSON())]++
+// reportObstacle reports an error of the repair, for which exec would refuse the update.
+func (r *resource) reportObstacle(obstacle ccpatch.Finding, refused []document.Path) {
+	path := document.ParsePointer(obstacle.Path)
+	switch {
+	case slices.Contains(forbiddenCodes, obstacle.Code):
+		r.reportAs(codes.Forbidden, obstacle)
+	case slices.Contains(failingCodes, obstacle.Code):
+		if !slices.ContainsFunc(refused, path.Overlaps) {
+			r.reportAs(codes.PatchFails, obstacle)
+		}
+		// A pipeline that applies under exec ignores patch-fails, and must still hear of this.
+		r.report(ccpatch.SeverityWarning, codes.ExecRefuses, nil,
+			"No repair can make this patch work, so `cc-patch exec` would refuse it.", "Correct what the patch-fails findings name.")
+	default:
+		r.report(ccpatch.SeverityWarning, codes.ExecRefuses, path, "`cc-patch exec` would refuse this update. "+obstacle.Message, cmp.Or(obstacle.Fix, fixValue))
 	}
-	for i, item := range list.Items() {
-		text := string(item.JSON())
-		if held[text]--; held[text] < 0 {
-			indexes = append(indexes, i)
+}
+
+// checkOrder notes each list in which awscc's patch picks an item by its position, unless the resource was read.
+// awscc's state keeps the configuration's order, so the plan does not show the order that AWS has.
+func (r *resource) checkOrder() {
+	if !r.isAWSCC() || r.state != nil {
+		return
+	}
+	for _, op := range r.patch {
+		path := document.ParsePointer(op.Path)
+		for depth := range path {
+			list := r.before.Values.At(path[:depth])
+			hasSeveralItems := list.Kind() == document.Array && list.Len() > 1
+			if hasSeveralItems && r.node(path[:depth]).Is(schema.Unordered|schema.Tags) {
+				r.notChecked(path[:depth], "The patch picks an item of this list by its index. If AWS holds the items in another order, the wrong item changes.",
+					"Run the check without --offline to see the order. `cc-patch exec -- terraform apply` changes the right item in any order.")
+			}
 		}
 	}
-	return indexes
 }

@@ -26,7 +26,8 @@ type reference struct{ id, name, version document.Value }
 func readReference(key string, object document.Value) reference {
 	either := func(long, short string) document.Value {
 		value := dialect.Get(object, long)
-		if !value.Exists() && (dialect.SameName(key, "LaunchTemplate") || dialect.SameName(key, "LaunchTemplateSpecification")) {
+		hasShortNames := dialect.SameName(key, "LaunchTemplate") || dialect.SameName(key, "LaunchTemplateSpecification")
+		if !value.Exists() && hasShortNames {
 			return dialect.Get(object, short)
 		}
 		return value
@@ -39,7 +40,7 @@ func findUses(resources []*resource) []use {
 	index := indexTemplates(resources)
 	var uses []use
 	for _, r := range resources {
-		if r.typeName == templateType {
+		if r.kind == launchTemplate {
 			continue
 		}
 		before, after := r.Before.Value, r.declared()
@@ -85,7 +86,7 @@ type templateKey struct{ id, name, block, keys string }
 func indexTemplates(resources []*resource) templateIndex {
 	index := templateIndex{}
 	for _, r := range resources {
-		if r.typeName != templateType {
+		if r.kind != launchTemplate {
 			continue
 		}
 		name := cmp.Or(r.After.Get("name").Text(), dialect.Get(r.declared(), "LaunchTemplateName").Text(), r.properties.Get("LaunchTemplateName").Text())
@@ -142,20 +143,24 @@ func (u *use) follows() bool {
 		return slices.ContainsFunc(attributes, func(attribute string) bool { return slices.Contains(sources, block+attribute) })
 	}
 	hidden := slices.ContainsFunc(sources, func(source string) bool {
-		return source == terraform.Opaque || source == block || strings.Contains(source, "data.aws") && strings.Contains(source, "launch_template")
+		isDataSource := strings.Contains(source, "data.aws") && strings.Contains(source, "launch_template")
+		return source == terraform.Opaque || source == block || isDataSource
 	})
-	return has(".latest_version_number", ".latest_version", ".properties") || hidden && !has(".default_version_number", ".default_version")
+	mayBeLatest := hidden && !has(".default_version_number", ".default_version")
+	return mayBeLatest || has(".latest_version_number", ".latest_version", ".properties")
 }
 
 // changes reports whether the reference is new or different.
 func (u *use) changes() bool {
 	differs := func(before, after document.Value) bool {
-		return dialect.IsUnknown(after) || after.IsSet() && before.Text() != after.Text()
+		isOther := after.IsSet() && before.Text() != after.Text()
+		return isOther || dialect.IsUnknown(after)
 	}
-	return u.user.Action != terraform.NoOp && (differs(u.before.version, u.after.version) || differs(u.before.id, u.after.id) || differs(u.before.name, u.after.name))
+	anyDiffers := differs(u.before.version, u.after.version) || differs(u.before.id, u.after.id) || differs(u.before.name, u.after.name)
+	return u.user.Action != terraform.NoOp && anyDiffers
 }
 
 // movesToExistingVersion reports whether the user is about to take a version whose data the provider has never read.
 func (u *use) movesToExistingVersion() bool {
-	return u.template != nil && u.template.Type != classicTemplate && u.changes() && u.follows()
+	return u.template != nil && !u.template.isClassic() && u.changes() && u.follows()
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,18 +27,23 @@ func newCheckCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check PLAN.json",
 		Short: "Review a Terraform or OpenTofu plan before it is applied",
-		Long: `Check reads what "terraform show -json" or "tofu show -json" prints for a saved plan, and reports
-patches bound to fail, imports that wipe a launch template, groups left a version behind or moved to
-a foreign one, removals that awscc ignores, replaced launch configurations, and the known faults of
-aws_launch_template. Each finding names its fix. It changes nothing and prints no sensitive value.
+		Long: `Check reads what "terraform show -json" or "tofu show -json" prints for a saved plan, and finds
+the problems that the plan does not show. It works out the patch that the provider will send, and
+tries it with the same repair that "cc-patch exec" makes.
 
-Exit status: 2 for any warning or error; otherwise 1 if a read from AWS failed; otherwise 0.`,
+It reports patches that AWS will refuse or that change the wrong list item, unchanged secrets and
+snapshots that are sent again, imports that wipe a launch template, groups that miss a new version
+or move to someone else's, removals that awscc ignores, and launch configurations that are replaced.
+Each finding says how to fix it. Check changes nothing, and prints no sensitive value.
+
+The exit status is 2 if there is a warning or an error. Otherwise it is 1 if a launch template,
+an imported resource or a schema could not be read, and 0 if not.`,
 		Example: `  tofu plan -out=plan.bin && tofu show -json plan.bin | cc-patch check -
   cc-patch check plan.json --offline -o sarif`,
 		Args: arguments(1, 1),
 	}
 	output := addFormat(cmd, formatText, formatJSON, formatSARIF)
-	cmd.Flags().BoolVar(&offline, "offline", false, "ask AWS nothing, and say what could not be checked")
+	cmd.Flags().BoolVar(&offline, "offline", false, "make no call to AWS, and say what could not be checked without one")
 	cmd.Flags().StringSliceVar(&ignored, "ignore", nil, "leave out the findings with this `CODE` (repeatable)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		for _, code := range ignored {
@@ -108,9 +112,11 @@ func (a *app) printReport(report *check.Report, name string, output *format) (er
 // describeReport writes the findings by resource, and then what was not checked, by reason.
 func describeReport(p *render.Printer, report *check.Report) {
 	var gaps []ccpatch.Finding
+	notChecked := 0
 	addresses, last := map[ccpatch.Finding][]string{}, ""
 	for _, finding := range report.Findings {
 		if finding.Code == codes.NotChecked {
+			notChecked++
 			if addresses[finding.Finding] == nil {
 				gaps = append(gaps, finding.Finding)
 			}
@@ -128,12 +134,7 @@ func describeReport(p *render.Printer, report *check.Report) {
 	}
 	last = ""
 	for _, gap := range gaps {
-		const named = 3
-		names := addresses[gap]
-		if len(names) > named {
-			names = append(names[:named:named], fmt.Sprintf("and %d more", len(names)-named))
-		}
-		if heading := strings.Join(names, ", "); heading != last {
+		if heading := firstFew(addresses[gap]); heading != last {
 			p.Line(render.Bold, "%s", heading)
 			last = heading
 		}
@@ -143,5 +144,5 @@ func describeReport(p *render.Printer, report *check.Report) {
 		p.Line(render.Plain, "")
 	}
 	p.Line(render.Bold, "Resources reviewed: %d. Errors: %d. Warnings: %d. Things not checked: %d.",
-		report.Resources, report.Count(ccpatch.SeverityError), report.Count(ccpatch.SeverityWarning), report.Count(ccpatch.SeverityInfo))
+		report.Resources, report.Count(ccpatch.SeverityError), report.Count(ccpatch.SeverityWarning), notChecked)
 }

@@ -19,14 +19,6 @@ import (
 	"github.com/ccpatch/ccpatch/internal/textfile"
 )
 
-// driftReport is what drift prints.
-type driftReport struct {
-	Resources []drift.Result       `json:"resources"`
-	Summary   map[drift.Status]int `json:"summary"`
-	// Skipped counts the resources in the files that Cloud Control does not manage.
-	Skipped int `json:"skipped"`
-}
-
 func newDriftCommand(a *app) *cobra.Command {
 	var (
 		desired     string
@@ -57,11 +49,7 @@ Exit status: 2 if any resource drifted or was deleted; otherwise 1 if any failed
 		if err != nil {
 			return err
 		}
-		report, err := a.drift(cmd.Context(), states, concurrency)
-		if err != nil {
-			return err
-		}
-		return a.printDrift(report, output)
+		return a.drift(cmd.Context(), states, concurrency, output)
 	}
 	return cmd
 }
@@ -121,9 +109,11 @@ func (a *app) checker(ctx context.Context) (*drift.Checker, error) {
 	return checker, nil
 }
 
+const clearLine = "\r\x1b[K"
+
 // progressBar returns a function that redraws one line, and clears it at the end.
 func progressBar(terminal io.Writer) func(done, total int) {
-	const width, steps, clearLine = 30, 200, "\r\x1b[K"
+	const width, steps = 30, 200
 	return func(done, total int) {
 		switch filled := width * done / total; {
 		case done == total:
@@ -134,73 +124,37 @@ func progressBar(terminal io.Writer) func(done, total int) {
 	}
 }
 
-func (a *app) drift(ctx context.Context, states []*dialect.State, concurrency int) (*driftReport, error) {
+func (a *app) drift(ctx context.Context, states []*dialect.State, concurrency int, output *format) error {
 	checker, err := a.checker(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	text := driftPrinter{Printer: a.out, printed: map[*drift.Result]bool{}}
 	checker.Concurrency = concurrency
-	report := &driftReport{Summary: map[drift.Status]int{drift.InSync: 0, drift.Drifted: 0, drift.Deleted: 0, drift.NotChecked: 0, drift.Failed: 0}}
-	if report.Resources, err = checker.Check(ctx, states...); err != nil {
-		return nil, err
+	checker.Stalled = func(ready []*drift.Result, awaited []string) {
+		if checker.Progress != nil {
+			_, _ = fmt.Fprint(a.stderr, clearLine)
+		}
+		for _, result := range ready {
+			if output.name == formatText {
+				text.result(result)
+			}
+		}
+		a.log.Line(render.Faint, "Still waiting for AWS to answer about %s.", firstFew(awaited))
 	}
-	for i := range report.Resources {
-		report.Summary[report.Resources[i].Status]++
-	}
-	for _, state := range states {
-		report.Skipped += state.Skipped
-	}
-	return report, nil
-}
-
-func (a *app) printDrift(report *driftReport, output *format) error {
+	report := newDriftReport(checker.Check(ctx, states...), states)
 	if output.name == formatText {
-		describeDrift(a.out, report)
+		text.report(report)
 	} else if err := printJSON(a, report); err != nil {
 		return err
 	}
-	switch count := report.Summary; {
-	case count[drift.Drifted]+count[drift.Deleted] > 0:
+	switch {
+	case report.unfinished > 0:
+		return ctx.Err()
+	case report.Summary[drift.Drifted]+report.Summary[drift.Deleted] > 0:
 		return exitFound
-	case count[drift.Failed] > 0:
+	case report.Summary[drift.Failed] > 0:
 		return exitError
 	}
 	return nil
-}
-
-func describeDrift(p *render.Printer, report *driftReport) {
-	count := report.Summary
-	for i := range report.Resources {
-		if result := &report.Resources[i]; result.Status != drift.InSync {
-			describeResult(p, result)
-			p.Line(render.Plain, "")
-		}
-	}
-	p.Line(render.Bold, "%d in sync, %d drifted, %d deleted, %d not fully checked, %d failed",
-		count[drift.InSync], count[drift.Drifted], count[drift.Deleted], count[drift.NotChecked], count[drift.Failed])
-	if report.Skipped > 0 {
-		p.Line(render.Plain, "Resources of other providers, which were not checked: %d", report.Skipped)
-	}
-}
-
-func describeResult(p *render.Printer, result *drift.Result) {
-	title := strings.TrimSpace(result.Type + " " + result.Identifier)
-	if result.Name != "" {
-		title = strings.TrimSuffix(result.Name+" ("+title+")", " ()")
-	}
-	verdicts := map[drift.Status]string{
-		drift.Drifted: "drifted (- declared, + actual)", drift.Deleted: "deleted", drift.NotChecked: "not fully checked", drift.Failed: "failed",
-	}
-	p.Line(render.Bold, "%s: %s", title, verdicts[result.Status])
-	for _, difference := range result.Differences {
-		if p.Changes([]ccpatch.Change{difference.Masked}); difference.Unnamed {
-			p.Line(render.Green, "    + (set, but the schema has no place for it)")
-		}
-	}
-	for _, gap := range result.Gaps {
-		p.Line(render.Yellow, "  not checked: %s", strings.TrimSpace(render.Dotted(gap.Path)+" "+gap.Reason))
-	}
-	if result.Error != "" {
-		p.Lines(render.Red, "  error: ", result.Error)
-	}
 }

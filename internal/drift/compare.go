@@ -7,14 +7,10 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
-	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
-
-// managedMarker is how hydration says that a service owns a template. It is no setting.
-const managedMarker = ec2.DataPath + "/Operator"
 
 // comparison fills in one resource's differences and gaps.
 type comparison struct {
@@ -73,7 +69,7 @@ func (c *comparison) mayBeRespelt(path document.Path, plan *ccpatch.Plan) bool {
 		return false
 	}
 	if !strings.EqualFold(actual, declared) {
-		c.gap(path, "is create-only and reads back with more at its end, which may be the service's doing")
+		c.gap(path, "This value cannot be updated, and AWS returns it with more text at its end. The service may have added that.")
 	}
 	return true
 }
@@ -112,7 +108,10 @@ func (c *comparison) isUnmatched(path document.Path) bool {
 // addUnnamed adds the settings that the schema cannot express, and that the declaration therefore lacks.
 func (c *comparison) addUnnamed(within []document.Path) {
 	for _, pointer := range c.State.Hydration.Lossy {
-		if path := document.ParsePointer(pointer); pointer != managedMarker && document.AnyCovers(within, path) && !c.isUnmatched(path) {
+		path := document.ParsePointer(pointer)
+		// The owner of a managed resource is no setting of it.
+		isOwner := c.State.Managed && path[len(path)-1] == "Operator"
+		if !isOwner && document.AnyCovers(within, path) && !c.isUnmatched(path) {
 			c.Differences = append(c.Differences, Difference{Path: pointer, Unnamed: true, Masked: ccpatch.Change{Path: pointer}})
 		}
 	}
@@ -139,15 +138,15 @@ func (c *comparison) gap(path document.Path, reason string) {
 // noteUncompared lists what the planner takes on trust.
 func (c *comparison) noteUncompared() {
 	for _, path := range c.model.Unknown {
-		c.gap(path, "is encrypted or unknown in the file")
+		c.gap(path, "This value is encrypted or unknown in the file.")
 	}
 	for _, path := range c.model.Unmatched {
-		c.gap(path, "is not in the schema")
+		c.gap(path, "The schema has no property of this name.")
 	}
 	root := c.schema().Root()
 	for _, name := range root.Properties() {
 		if path := (document.Path{name}); root.Requires(name) && root.Member(name).Is(schema.WriteOnly) && !c.model.Values.Has(path) && !document.AnyCovers(c.model.Unknown, path) {
-			c.gap(path, "is write-only and not declared, as after an import")
+			c.gap(path, "This value is write-only and is not declared, as happens after an import.")
 		}
 	}
 	// A read that does not parse fails the plan.
@@ -161,9 +160,9 @@ func (c *comparison) noteUnreadable(n *schema.Node, path document.Path, declared
 	switch hydration := &c.State.Hydration; {
 	case n.Is(schema.Directive | schema.ReadOnly):
 	case n.Is(schema.OutermostWriteOnly) && !document.AnyPointerCovers(hydration.Known, path) && !returned(), n.Is(schema.WriteOnly) && document.AnyPointerCovers(hydration.Hidden, path):
-		c.gap(path, "is write-only, and could not be read")
+		c.gap(path, "This value is write-only, and could not be read.")
 	case n.Is(schema.Unread) && !read.Has(path.Pattern()):
-		c.gap(path, "is left out of reads")
+		c.gap(path, "AWS does not return this value.")
 	default:
 		for i, member := range declared.Members() {
 			c.noteUnreadable(n.Inside(declared, member.Key), append(path, declared.Segment(i)), member.Value, read)

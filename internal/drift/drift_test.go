@@ -1,7 +1,6 @@
 package drift
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -50,12 +49,8 @@ func parse(t *testing.T, text string) *dialect.State {
 // verdicts gives each result as its status, then its differences as text shows them, then its gaps.
 func verdicts(t *testing.T, checker *Checker, text string) []string {
 	t.Helper()
-	results, err := checker.Check(t.Context(), parse(t, text))
-	if err != nil {
-		t.Fatal(err)
-	}
 	var lines []string
-	for _, result := range results {
+	for _, result := range checker.Check(t.Context(), parse(t, text)) {
 		line := string(result.Status)
 		for _, d := range result.Differences {
 			line += fmt.Sprintf(" %s:%s>%s", d.Masked.Path, d.Masked.Before, d.Masked.After)
@@ -102,6 +97,7 @@ func TestVerdicts(t *testing.T) {
 	queue := func(arn string) string {
 		return resource("awscc_sqs_queue", `{"id":"`+queueURL+`","arn":"arn:aws:sqs:`+arn+`:jobs"}`, `{}`)
 	}
+	group := resource("awscc_autoscaling_auto_scaling_group", `{"id":"web","max_size":"4"}`, `{}`)
 	gone := resource(awscc, `{"id":"lt-0000000000000dead"}`, `{}`)
 	checker, _ := newChecker(t)
 	for name, c := range map[string]struct{ text, want string }{
@@ -124,13 +120,16 @@ func TestVerdicts(t *testing.T) {
 		"deleted":               {declare("AWS::SQS::Queue", "nowhere", `{}`), "deleted"},
 		"unknown type":          {declare("AWS::No::Such", "x", `{}`), "failed"},
 
-		"imported":               {shown(resource(awscc, `{"id":"api","launch_template_data":null}`, `{}`)), "not-checked ?/LaunchTemplateData"},
-		"ours":                   {shown(queue("us-east-1:123456789012"), gone), "in-sync,deleted"},
-		"another region":         {shown(queue("eu-west-1:123456789012"), gone), "not-checked ?,not-checked ?"},
-		"another account":        {shown(queue("us-east-1:999999999999"), gone), "not-checked ?,not-checked ?"},
-		"generic, other region":  {generic(`{}`, `,"region":"eu-west-1"`, `{}`), "not-checked ?"},
-		"generic, sensitive":     {generic(`{`+strings.Replace(data, "ami-1", "x", 1)+`}`, "", `{"desired_state":true}`), "drifted /LaunchTemplateData/ImageId:***>***"},
-		"generic, not an object": {generic(`[]`, "", `{}`), "failed"},
+		"imported":                   {shown(resource(awscc, `{"id":"api","launch_template_data":null}`, `{}`)), "not-checked ?/LaunchTemplateData"},
+		"ours":                       {shown(queue("us-east-1:123456789012"), gone), "in-sync,deleted"},
+		"another region":             {shown(queue("eu-west-1:123456789012"), gone), "not-checked ?,not-checked ?"},
+		"another account":            {shown(queue("us-east-1:999999999999"), gone), "not-checked ?,not-checked ?"},
+		"another account's identity": {shown(strings.Replace(group, `"values"`, `"identity":{"account_id":"999999999999"},"values"`, 1)), "not-checked ?"},
+		"our account's identity":     {shown(strings.Replace(group, `"values"`, `"identity":{"account_id":"123456789012","region":"us-east-1"},"values"`, 1)), "in-sync"},
+		"perhaps a namesake":         {shown(queue("us-east-1:999999999999"), group), "not-checked ?,not-checked ?"},
+		"generic, other region":      {generic(`{}`, `,"region":"eu-west-1"`, `{}`), "not-checked ?"},
+		"generic, sensitive":         {generic(`{`+strings.Replace(data, "ami-1", "x", 1)+`}`, "", `{"desired_state":true}`), "drifted /LaunchTemplateData/ImageId:***>***"},
+		"generic, not an object":     {generic(`[]`, "", `{}`), "failed"},
 		"a sensitive item": {
 			shown(resource("awscc_sqs_queue", `{"id":"`+queueURL+`","delay_seconds":1,"tags":[{"key":"team","value":"x"}]}`, `{"tags":[{"value":true}]}`)),
 			"drifted /DelaySeconds:1>0 /Tags/0/Value:***>***",
@@ -197,17 +196,8 @@ func TestBulkReadAgreesWithSingleReads(t *testing.T) {
 func TestErrorsHideSensitiveKeys(t *testing.T) {
 	checker, _ := newChecker(t)
 	values := fmt.Sprintf(`{"id":%q,"type_name":"AWS::SQS::Queue","desired_state":"{\"SENTINEL\":1}"}`, queueURL)
-	results, err := checker.Check(t.Context(), parse(t, shown(resource("aws_cloudcontrolapi_resource", values, `{"desired_state":true}`))))
-	if err != nil || results[0].Status != Failed || strings.Contains(results[0].Error, "SENTINEL") {
-		t.Errorf("%+v, %v", results, err)
-	}
-}
-
-func TestInterruptIsNoResult(t *testing.T) {
-	checker, _ := newChecker(t)
-	ctx, cancel := context.WithCancel(t.Context())
-	checker.Progress = func(int, int) { cancel() }
-	if _, err := checker.Check(ctx, parse(t, strings.Repeat(declare("AWS::SQS::Queue", queueURL, "{}"), 50))); !errors.Is(err, context.Canceled) {
-		t.Error(err)
+	results := checker.Check(t.Context(), parse(t, shown(resource("aws_cloudcontrolapi_resource", values, `{"desired_state":true}`))))
+	if results[0].Status != Failed || strings.Contains(results[0].Error, "SENTINEL") {
+		t.Errorf("%+v", results)
 	}
 }

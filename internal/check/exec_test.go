@@ -1,0 +1,97 @@
+package check
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/ccpatch/ccpatch/internal/testenv"
+	"github.com/ccpatch/ccpatch/registry"
+)
+
+const (
+	queueType    = "AWS::SQS::Queue"
+	queueAddress = "awscc_sqs_queue.a"
+)
+
+// retagged is an awscc queue whose first tag, z, gets a new value.
+func retagged(id string) entry {
+	const values = `{"id":%q,"queue_name":"q","tags":[{"key":"z","value":%q},{"key":"a","value":"keep"}]}`
+	return entry{address: queueAddress, actions: updated, before: fmt.Sprintf(values, id, "1"), after: fmt.Sprintf(values, id, "2")}
+}
+
+func TestAnIndexIsTriedOnWhatAWSHolds(t *testing.T) {
+	const z, a = `{"Key":"z","Value":"1"}`, `{"Key":"a","Value":"keep"}`
+	for name, c := range map[string]struct {
+		tags, says string
+		want       []string
+	}{
+		"the declared order": {tags: z + "," + a},
+		"another order":      {tags: a + "," + z, want: []string{"error wrong-item " + queueAddress + " /tags"}, says: "which repairs the patch"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			options, box := online(t, `{"ImageId":"ami-1"}`)
+			id, err := box.Put(queueType, `{"QueueName":"q","Tags":[`+c.tags+`]}`)
+			if err != nil {
+				t.Fatal(err)
+			}
+			expect(t, run(t, planOf("", retagged(id)), options), c.want, c.says)
+			expect(t, run(t, planOf("", retagged(id)), offline()), nil, "picks an item of this list by its index")
+
+			box.Deny("cloudformation:GetResource")
+			report := run(t, planOf("", retagged(id)), options)
+			expect(t, report, nil, "picks an item of this list by its index", "cloudformation:GetResource")
+			if len(report.Failures) > 0 {
+				t.Errorf("the review needs no permission to read a queue: %v", report.Failures)
+			}
+		})
+	}
+}
+
+func TestAnIndexIsTriedOnTheRecordedRead(t *testing.T) {
+	const address = " aws_cloudcontrolapi_resource.it"
+	tags := func(pairs ...string) string {
+		for i, pair := range pairs {
+			pairs[i] = fmt.Sprintf(`{"Key":%q,"Value":%q}`, pair[:1], pair[1:])
+		}
+		return `{"Tags":[` + strings.Join(pairs, ",") + `]}`
+	}
+	runScenarios(t, map[string]scenario{
+		"another item": {
+			plan: []entry{generic(queueType, tags("a1", "z1"), tags("z1", "a1"), tags("z2", "a1"))}, want: []string{"error wrong-item" + address + " /Tags"},
+		},
+		"past the end": {
+			plan: []entry{generic(queueType, tags("a1"), tags("a1", "b1", "c1"), tags("a1", "b1"))},
+			want: []string{"error patch-fails" + address + " /Tags/2"}, says: "which repairs the patch",
+		},
+	})
+}
+
+func TestExecIsOfferedOnlyWhereItHelps(t *testing.T) {
+	const withKey = `{"ImageId":"ami-1","InstanceType":"t3.micro","KeyName":"ops"}`
+	options, _ := online(t, withKey)
+	expect(t, run(t, planOf("", template(1, "null", large)), options),
+		[]string{"error import-wipes " + templateAddress + " /launch_template_data"}, "which keeps what is not declared")
+
+	options, _ = online(t, withKey, strings.Replace(withKey, "ami-1", "ami-2", 1))
+	expect(t, run(t, planOf("", template(2, micro, large)), options),
+		[]string{"warning outside-change " + templateAddress}, "keeps launch_template_data.key_name, and has the rest as declared")
+
+	options, _ = online(t, `{"ImageId":"ami-1","Placement":{"AvailabilityZoneId":"use1-az1"}}`)
+	report := run(t, planOf("", template(1, "null", large)), options)
+	if text := fmt.Sprint(report.Findings); strings.Contains(text, "apply with `cc-patch exec") || !strings.Contains(text, "would refuse") {
+		t.Error(text)
+	}
+}
+
+func TestAnOrdinaryUpdateOfManyTypesPasses(t *testing.T) {
+	data, err := os.ReadFile(testenv.Shared(t, "data", "clients", "providers", "awscc-types", "2-update.plan.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	options := Options{Schemas: registry.New(aws.Config{}, registry.Options{Path: testenv.Schemas(t)})}
+	expect(t, run(t, strings.ReplaceAll(string(data), "Hunter2", "SENTINEL"), options), nil)
+}

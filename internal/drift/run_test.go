@@ -1,0 +1,59 @@
+package drift
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/ccpatch/ccpatch/launchtemplate"
+	"github.com/ccpatch/ccpatch/live"
+	"github.com/ccpatch/ccpatch/registry"
+)
+
+// silentEC2 never answers a call to EC2.
+type silentEC2 struct{ aws.HTTPClient }
+
+func (s silentEC2) Do(request *http.Request) (*http.Response, error) {
+	if !strings.Contains(request.Header.Get("User-Agent"), "api/ec2") {
+		return s.HTTPClient.Do(request)
+	}
+	<-request.Context().Done()
+	return nil, request.Context().Err()
+}
+
+func TestAnUnansweredCallHoldsBackNoOtherResource(t *testing.T) {
+	// One template is read by itself, and many through a listing that they all wait for.
+	for _, templates := range []int{1, 2 * bulkFrom} {
+		_, box := newChecker(t)
+		cfg := box.Config()
+		cfg.HTTPClient = silentEC2{cfg.HTTPClient}
+		client := live.New(cfg, registry.New(cfg, registry.Options{}), nil)
+		launchtemplate.Register(client, cfg)
+		checker := New(cfg, client)
+		checker.Concurrency, checker.Patience = 2, time.Millisecond
+
+		const queues = 20
+		ctx, cancel := context.WithCancel(t.Context())
+		reported := 0
+		checker.Stalled = func(ready []*Result, awaited []string) {
+			reported += len(ready)
+			if len(awaited) == templates {
+				cancel()
+			}
+		}
+		text := strings.Repeat(declare(launchtemplate.TemplateType, "api", "{}"), templates) + strings.Repeat(declare("AWS::SQS::Queue", queueURL, `{"DelaySeconds":1}`), queues)
+		results := checker.Check(ctx, parse(t, text))
+		cancel()
+		if slices.ContainsFunc(results[:templates], func(r Result) bool { return r.Status != Failed || !r.Unfinished }) {
+			t.Errorf("a template that was never read has a verdict: %+v", results[:templates])
+		}
+		if reported != queues || slices.ContainsFunc(results[templates:], func(r Result) bool { return r.Status != Drifted }) {
+			t.Errorf("%d queues were reported while waiting: %+v", reported, results[templates:])
+		}
+	}
+}
