@@ -42,7 +42,13 @@ func (e *NotAppliedError) Error() string {
 
 // Apply carries a plan out. It reads again and refuses a plan that has gone stale, writes, waits,
 // and then fails unless every change reads back. It returns an outcome even with an error.
+// The error's text holds none of the plan's secrets, whichever service quoted them.
 func (c *Client) Apply(ctx context.Context, planned *Planned) (*Outcome, error) {
+	outcome, err := c.apply(ctx, planned)
+	return outcome, redactError(err, planned.Redact)
+}
+
+func (c *Client) apply(ctx context.Context, planned *Planned) (*Outcome, error) {
 	untouched := &Outcome{State: planned.State, Steps: planned.Steps, Version: planned.Version}
 	switch {
 	case planned.Stopped():
