@@ -15,6 +15,7 @@ type declaration struct {
 	edits          editFlags
 	prune          bool
 	allowLoss      []string
+	ignore         []string
 }
 
 func (d *declaration) addFlags(a *app, cmd *cobra.Command) {
@@ -24,6 +25,11 @@ func (d *declaration) addFlags(a *app, cmd *cobra.Command) {
 	d.edits.addFlags(a, cmd)
 	flags.BoolVar(&d.prune, "prune", false, "also remove what is not declared inside write-only values")
 	addAllowLoss(cmd, &d.allowLoss)
+	addIgnore(cmd, &d.ignore)
+}
+
+func addIgnore(cmd *cobra.Command, paths *[]string) {
+	cmd.Flags().StringArrayVar(paths, "ignore", nil, "leave the value at `PATH` out of the comparison, such as DesiredCapacity; * matches any text, as in 'Tags.kubernetes.io/*' (repeatable)")
 }
 
 func addAllowLoss(cmd *cobra.Command, paths *[]string) {
@@ -36,7 +42,7 @@ var errNothingDeclared = errors.New("nothing is declared: give --desired, or an 
 
 // request reads the files and the edits. It looks the schema up only if a file needs it.
 func (d *declaration) request(ctx context.Context, a *app, typeName string) (request ccpatch.Request, err error) {
-	request = ccpatch.Request{Prune: d.prune, AllowLoss: d.allowLoss}
+	request = ccpatch.Request{Prune: d.prune, AllowLoss: d.allowLoss, Ignore: d.ignore}
 	request.Edits, err = d.edits.parse(ctx, a, typeName)
 	if err != nil {
 		return request, err
