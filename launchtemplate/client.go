@@ -38,6 +38,9 @@ type Client struct {
 	// JournalDir is a folder in which an unfinished rollout notes the version that it started from.
 	// Without it, a rerun can finish a rollout only if nobody else has made a version since.
 	JournalDir string
+	// AllowValues lists values, such as an instance type, that AWS has added since the linked SDK was released.
+	// A plan that gives a template any other value that the SDK does not list is blocked. A * allows them all.
+	AllowValues []string
 	// Searches find references in the services that this package does not link. Package refs has them.
 	Searches map[Kind]Search
 
@@ -63,9 +66,10 @@ func Register(client *live.Client, cfg aws.Config) *Client {
 
 // Offline returns a client for states that are marked Offline. It plans and repairs
 // them as a registered client does, as far as that is possible without a call.
-func Offline() *live.Client {
+// The values are those of [Client.AllowValues].
+func Offline(allowValues ...string) *live.Client {
 	client := &live.Client{}
-	Register(client, aws.Config{})
+	Register(client, aws.Config{}).AllowValues = allowValues
 	return client
 }
 

@@ -73,10 +73,11 @@ func (c *dataCheck) enumerations(allowed []string) {
 	for _, enum := range enumerations() {
 		for path := range c.data.Select(enum.place) {
 			value, isSet := c.text(path)
-			if isSet && !slices.Contains(enum.values, value) && !slices.Contains(allowed, value) {
+			isAllowed := slices.Contains(allowed, value) || slices.Contains(allowed, "*")
+			if isSet && !isAllowed && !slices.Contains(enum.values, value) {
 				c.faults = append(c.faults, dataFault{
-					path: path, code: codes.UnlistedValue, message: "is not a value that EC2 is known to accept" + enum.hint(value),
-					fix: "correct it or, if AWS has added the value lately, allow it by name",
+					weight: blocksRequests, path: path, code: codes.UnlistedValue, message: "EC2 is not known to accept this value." + enum.hint(value),
+					fix: "Correct it or, if AWS has added the value lately, allow it.",
 				})
 			}
 		}
@@ -87,10 +88,10 @@ func (c *dataCheck) enumerations(allowed []string) {
 func (e enumeration) hint(value string) string {
 	const few = 8
 	if len(e.values) <= few {
-		return "; those are " + strings.Join(e.values, ", ")
+		return fmt.Sprintf(" The known ones are %s.", strings.Join(e.values, ", "))
 	}
 	if nearest := schema.Nearest(value, e.values); nearest != "" {
-		return fmt.Sprintf("; the nearest is %s", nearest)
+		return fmt.Sprintf(" The nearest known one is %s.", nearest)
 	}
 	return ""
 }

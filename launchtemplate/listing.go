@@ -11,11 +11,10 @@ import (
 
 // groupListing is the account's groups, read on first use. Auto Scaling has no filter by template.
 type groupListing struct {
-	mu     sync.Mutex
-	listed bool
-	err    error
-	// byTemplate holds each mention under its template's id or, if it has none, under the name.
-	byTemplate map[string][]Mention
+	mu       sync.Mutex
+	listed   bool
+	err      error
+	mentions mentionIndex
 }
 
 // using returns the groups' references to a template.
@@ -26,11 +25,23 @@ func (l *groupListing) using(ctx context.Context, c *Client, template ec2.Templa
 		var mentions []Mention
 		mentions, l.err = c.groupMentions(ctx)
 		// A caller that gave up must not spoil the listing for the others.
-		l.listed, l.byTemplate = ctx.Err() == nil, map[string][]Mention{}
-		for _, mention := range mentions {
-			key := cmp.Or(mention.TemplateID, mention.TemplateName)
-			l.byTemplate[key] = append(l.byTemplate[key], mention)
-		}
+		l.listed, l.mentions = ctx.Err() == nil, indexMentions(mentions)
 	}
-	return referencesTo(template, KindGroup, slices.Concat(l.byTemplate[template.ID], l.byTemplate[template.Name])), l.err
+	return l.mentions.of(template, KindGroup), l.err
+}
+
+// mentionIndex holds each mention under its template's id or, if it has none, under the name.
+type mentionIndex map[string][]Mention
+
+func indexMentions(mentions []Mention) mentionIndex {
+	index := mentionIndex{}
+	for _, mention := range mentions {
+		key := cmp.Or(mention.TemplateID, mention.TemplateName)
+		index[key] = append(index[key], mention)
+	}
+	return index
+}
+
+func (m mentionIndex) of(template ec2.Template, kind Kind) []Reference {
+	return referencesTo(template, kind, slices.Concat(m[template.ID], m[template.Name]))
 }

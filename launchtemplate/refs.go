@@ -105,6 +105,11 @@ func (c *Client) Refs(ctx context.Context, idOrName string) (*Usage, error) {
 
 // search returns the references of one kind. With an error, it returns those that it did find.
 func (c *Client) search(ctx context.Context, kind Kind, template ec2.Template) ([]Reference, error) {
+	mentions, err := c.mentions(ctx, kind)
+	return referencesTo(template, kind, mentions), err
+}
+
+func (c *Client) mentions(ctx context.Context, kind Kind) ([]Mention, error) {
 	search := map[Kind]Search{KindGroup: c.groupMentions, KindFleet: c.fleetMentions, KindSpotFleet: c.spotFleetMentions}[kind]
 	if search == nil {
 		search = c.Searches[kind]
@@ -112,8 +117,7 @@ func (c *Client) search(ctx context.Context, kind Kind, template ec2.Template) (
 	if search == nil {
 		return nil, errors.New("this program does not search that service: set Searches from package launchtemplate/refs")
 	}
-	mentions, err := search(ctx)
-	return referencesTo(template, kind, mentions), err
+	return search(ctx)
 }
 
 func (r *Reference) sortKey() []string {

@@ -264,7 +264,7 @@ func TestARerunRemovesNoSecondItem(t *testing.T) {
 func TestAnEmptyStringThatEC2DropsMakesOneVersion(t *testing.T) {
 	a := newAccount(sandbox.Options{}, "")
 	for range 2 {
-		must(a.apply(t.Context(), set("VersionDescription=", "LaunchTemplateData.Placement.Tenancy="), Options{}))
+		must(a.apply(t.Context(), set("VersionDescription=", "LaunchTemplateData.KeyName=k"), Options{}))
 	}
 	if versions := must(a.Template("web")).Versions; len(versions) != 4 || versions[3].Description != "" {
 		t.Error(versions)

@@ -81,6 +81,7 @@ func templateOf(state *live.State) ec2.Template {
 func knows(state *live.State, path string) bool { return slices.Contains(state.Hydration.Known, path) }
 
 func (h *templateHandler) Plan(ctx context.Context, client *live.Client, state *live.State, change live.Change) (*live.Planned, error) {
+	change = withDataChecked(change, h.client.AllowValues)
 	if state.Offline {
 		plan, err := change.Plan(ctx, state)
 		if err != nil {

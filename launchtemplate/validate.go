@@ -1,6 +1,7 @@
 package launchtemplate
 
 import (
+	"context"
 	"encoding/base64"
 	"fmt"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/live"
 )
 
 // EC2 stores nearly any data in a template, and its schema has no enumerations or required members.
@@ -27,12 +29,56 @@ type dataFault struct {
 	// path is below LaunchTemplateData.
 	path               document.Path
 	code, message, fix string
+	weight             faultWeight
 }
 
-// checkData returns an error finding for each fault that the model after has and the model before has not.
+// faultWeight says when a fault blocks a plan. Otherwise it is a warning.
+type faultWeight int
+
+const (
+	blocksAlways faultWeight = iota
+	// blocksRequests lets another tool's patch pass. EC2 may accept the value, and that tool's user has no way to tell us so.
+	blocksRequests
+	blocksNever
+)
+
+func (w faultWeight) severity(isPatch bool) ccpatch.Severity {
+	blocks := map[faultWeight]bool{blocksAlways: true, blocksRequests: !isPatch}
+	if blocks[w] {
+		return ccpatch.SeverityError
+	}
+	return ccpatch.SeverityWarning
+}
+
+// withDataChecked returns a change whose plans are blocked if they would break the template.
+func withDataChecked(change live.Change, allowed []string) live.Change {
+	unchecked, isPatch := change.Plan, change.IsPatch
+	change.Plan = func(ctx context.Context, state *live.State) (*ccpatch.Plan, error) {
+		plan, err := unchecked(ctx, state)
+		if err != nil || plan.Action == ccpatch.ActionReplace || !makesVersion(plan) {
+			return plan, err
+		}
+		findings := checkData(model(plan.Before()), model(plan.After()), allowed, isPatch)
+		if len(findings) == 0 {
+			return plan, nil
+		}
+		d := newDraft(plan)
+		for _, finding := range findings {
+			if finding.Severity == ccpatch.SeverityError {
+				d.block(finding.Code, finding.Path, finding.Message, finding.Fix)
+			} else {
+				d.Findings = append(d.Findings, finding)
+			}
+		}
+		return &d.Plan, nil
+	}
+	return change
+}
+
+// checkData returns a finding for each fault that the model after has and the model before has not.
 // A fault that the template already has is no reason to stop another change.
 // The allowed values pass although the SDK does not list them.
-func checkData(before, after document.Value, allowed []string) []ccpatch.Finding {
+func checkData(before, after document.Value, allowed []string, isPatch bool) []ccpatch.Finding {
 	// A fault is known again by its value and not by its index, since items move.
 	type identity struct{ place, message, value string }
 	identify := func(model document.Value, fault dataFault) identity {
@@ -49,7 +95,7 @@ func checkData(before, after document.Value, allowed []string) []ccpatch.Finding
 			continue
 		}
 		findings = append(findings, ccpatch.Finding{
-			Code: fault.code, Severity: ccpatch.SeverityError, Path: dataPath.Child(fault.path...).String(), Message: fault.message, Fix: fault.fix,
+			Code: fault.code, Severity: fault.weight.severity(isPatch), Path: dataPath.Child(fault.path...).String(), Message: fault.message, Fix: fault.fix,
 		})
 	}
 	return findings
@@ -74,7 +120,11 @@ func dataFaults(data document.Value, allowed []string) []dataFault {
 }
 
 func (c *dataCheck) broken(path document.Path, message, fix string) {
-	c.faults = append(c.faults, dataFault{path, codes.BrokenTemplate, message, fix})
+	c.report(blocksAlways, path, message, fix)
+}
+
+func (c *dataCheck) report(weight faultWeight, path document.Path, message, fix string) {
+	c.faults = append(c.faults, dataFault{path, codes.BrokenTemplate, message, fix, weight})
 }
 
 // mayBeEmpty lists the names at which an empty string has a meaning.
@@ -83,7 +133,11 @@ var mayBeEmpty = []string{"NoDevice", "Value", "Description"}
 func (c *dataCheck) emptyStrings(path document.Path, value document.Value) {
 	isBlank := value.Kind() == document.String && strings.TrimSpace(value.Text()) == ""
 	if isBlank && len(path) > 0 && !slices.Contains(mayBeEmpty, path[len(path)-1]) {
-		c.broken(path, "is empty, as happens when a shell variable is not set", "give it a value, or unset it to remove it")
+		weight := blocksRequests
+		if path[0] == "ImageId" || path[0] == "InstanceType" {
+			weight = blocksAlways
+		}
+		c.report(weight, path, "The value is empty, as happens when a shell variable is not set.", "Give it a value, or unset it to remove it.")
 	}
 	for i, member := range value.Members() {
 		c.emptyStrings(path.Child(value.Segment(i)), member.Value)
@@ -99,7 +153,7 @@ func (c *dataCheck) text(path document.Path) (string, bool) {
 func (c *dataCheck) image() {
 	path := document.Path{"ImageId"}
 	if image, isSet := c.text(path); isSet && !imagePattern.MatchString(image) {
-		c.broken(path, "is not an image", "give an AMI's id, such as ami-0123456789abcdef0, or resolve:ssm: and the name of a parameter")
+		c.broken(path, "The value does not name an image.", "Give an AMI's id, such as ami-0123456789abcdef0, or resolve:ssm: and the name of a parameter.")
 	}
 }
 
@@ -110,9 +164,9 @@ func (c *dataCheck) userData() {
 	switch {
 	case !isSet:
 	case err != nil:
-		c.broken(path, "is not base64", "encode it, or take it from a file of plain text")
+		c.broken(path, "User data must be base64, and this is not.", "Encode it.")
 	case len(decoded) > maxUserData:
-		c.broken(path, fmt.Sprintf("holds %d bytes, and EC2 allows %d", len(decoded), maxUserData), "compress it with gzip, or have it download the rest")
+		c.broken(path, fmt.Sprintf("The user data has %d bytes, and EC2 allows %d.", len(decoded), maxUserData), "Compress it with gzip, or have it download the rest.")
 	}
 }
 
@@ -122,14 +176,14 @@ func (c *dataCheck) disks() {
 		device := mapping.Get("DeviceName")
 		switch {
 		case !device.IsSet():
-			c.broken(path, "has no DeviceName", "name the device, such as /dev/xvda")
+			c.broken(path, "The mapping has no DeviceName.", "Name the device, such as /dev/xvda.")
 		case device.IsScalar() && devices[device.Text()]:
-			c.broken(path.Child("DeviceName"), "names a device that an earlier mapping has", "change that mapping instead")
+			c.broken(path.Child("DeviceName"), "An earlier mapping has the same device.", "Change that mapping instead.")
 		}
 		devices[device.Text()] = true
 		if mapping.Get("Ebs").IsSet() && mapping.Get("VirtualName").IsSet() {
-			c.broken(path.Child("Ebs"), "is for EBS volumes, and this disk's VirtualName makes it an instance-store disk",
-				"leave Ebs out, or remove VirtualName to make the disk an EBS volume")
+			c.broken(path.Child("Ebs"), "These settings are for EBS volumes, but the mapping's VirtualName makes it an instance-store disk.",
+				"Leave Ebs out, or remove VirtualName to make the disk an EBS volume.")
 		}
 	}
 }
@@ -138,28 +192,29 @@ func (c *dataCheck) tagSpecifications() {
 	for path, specification := range c.data.Select(document.Path{"TagSpecifications", document.Wildcard}) {
 		switch resourceType := specification.Get("ResourceType"); {
 		case !resourceType.IsSet():
-			c.broken(path, "has no ResourceType", "say what gets the tags: instance, volume, network-interface or spot-instances-request")
+			c.broken(path, "The tag specification has no ResourceType.", "Say what gets the tags: instance, volume, network-interface or spot-instances-request.")
 		case resourceType.Text() == "launch-template":
-			c.broken(path.Child("ResourceType"), "is launch-template, but these tags are for what a launch creates",
-				"put the template's own tags in the TagSpecifications beside LaunchTemplateData")
+			c.broken(path.Child("ResourceType"), "These tags are for what a launch creates, so the type cannot be launch-template.",
+				"Put the template's own tags in the TagSpecifications beside LaunchTemplateData.")
 		}
 	}
 }
 
-// combinations refuses the settings that EC2 documents as excluding each other, and the one documented range.
+// combinations finds the settings that EC2 documents as excluding each other, and the one documented range.
 func (c *dataCheck) combinations() {
 	for _, name := range []string{"SecurityGroupIds", "SecurityGroups"} {
 		if c.data.Get(name).Len() > 0 && c.data.Get("NetworkInterfaces").Len() > 0 {
-			c.broken(document.Path{name}, "cannot be used beside NetworkInterfaces", "put the security groups in each interface's Groups")
+			// A launch can bring its own interfaces, so this is not certain to fail.
+			c.report(blocksNever, document.Path{name}, "EC2 refuses a launch that has both security groups here and NetworkInterfaces.", "Put them in each interface's Groups.")
 		}
 	}
 	if c.data.Get("InstanceType").IsSet() && c.data.Get("InstanceRequirements").IsSet() {
-		c.broken(document.Path{"InstanceRequirements"}, "cannot be used beside InstanceType", "remove one of the two")
+		c.broken(document.Path{"InstanceRequirements"}, "A template cannot have both InstanceRequirements and InstanceType.", "Remove one of the two.")
 	}
 	const maxHops = 64
 	path := document.Path{"MetadataOptions", "HttpPutResponseHopLimit"}
 	hops, _ := document.ParseIndex(c.data.At(path).Text())
 	if inRange := hops >= 1 && hops <= maxHops; c.data.At(path).IsScalar() && !inRange {
-		c.broken(path, fmt.Sprintf("must be from 1 to %d", maxHops), "")
+		c.broken(path, fmt.Sprintf("The hop limit must be from 1 to %d.", maxHops), "")
 	}
 }

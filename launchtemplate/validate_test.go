@@ -43,7 +43,7 @@ func TestBrokenData(t *testing.T) {
 			want: "unlisted-value /InstanceType; broken-template /BlockDeviceMappings/1"},
 	} {
 		var got []string
-		for _, finding := range checkData(parse(test.before), parse(test.after), []string{"z99.allowed"}) {
+		for _, finding := range checkData(parse(test.before), parse(test.after), []string{"z99.allowed"}, false) {
 			got = append(got, finding.Code+" "+strings.TrimPrefix(finding.Path, dataPath.String()))
 		}
 		if strings.Join(got, "; ") != test.want {

@@ -43,6 +43,9 @@ type app struct {
 	schemasPath                           string
 	rulesPaths                            []string
 	sandbox                               bool
+	// allowValues and showDiff are flags of the commands that plan.
+	allowValues []string
+	showDiff    bool
 
 	config   once[aws.Config]
 	registry once[*registry.Registry]
@@ -179,6 +182,7 @@ func (a *app) aws(ctx context.Context) (*clients, error) {
 		c.live.Progress = func(message string) { a.log.Line(render.Faint, "%s", message) }
 		c.templates = launchtemplate.Register(c.live, cfg)
 		c.templates.ActBesideRole, c.templates.JournalDir, c.templates.Searches = true, a.cacheDir(), refs.Searches(cfg)
+		c.templates.AllowValues = a.allowValues
 		return c, nil
 	})
 }

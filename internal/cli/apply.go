@@ -1,30 +1,46 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+)
 
 func newApplyCommand(a *app) *cobra.Command {
 	var (
 		declared declaration
 		rollout  rolloutFlags
+		many     fleetFlags
 	)
 	cmd := &cobra.Command{
-		Use:   "apply TYPE ID",
-		Short: "Update a resource, wait, and verify by reading back",
+		Use:   "apply TYPE [ID...]",
+		Short: "Update one resource or many, wait, and verify by reading back",
 		Long: `Apply shows the plan and asks. It then reads again, refuses a plan that has gone stale, writes,
 waits, and fails unless every change reads back. It never creates or deletes a resource.
 
 For a launch template the plan is a rollout: its own tags, a new version, the default, each group,
-and instance refreshes. After a failure or an interrupt, the same command finishes the job.`,
+and instance refreshes. After a failure or an interrupt, the same command finishes the job.
+
+Given several IDs, or --where, it shows one plan, asks once, and updates several resources at a time.
+If any of them is blocked, none is updated. After a failure it starts no more.`,
 		Example: `  cc-patch apply AWS::EC2::LaunchTemplate web --set LaunchTemplateData.InstanceType=m7i.large --follow --sandbox
+  cc-patch apply AWS::EC2::LaunchTemplate web legacy --set LaunchTemplateData.ImageId=ami-0fedcba9876543210 --follow --refresh --canary 1 --sandbox
   cc-patch apply AWS::SQS::Queue "$url" --desired queue.yaml --yes`,
-		Args:              arguments(2, 2),
+		Args:              arguments(1, anyNumber),
 		ValidArgsFunction: a.completeType,
 	}
 	output := addFormat(cmd, formatText, formatJSON, formatPatch)
 	declared.addFlags(a, cmd)
 	rollout.addFlags(cmd)
+	many.addFlags(a, cmd)
 	yes := addYes(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if many.selects(args[1:]) {
+			return a.applyMany(cmd.Context(), many.newRun(args[0], args[1:], &declared, &rollout, output), *yes)
+		}
+		if len(args) == 1 {
+			return errors.New("name the resource: cc-patch apply TYPE ID, or cc-patch apply TYPE --where CONDITION")
+		}
 		planned, err := a.planResource(cmd.Context(), args[0], args[1], &declared, &rollout)
 		if err != nil {
 			return err

@@ -15,31 +15,36 @@ func newPlanCommand(a *app) *cobra.Command {
 	var (
 		declared        declaration
 		rollout         rolloutFlags
+		many            fleetFlags
 		liveFile, batch string
 		detailedExit    bool
 	)
 	cmd := &cobra.Command{
-		Use:   "plan TYPE [ID]",
+		Use:   "plan TYPE [ID...]",
 		Short: "Show what an update would change, and its patch",
 		Long: `Plan reads a resource, rebuilds its write-only values and shows how it would change. It writes nothing.
 A launch template may be named by id or by name. With --live, no resource is read from AWS.
+
+Given several IDs, or --where, it makes one plan for all of those resources, and shows like changes together.
 
 With --batch, each line of the file is {"type","live","prior","desired"}, or has "identifier"
 in place of "live". Each gets one line of JSON in answer, in order; a bad line gets {"error"}.
 
 Text output masks secrets. JSON and patch output carry real values.`,
 		Example: `  cc-patch plan AWS::EC2::LaunchTemplate web --set LaunchTemplateData.InstanceType=m7i.large --sandbox
+  cc-patch plan AWS::EC2::LaunchTemplate --where 'LaunchTemplateData.InstanceType=t*' --set LaunchTemplateData.EbsOptimized=true --sandbox
   cc-patch plan AWS::SQS::Queue --live read.json --prior old.yaml --desired new.yaml -o patch`,
-		Args:              arguments(0, 2),
+		Args:              arguments(0, anyNumber),
 		ValidArgsFunction: a.completeType,
 	}
 	output := addFormat(cmd, formatText, formatJSON, formatPatch)
 	declared.addFlags(a, cmd)
 	rollout.addFlags(cmd)
+	many.addFlags(a, cmd)
 	cmd.Flags().StringVar(&liveFile, "live", "", "take the resource from this `FILE`, as GetResource returned it")
 	cmd.Flags().StringVar(&batch, "batch", "", "plan each line of this `FILE`, or of - for standard input")
 	cmd.Flags().BoolVar(&detailedExit, "detailed-exitcode", false, "exit 2 if there is something to change")
-	for _, other := range []string{"live", "desired", "prior", "set", "unset", "detailed-exitcode"} {
+	for _, other := range []string{"live", "desired", "prior", flagSet, flagSetFile, flagUnset, flagAdd, flagRemove, "detailed-exitcode", "where"} {
 		cmd.MarkFlagsMutuallyExclusive("batch", other)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
@@ -51,8 +56,14 @@ Text output masks secrets. JSON and patch output carry real values.`,
 			return errors.New("--batch takes its types and identifiers from the file, and answers in JSON")
 		case batch != "":
 			return a.planBatch(ctx, batch, ccpatch.Request{Prune: declared.prune, AllowLoss: declared.allowLoss})
-		case len(args) == 0 || len(args) == 1 && liveFile == "":
-			return errors.New("name the resource: plan TYPE ID, or plan TYPE --live FILE")
+		case len(args) == 0:
+			return errors.New("name the resource: plan TYPE ID, plan TYPE --where CONDITION, or plan TYPE --live FILE")
+		case many.selects(args[1:]) && liveFile != "":
+			return errors.New("--live holds one resource, so it takes neither several IDs nor --where")
+		case many.selects(args[1:]):
+			return a.planMany(ctx, many.newRun(args[0], args[1:], &declared, &rollout, output), detailedExit)
+		case len(args) == 1 && liveFile == "":
+			return errors.New("name the resource: plan TYPE ID, plan TYPE --where CONDITION, or plan TYPE --live FILE")
 		case liveFile != "":
 			planned, err = a.planFromFile(ctx, args[0], liveFile, &declared)
 		default:
@@ -88,5 +99,5 @@ func (a *app) planFromFile(ctx context.Context, typeName, liveFile string, decla
 	if state.Live, err = a.files.Model(liveFile, schema); err != nil {
 		return nil, err
 	}
-	return launchtemplate.Offline().PlanState(ctx, state, request)
+	return launchtemplate.Offline(a.allowValues...).PlanState(ctx, state, request)
 }

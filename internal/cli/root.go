@@ -89,6 +89,7 @@ Exit status: 0 done; 1 error; 2 something found; 3 blocked, or a replacement is 
 		newPlanCommand(a),
 		newApplyCommand(a),
 		newGetCommand(a),
+		newListCommand(a),
 		newSchemaCommand(a),
 		newRefsCommand(a),
 		newVersionsCommand(a),
