@@ -5,6 +5,7 @@ import (
 
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
 // FileEdit returns the edit that sets a value to the contents of a file.
@@ -13,6 +14,9 @@ import (
 // are encoded here; a script or a cloud-config gets Unix line ends first. Elsewhere they are taken
 // as [Edit.Value] is, and a single line loses its line end. An error is to follow the file's name.
 func (s *Schema) FileEdit(path string, contents []byte) (Edit, error) {
+	if schema.Of(s) == nil {
+		return Edit{}, errNoSchema
+	}
 	parsed, err := document.ParsePath(path)
 	if err != nil {
 		return Edit{}, err
@@ -25,7 +29,7 @@ func (s *Schema) FileEdit(path string, contents []byte) (Edit, error) {
 // base64. It reports false for a value that is not text. The result is not masked.
 func (s *Schema) PlainText(pointer string, value json.RawMessage) (string, bool) {
 	parsed, err := document.Parse(value)
-	if err != nil {
+	if err != nil || schema.Of(s) == nil {
 		return "", false
 	}
 	return patch.PlainText(s.compiled().At(document.ParsePointer(pointer)), parsed)
