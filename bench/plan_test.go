@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	mattbaird "github.com/mattbaird/jsonpatch"
+	"github.com/tidwall/gjson"
 	"github.com/wI2L/jsondiff"
 
 	"github.com/ccpatch/ccpatch"
@@ -132,24 +134,26 @@ func BenchmarkBatch(b *testing.B) {
 	}
 }
 
-// batchOfDiffs is the plain way to write plan --batch on a peer.
+// batchOfDiffs is the least that plan --batch could do on a peer: it streams the lines, decodes
+// only live and desired, and writes each patch. The peers have no use for the type and the prior.
 func batchOfDiffs(name string, diff func(*planCase) ([]byte, error)) error {
 	file, err := os.Open(name)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	lines := bufio.NewScanner(file)
+	lines, answers := bufio.NewScanner(file), bufio.NewWriter(io.Discard)
 	for lines.Scan() {
-		var c planCase
-		if err = json.Unmarshal(lines.Bytes(), &c); err == nil {
-			_, err = diff(&c)
-		}
+		found := gjson.GetManyBytes(lines.Bytes(), "live", "desired")
+		patch, err := diff(&planCase{Live: []byte(found[0].Raw), Desired: []byte(found[1].Raw)})
 		if err != nil {
 			return err
 		}
+		if _, err := answers.Write(append(patch, '\n')); err != nil {
+			return err
+		}
 	}
-	return lines.Err()
+	return errors.Join(lines.Err(), answers.Flush())
 }
 
 // BenchmarkLoadSchema parses the largest schema of the registry, and plans a first update with it.
