@@ -9,14 +9,17 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/smithy-go/middleware"
 	"github.com/spf13/cobra"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/all"
+	"github.com/ccpatch/ccpatch/internal/awscall"
 	"github.com/ccpatch/ccpatch/internal/input"
 	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/textfile"
@@ -42,7 +45,8 @@ type app struct {
 	profile, region, endpointURL, roleArn string
 	schemasPath                           string
 	rulesPaths                            []string
-	sandbox                               bool
+	sandbox, verbose, debug               bool
+	timeout                               time.Duration
 	// allowValues and showDiff are flags of the commands that plan.
 	allowValues []string
 	showDiff    bool
@@ -85,13 +89,16 @@ func (a *app) close() {
 
 func (a *app) addFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.profile, "profile", "", "AWS profile")
-	flags.StringVar(&a.region, "region", "", "AWS region")
+	flags.StringVar(&a.profile, "profile", "", "use the AWS profile with this `NAME`")
+	flags.StringVar(&a.region, "region", "", "use this AWS `REGION`")
 	flags.StringVar(&a.endpointURL, "endpoint-url", "", "send every AWS call to this `URL`")
-	flags.StringVar(&a.roleArn, "role-arn", "", "role that Cloud Control assumes, by `ARN`")
-	flags.StringVar(&a.schemasPath, "schemas", "", "take schemas from this `PATH`, a file, folder or zip, and not from AWS")
+	flags.StringVar(&a.roleArn, "role-arn", "", "have Cloud Control assume the role with this `ARN`")
+	flags.StringVar(&a.schemasPath, "schemas", "", "read resource schemas from the file, folder or zip at this `PATH` instead of asking AWS")
 	flags.StringArrayVar(&a.rulesPaths, "rules", nil, "add the rules in this `FILE` to the built-in ones (repeatable)")
-	flags.BoolVar(&a.sandbox, "sandbox", false, "use an example account in this process, and not AWS")
+	flags.BoolVar(&a.sandbox, "sandbox", false, "work on a built-in example account instead of AWS; nothing is kept afterwards")
+	flags.DurationVar(&a.timeout, "timeout", 0, "stop the command after this `DURATION`, such as 90s or 10m; an update that AWS has begun goes on")
+	flags.BoolVar(&a.verbose, "verbose", false, "also show the details that a plan leaves out by default")
+	flags.BoolVar(&a.debug, "debug", false, "list each AWS call with its result and time on standard error, without its contents")
 	root.MarkFlagsMutuallyExclusive("sandbox", "endpoint-url")
 	root.MarkFlagsMutuallyExclusive("sandbox", "profile")
 }
@@ -99,18 +106,31 @@ func (a *app) addFlags(root *cobra.Command) {
 // awsConfig returns the SDK's settings. Loading them makes no call.
 func (a *app) awsConfig(ctx context.Context) (aws.Config, error) {
 	return a.config.get(func() (aws.Config, error) {
-		if a.sandbox {
-			return a.sandboxConfig(ctx)
+		// The clients that fetch credentials get these options too.
+		options := []func(*middleware.Stack) error{awscall.BoundAttempts}
+		if a.debug {
+			options = append(options, a.logCalls)
 		}
-		if address, err := url.Parse(a.endpointURL); a.endpointURL != "" && (err != nil || address.Host == "") {
+		if a.sandbox {
+			cfg, err := a.sandboxConfig(ctx)
+			cfg.APIOptions = options
+			return cfg, err
+		}
+		if a.endpointURL != "" && !hasHost(a.endpointURL) {
 			return aws.Config{}, errors.New("--endpoint-url needs a URL such as http://127.0.0.1:4590")
 		}
-		cfg, err := config.LoadDefaultConfig(ctx, config.WithSharedConfigProfile(a.profile), config.WithRegion(a.region), config.WithBaseEndpoint(a.endpointURL))
+		cfg, err := config.LoadDefaultConfig(ctx,
+			config.WithSharedConfigProfile(a.profile), config.WithRegion(a.region), config.WithBaseEndpoint(a.endpointURL), config.WithAPIOptions(options))
 		if err != nil {
-			return cfg, fmt.Errorf("AWS settings: %w", err)
+			return cfg, fmt.Errorf("the AWS settings cannot be loaded: %w", err)
 		}
 		return live.WithRetries(cfg), nil
 	})
+}
+
+func hasHost(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && parsed.Host != ""
 }
 
 // schemas returns the source of schemas. With --schemas it reads no AWS setting.
@@ -171,7 +191,7 @@ func (a *app) aws(ctx context.Context) (*clients, error) {
 			return nil, err
 		}
 		if cfg.Region == "" {
-			return nil, errors.New("no AWS region: give --region or set AWS_REGION, or try the command with --sandbox")
+			return nil, errors.New("no AWS region is set; give --region or set AWS_REGION, or try the command with --sandbox")
 		}
 		schemas, err := a.schemas(ctx)
 		if err != nil {

@@ -2,50 +2,29 @@ package cli
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/spf13/cobra"
 
-	"github.com/ccpatch/ccpatch/hydrators/all"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
-	"github.com/ccpatch/ccpatch/launchtemplate"
 )
 
 // completionTimeout is as long as a person waits at a prompt.
 const completionTimeout = 2 * time.Second
 
-// completeType offers the types in --schemas or the cached public zip, and otherwise those with built-in knowledge.
+// completeType offers resource types and, after one, the names of its resources.
 func (a *app) completeType(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	if len(args) > 0 {
+	if len(args) == 0 {
+		names := slices.DeleteFunc(a.typeNames(cmd.Context()), func(name string) bool { return !hasPrefixFold(name, typed) })
+		return names, cobra.ShellCompDirectiveNoFileComp
+	}
+	if !strings.Contains(cmd.Use, "ID") {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	var names []string
-	if schemas, err := a.newRegistry(cmd.Context(), true); err == nil && !a.sandbox {
-		names, _ = schemas.TypeNames(cmd.Context())
-	}
-	if len(names) == 0 {
-		names = knownTypeNames()
-	}
-	names = slices.DeleteFunc(names, func(name string) bool { return name == schema.AnyType || !hasPrefixFold(name, typed) })
-	return slices.Compact(slices.Sorted(slices.Values(names))), cobra.ShellCompDirectiveNoFileComp
-}
-
-// knownTypeNames returns the types that have a hydrator or a rule, some more than once.
-func knownTypeNames() []string {
-	names := []string{launchtemplate.GroupType}
-	for _, read := range all.New(aws.Config{}).Reads() {
-		names = append(names, read.Type)
-	}
-	rules, _ := schema.BuiltIn()
-	for _, rule := range rules.All() {
-		names = slices.AppendSeq(names, maps.Keys(rule.At))
-	}
-	return names
+	return a.completeResource(cmd, args, typed)
 }
 
 // completePath offers the next part of a --set path and, after the =, the values that the schema lists.

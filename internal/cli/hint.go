@@ -1,57 +1,125 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/credentials/ssocreds"
+	"github.com/aws/smithy-go"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
-	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/internal/awscall"
+	"github.com/ccpatch/ccpatch/internal/render"
+	"github.com/ccpatch/ccpatch/internal/secret"
+	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/registry"
 )
 
-// hint returns what to add to an error whose likely cause the command line shows, or "".
-func (a *app) hint(err error, args []string) string {
-	if errors.Is(err, registry.ErrNoSchema) {
-		return "\nTo work without AWS, give a file, folder or zip of schemas with --schemas."
+// The error codes with which AWS's services refuse credentials.
+var (
+	expiredCodes = []string{"ExpiredToken", "ExpiredTokenException", "RequestExpired", "TokenRefreshRequired"}
+	invalidCodes = []string{
+		"AuthFailure", "InvalidAccessKeyId", "InvalidClientTokenId", "InvalidSignatureException", "SignatureDoesNotMatch", "UnrecognizedClientException",
 	}
-	if errors.Is(err, registry.ErrNoRegion) {
-		return "\nGive a region with --region or AWS_REGION, or give local schemas with --schemas."
+)
+
+// report writes the error that ended a command, without any secret from the command line, and then what to do about it.
+func (a *app) report(cmd *cobra.Command, err error, args []string) {
+	secrets := secretsIn(args)
+	prefix := "cc-patch: "
+	for _, line := range render.ErrorLines(a.withSuggestion(cmd, err)) {
+		line = strings.NewReplacer(context.Canceled.Error(), "interrupted", context.DeadlineExceeded.Error(), "time ran out").Replace(line)
+		a.log.Line(render.Red, "%s%s", prefix, secret.Redact(line, secrets))
+		prefix = ""
 	}
-	if strings.Contains(err.Error(), "get credentials: ") {
-		return "\nThere are no AWS credentials: give --profile, or try the command with --sandbox."
+	if hint := a.hint(err); hint != "" {
+		a.log.Line(render.Plain, "%s", hint)
 	}
-	typed := slices.IndexFunc(args, func(arg string) bool { return strings.Contains(arg, "::") })
-	if typed < 0 || !errors.Is(err, registry.ErrUnknownType) || strings.Contains(err.Error(), "did you mean") {
-		return ""
+}
+
+// hint returns a sentence on the likely cause of an error, in terms of the command line, or "".
+func (a *app) hint(err error) string {
+	var code string
+	if refusal := smithy.APIError(nil); errors.As(err, &refusal) {
+		code = refusal.ErrorCode()
 	}
-	if nearest := schema.Nearest(args[typed], knownTypeNames()); nearest != args[typed] && strings.EqualFold(nearest, args[typed]) {
-		return "; did you mean " + nearest + "?"
+	if refusal := (*live.UpdateError)(nil); errors.As(err, &refusal) {
+		code = refusal.Code
 	}
-	if a.sandbox && a.schemasPath == "" {
-		return "; the sandbox has only a few types, and --schemas gives it any"
+	sessionEnded := errors.As(err, new(*ssocreds.InvalidTokenError)) || strings.Contains(err.Error(), "refresh cached SSO token failed")
+	switch {
+	case sessionEnded || slices.Contains(expiredCodes, code):
+		return "Your AWS credentials have expired. Renew them, for example with aws sso login, and run the command again."
+	case slices.Contains(invalidCodes, code):
+		return "AWS does not accept these credentials. Check the profile or the access keys, the region, and this machine's clock."
+	case errors.As(err, new(*awscall.WebPageError)), errors.As(err, new(*awscall.NoAnswerError)):
+		return "Check that address, which --endpoint-url or AWS_ENDPOINT_URL can set, and any proxy, VPN or firewall on the way to it."
+	case errors.Is(err, registry.ErrNoSchema):
+		return "To work without AWS, give a file, folder or zip of schemas with --schemas."
+	case errors.Is(err, registry.ErrNoRegion):
+		return "Give a region with --region or AWS_REGION, or give local schemas with --schemas."
+	case strings.Contains(err.Error(), "get credentials: "):
+		return "No AWS credentials were found. Choose a profile with --profile, or try the command with --sandbox."
+	case errors.Is(err, registry.ErrUnknownType) && a.sandbox && a.schemasPath == "":
+		return "The sandbox has only a few types. With --schemas it serves any."
+	case unknownCommand(err) != "":
+		return "To see all commands, run cc-patch --help."
 	}
 	return ""
 }
 
-// singleFile is a flag that names one file. Given twice, the first would be dropped unseen.
-type singleFile struct{ pflag.Value }
-
-func (f singleFile) Set(name string) error {
-	if f.String() != "" {
-		return errors.New("it takes one file, and has one already")
+// withSuggestion adds to the error for an unknown command or resource type the names that may have been meant.
+func (a *app) withSuggestion(cmd *cobra.Command, err error) error {
+	var suggested []string
+	if typed := unknownCommand(err); typed != "" {
+		suggested = cmd.SuggestionsFor(typed)
 	}
-	return f.Value.Set(name)
+	typed, hasType := typeArgument(cmd, cmd.Flags().Args())
+	if hasType && errors.Is(err, registry.ErrUnknownType) {
+		suggested = suggestTypes(typed, a.typeNames(cmd.Context()))
+	}
+	if len(suggested) == 0 || slices.Contains(suggested, typed) || strings.Contains(err.Error(), "did you mean") {
+		return err
+	}
+	return fmt.Errorf("%w; did you mean %s?", err, strings.Join(suggested, " or "))
 }
 
-func refuseRepeats(root *cobra.Command, names ...string) {
-	for _, cmd := range root.Commands() {
-		for _, name := range names {
-			if flag := cmd.Flags().Lookup(name); flag != nil {
-				flag.Value = singleFile{flag.Value}
-			}
+// unknownCommand returns the name in cobra's error for a command that does not exist, or "".
+func unknownCommand(err error) string {
+	rest, isUnknown := strings.CutPrefix(err.Error(), "unknown command ")
+	if !isUnknown {
+		return ""
+	}
+	quoted, _ := strconv.QuotedPrefix(rest)
+	typed, _ := strconv.Unquote(quoted)
+	return typed
+}
+
+// secretsIn returns the parts of a command line that may be secrets, however they were mistyped.
+// An error quotes a path, a file's name or an ID, and a slip can put a password in any of them.
+func secretsIn(args []string) []string {
+	var secrets []string
+	for i, arg := range args {
+		secrets = append(secrets, secret.PartsOf(arg)...)
+		var previous string
+		if i > 0 {
+			previous = args[i-1]
+		}
+		// In --set Password= x, the shell has made the value an argument of its own.
+		if name, isCut := strings.CutSuffix(previous, "="); isCut && secret.IsName(name) && !strings.HasPrefix(arg, "-") {
+			secrets = append(secrets, arg)
+		}
+		// In --set Variables.DB:x==, a colon or a space stands for the = and the value becomes part of the path.
+		edit, joined := strings.CutPrefix(arg, "--"+flagSet+"=")
+		path, _, _ := strings.Cut(edit, "=")
+		isEdit := joined || slices.Contains([]string{"--" + flagSet, "--" + flagUnset, "--" + flagAdd, "--" + flagRemove}, previous)
+		if at := strings.IndexAny(path, ": "); isEdit && at >= 0 && !strings.Contains(path[:at], `"`) {
+			secrets = append(secrets, strings.TrimSpace(path[at+1:]))
 		}
 	}
+	return secrets
 }

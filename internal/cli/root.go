@@ -47,33 +47,63 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	defer a.close()
 	root := newRootCommand(a)
 	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
+	cmd, err := root.ExecuteContextC(ctx)
 	if a.out.Err != nil {
 		err = a.out.Err
 	}
-	var code exitCode
-	switch {
-	case err == nil:
+	if err == nil {
 		return 0
-	case errors.As(err, &code):
-		return int(code)
 	}
-	a.log.Lines(render.Red, "", "cc-patch: "+err.Error()+a.hint(err, args))
-	return int(exitError)
+	code := exitError
+	if !errors.As(err, &code) {
+		a.report(cmd, err, args)
+	}
+	if a.timeout > 0 && errors.Is(context.Cause(cmd.Context()), errTimeout) {
+		a.log.Line(render.Plain, "The command was stopped because it had run for the --timeout of %s.", a.timeout)
+		code = exitError
+	}
+	return int(code)
+}
+
+// errTimeout is why a command's context ends after --timeout.
+var errTimeout = fmt.Errorf("the time limit was reached: %w", context.DeadlineExceeded)
+
+// start applies the global flags, once they are parsed, to the command that is about to run.
+func (a *app) start(cmd *cobra.Command, args []string) error {
+	if a.timeout < 0 {
+		return errors.New("--timeout cannot be negative")
+	}
+	if a.timeout > 0 {
+		ctx, cancel := context.WithTimeoutCause(cmd.Context(), a.timeout, errTimeout)
+		a.closers = append(a.closers, cancel)
+		cmd.SetContext(ctx)
+	}
+	a.files.Context = cmd.Context()
+	a.out.Verbose, a.log.Verbose = a.verbose, a.verbose
+	return checkArguments(cmd, args)
 }
 
 func newRootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "cc-patch",
 		Short: "Make AWS Cloud Control updates work",
-		Long: `cc-patch plans and applies Cloud Control updates that AWS accepts and that lose nothing.
-It rebuilds the write-only values that GetResource hides, and sends them again.
+		Long: `cc-patch updates AWS resources through the Cloud Control API without losing their settings.
 
-Exit status: 0 done; 1 error; 2 something found; 3 blocked, or a replacement is needed.`,
-		Example:       "  cc-patch apply AWS::EC2::LaunchTemplate web --set LaunchTemplateData.InstanceType=m7i.large --follow --sandbox",
-		Version:       buildVersion(),
-		SilenceUsage:  true,
-		SilenceErrors: true,
+Cloud Control's GetResource leaves out the properties that a resource's schema marks as write-only,
+such as everything inside a launch template. A patch that is built from that read can be rejected, or
+can erase those settings. cc-patch reads them from the service that owns the resource, shows you what
+will change, sends a patch that keeps the rest, and reads the resource again to check the result.
+
+To try a command without an AWS account, add --sandbox.
+
+The exit status is 0 when the command is done, 1 after an error, 2 when it found what it looks for
+(such as drift), and 3 when the change is blocked or needs the resource to be replaced.`,
+		Example: `  # Change a launch template's instance type, and move its Auto Scaling groups to the new version.
+  cc-patch apply AWS::EC2::LaunchTemplate web --set LaunchTemplateData.InstanceType=m7i.large --follow --sandbox`,
+		Version:           buildVersion(),
+		PersistentPreRunE: a.start,
+		// Errors and suggestions are written by report.
+		SilenceUsage: true, SilenceErrors: true, DisableSuggestions: true, SuggestionsMinimumDistance: 2,
 	}
 	root.SetIn(a.files.Stdin)
 	root.SetOut(a.stdout)
@@ -82,7 +112,7 @@ Exit status: 0 done; 1 error; 2 something found; 3 blocked, or a replacement is 
 		if number := (*strconv.NumError)(nil); errors.As(err, &number) {
 			err = errors.New(strings.Replace(err.Error(), number.Error(), "not a valid value", 1))
 		}
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+		return fmt.Errorf("%s; see %s --help", joinedValue.ReplaceAllString(err.Error(), "$1"), cmd.CommandPath())
 	})
 	a.addFlags(root)
 	root.AddCommand(
@@ -101,6 +131,7 @@ Exit status: 0 done; 1 error; 2 something found; 3 blocked, or a replacement is 
 		newSandboxCommand(a),
 	)
 	refuseRepeats(root, "desired", "prior", "live", "batch", "patch", "log")
+	a.addNameCompletion(root)
 	return root
 }
 
@@ -109,17 +140,4 @@ func buildVersion() string {
 		return info.Main.Version
 	}
 	return version
-}
-
-// arguments checks the count of a command's arguments, and shows its form if that is wrong.
-func arguments(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) > most && cmd.Flags().Changed("follow") {
-			return errors.New("too many arguments; the groups to move follow an equals sign, as in --follow=a,b")
-		}
-		if len(args) < least || len(args) > most {
-			return fmt.Errorf("wrong number of arguments (%d); the form is: %s", len(args), cmd.UseLine())
-		}
-		return nil
-	}
 }

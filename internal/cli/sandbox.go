@@ -27,19 +27,23 @@ func newSandboxCommand(a *app) *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "sandbox",
-		Short: "Serve a local Cloud Control, with an example account",
-		Long: `Sandbox serves Cloud Control, DescribeType and the EC2, Auto Scaling, EKS and Batch calls that
-cc-patch makes, on one loopback address, until it is interrupted. It prints that address on standard
-output. With --schemas it serves any resource type. It is a model of AWS, not AWS.`,
+		Short: "Serve a local imitation of Cloud Control, with an example account",
+		Long: `Sandbox starts a local server that imitates AWS, so that you can try cc-patch and other tools without
+an account. It answers Cloud Control, CloudFormation's DescribeType, and the calls that cc-patch makes
+to EC2, Auto Scaling and a few other services. It prints its address on standard output, and runs until
+you interrupt it.
+
+It has schemas for a few resource types, and serves any type whose schema you give with --schemas.
+It is built from AWS's documentation, so a result here does not prove what AWS will do.`,
 		Example: `  cc-patch sandbox --listen 127.0.0.1:4590 &
   AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test cc-patch refs web --region us-east-1 --endpoint-url http://127.0.0.1:4590`,
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&listen, "listen", "127.0.0.1:0", "loopback `ADDRESS` to serve on; port 0 is any that is free")
+	flags.StringVar(&listen, "listen", "127.0.0.1:0", "serve on this loopback `ADDRESS`; port 0 picks a free port")
 	flags.BoolVar(&empty, "empty", false, "start without the example account")
-	flags.StringVar(&options.Backend, "backend", "", "use the server at this `URL`, such as moto, as EC2 and Auto Scaling")
+	flags.StringVar(&options.Backend, "backend", "", "pass EC2 and Auto Scaling calls on to the emulator at this `URL`, such as moto")
 	flags.DurationVar(&options.Duration, "duration", 0, "how long each Cloud Control operation takes")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		options.Example = !empty
@@ -68,10 +72,12 @@ func (a *app) sandboxConfig(ctx context.Context) (aws.Config, error) {
 // serveSandbox serves a sandbox until the command ends, and returns its URL.
 func (a *app) serveSandbox(ctx context.Context, address string, options sandbox.Options) (string, error) {
 	host, _, err := net.SplitHostPort(address)
-	if err != nil || host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	isLoopback := host == "localhost" || net.ParseIP(host).IsLoopback()
+	if err != nil || !isLoopback {
 		return "", fmt.Errorf("the sandbox checks no credentials, so it serves only on a loopback address such as 127.0.0.1:4590, not %s", address)
 	}
-	if options.Region = a.region; a.schemasPath != "" {
+	options.Region = a.region
+	if a.schemasPath != "" {
 		local := registry.New(aws.Config{}, registry.Options{Path: a.schemasPath})
 		options.Schemas = func(typeName string) ([]byte, error) {
 			data, err := local.Document(ctx, typeName)

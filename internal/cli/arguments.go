@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/ccpatch/ccpatch/registry"
+)
+
+// arguments checks the count of a command's arguments, and shows its form if that is wrong.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) > most && cmd.Flags().Changed("follow") {
+			return errors.New("there are too many arguments; to name the groups to move, use an equals sign, as in --follow=a,b")
+		}
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("the number of arguments is wrong (%d); the command's form is: %s", len(args), cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+// typeArgument returns the resource type that a command was given, if its first argument is one.
+func typeArgument(cmd *cobra.Command, args []string) (typeName string, given bool) {
+	_, form, _ := strings.Cut(cmd.Use, " ")
+	if len(args) == 0 || !strings.HasPrefix(strings.TrimLeft(form, "[{"), "TYPE") {
+		return "", false
+	}
+	return args[0], true
+}
+
+var (
+	// strayEdit is an edit that lacks its flag. Taken for an ID, it would be sent to AWS and quoted with its value.
+	strayEdit = regexp.MustCompile(`^[A-Z][\w.\[\]*-]*=`)
+	// joinedValue is the value in an error about a flag, such as -set=Password=x.
+	joinedValue = regexp.MustCompile(`( in -\w+)[^\w].*`)
+)
+
+// checkArguments catches the slips that need no call to AWS.
+func checkArguments(cmd *cobra.Command, args []string) error {
+	if typeName, given := typeArgument(cmd, args); given && strings.Count(typeName, "::") != 2 {
+		return fmt.Errorf("%w %q: a type is written like AWS::SQS::Queue", registry.ErrUnknownType, typeName)
+	}
+	for i, arg := range args {
+		if cmd.Flags().Changed(flagSet) && strayEdit.MatchString(arg) && i > 1 {
+			return fmt.Errorf("argument %d looks like PATH=VALUE; each value to set needs a --set of its own", i+1)
+		}
+	}
+	return nil
+}
+
+// singleFile is a flag that names one file. Given twice, the first would be dropped unseen.
+type singleFile struct{ pflag.Value }
+
+func (f singleFile) Set(name string) error {
+	if f.String() != "" {
+		return errors.New("it takes one file, and has one already")
+	}
+	return f.Value.Set(name)
+}
+
+func refuseRepeats(root *cobra.Command, names ...string) {
+	for _, cmd := range root.Commands() {
+		for _, name := range names {
+			if flag := cmd.Flags().Lookup(name); flag != nil {
+				flag.Value = singleFile{flag.Value}
+			}
+		}
+	}
+}
