@@ -26,14 +26,21 @@ const shopTemplate = `{
 	}
 }`
 
-func TestOpenTofu(t *testing.T) {
+// newTofuWorkspace returns an initialised workspace with a copy of a configuration.
+func newTofuWorkspace(t *testing.T, configuration string) *workspace {
+	t.Helper()
 	w := newWorkspace(t, "tofu", sandbox.Options{})
 	mirror := fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", testenv.Plugins(t))
 	w.env = append(w.env, "TF_CLI_CONFIG_FILE="+w.write("tofurc", mirror))
-	w.write("main.tf", w.read("testdata/main.tf"))
+	w.write("main.tf", w.read(configuration))
+	w.run(0, "tofu", "init")
+	return w
+}
+
+func TestOpenTofu(t *testing.T) {
+	w := newTofuWorkspace(t, "testdata/main.tf")
 	w.write("template.json", shopTemplate)
 	apply := []string{"tofu", "apply", "-auto-approve", "-no-color"}
-	w.run(0, "tofu", "init")
 	w.run(0, apply...)
 
 	declared := w.parse(shopTemplate)

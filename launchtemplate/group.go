@@ -77,8 +77,10 @@ func (h *groupHandler) Plan(ctx context.Context, client *live.Client, state *liv
 	}
 	planned := d.finish()
 	planned.Procedure.Guards = versionGuards(model(state.Live), plan.Patch)
-	planned.Procedure.Recover = func(ctx context.Context, client *live.Client, failure *live.UpdateError) error {
-		return h.client.through(client).fallBack(ctx, plan, failure)
+	if changesOnlyReferences(plan) {
+		planned.Procedure.Recover = func(ctx context.Context, client *live.Client, failure *live.UpdateError) error {
+			return h.client.through(client).fallBack(ctx, plan, failure)
+		}
 	}
 	return planned, nil
 }
@@ -184,15 +186,18 @@ func (c *Client) move(ctx context.Context, resource live.Resource, template ec2.
 	return err
 }
 
-// fallBack answers the known faults of Cloud Control's group handler with Auto Scaling's
-// own update, if only references change. It returns any other failure as it is.
-func (c *Client) fallBack(ctx context.Context, plan *ccpatch.Plan, failure *live.UpdateError) error {
-	isKnown := func(fault string) bool { return strings.Contains(failure.Message, fault) }
-	isElsewhere := func(change ccpatch.Change) bool {
+func changesOnlyReferences(plan *ccpatch.Plan) bool {
+	return !slices.ContainsFunc(plan.Changes, func(change ccpatch.Change) bool {
 		path := document.ParsePointer(change.Path)
 		return !slices.ContainsFunc(referencePlaces, func(place document.Path) bool { return place.Covers(path) && len(path) > len(place) })
-	}
-	if failure.Resource.Type != GroupType || !slices.ContainsFunc(handlerFaults, isKnown) || slices.ContainsFunc(plan.Changes, isElsewhere) {
+	})
+}
+
+// fallBack answers the known faults of Cloud Control's group handler with Auto Scaling's
+// own update. It returns any other failure as it is.
+func (c *Client) fallBack(ctx context.Context, plan *ccpatch.Plan, failure *live.UpdateError) error {
+	isKnown := func(fault string) bool { return strings.Contains(failure.Message, fault) }
+	if failure.Resource.Type != GroupType || !slices.ContainsFunc(handlerFaults, isKnown) {
 		return failure
 	}
 	// The caller's own credentials must not stand in for the role that it named.

@@ -56,6 +56,11 @@ func (c *Client) repair(ctx context.Context, state *State, request ccpatch.Repai
 	readErr := c.Hydrate(ctx, state, needed)
 	request.Hydration = state.Hydration
 	if readErr == nil {
+		repaired, err := ccpatch.Repair(state.Schema, request)
+		if err != nil || !c.ResolveAliases(ctx, state, repaired.Unproven) {
+			return repaired, err
+		}
+		request.Hydration = state.Hydration
 		return ccpatch.Repair(state.Schema, request)
 	}
 	// After a failed read, what the patch leaves out may be set, whoever the caller is.

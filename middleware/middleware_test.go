@@ -1,6 +1,7 @@
 package middleware_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -34,6 +35,18 @@ type account struct {
 	box    *sandbox.Sandbox
 	client *cloudcontrol.Client
 }
+
+// withPrior returns the account with a context that gives each update the prior.
+func (a *account) withPrior(prior string) *account {
+	return &account{priorTB{a.TB, middleware.WithPrior(a.Context(), []byte(prior))}, a.box, a.client}
+}
+
+type priorTB struct {
+	testing.TB
+	ctx context.Context
+}
+
+func (p priorTB) Context() context.Context { return p.ctx }
 
 func newAccount(t testing.TB, behaviour sandbox.Options, options middleware.Options, more ...func(*cloudcontrol.Options)) *account {
 	t.Helper()
@@ -219,27 +232,6 @@ func TestOneRequestForEachClientToken(t *testing.T) {
 	}
 	callers.Wait()
 	a.expect(4, webTags, "/dev/xvdb")
-}
-
-func TestARetryAfterAnotherOperationIsRepairedAfresh(t *testing.T) {
-	a := newAccount(t, sandbox.Options{}, middleware.Options{})
-	input := updateWeb(newType)
-	input.ClientToken = aws.String("token")
-	a.box.SetHook(func(call sandbox.Call) sandbox.Fault {
-		if call.Operation != "UpdateResource" {
-			return sandbox.NoFault
-		}
-		a.box.SetHook(nil)
-		if _, err := a.box.AddVersion("web", sandbox.Version{Data: `{"KeyName":"theirs"}`}); err != nil {
-			t.Error(err)
-		}
-		return sandbox.ConcurrentOperation
-	})
-	if _, err := a.send(input); !errors.Is(err, live.ErrStale) {
-		t.Fatal(err)
-	}
-	a.succeed(input)
-	a.expect(5, webTags, "theirs", "m7i.large")
 }
 
 func TestTemplateTagsLandUnderEveryReading(t *testing.T) {

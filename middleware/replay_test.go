@@ -70,7 +70,7 @@ func TestReplaysEveryRecordedUpdate(t *testing.T) {
 
 		input := update(e.Request.TypeName, e.Request.Identifier)
 		input.PatchDocument = &e.Request.PatchDocument
-		a.succeed(input)
+		a.withPrior(created[e.Request.TypeName]).succeed(input)
 		a.holds(e, created[e.Request.TypeName])
 	}
 	if t.Logf("replayed %d updates", replayed); replayed == 0 {

@@ -2,6 +2,7 @@
 package child
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -10,7 +11,8 @@ import (
 
 // Run runs a command to its end, and returns its exit status as a shell would.
 // No signal ends this process meanwhile, so that it can serve the command while that winds down.
-func Run(cmd *exec.Cmd) (int, error) {
+// If the context's deadline passes, the command is asked to end. A cancelled context changes nothing.
+func Run(ctx context.Context, cmd *exec.Cmd) (int, error) {
 	signals := make(chan os.Signal, len(relayed))
 	for _, relay := range relayed {
 		// A signal that is ignored, as under nohup, stays so for the command.
@@ -25,8 +27,14 @@ func Run(cmd *exec.Cmd) (int, error) {
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
+	done := ctx.Done()
 	for {
 		select {
+		case <-done:
+			done = nil
+			if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+				terminate(cmd.Process)
+			}
 		case received := <-signals:
 			// Terraform takes a second interrupt as the order to quit without saving its state.
 			if !sentByTerminal(received) {

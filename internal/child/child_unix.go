@@ -43,3 +43,6 @@ func exitStatus(state *os.ProcessState) int {
 	}
 	return state.ExitCode()
 }
+
+// terminate asks a process to end. Terraform and Pulumi then save their state first.
+func terminate(process *os.Process) { _ = process.Signal(syscall.SIGTERM) }

@@ -14,3 +14,6 @@ func prepare(*exec.Cmd) {}
 func sentByTerminal(os.Signal) bool { return true }
 
 func exitStatus(state *os.ProcessState) int { return state.ExitCode() }
+
+// terminate kills a process, since Windows cannot ask a single one to end.
+func terminate(process *os.Process) { _ = process.Kill() }

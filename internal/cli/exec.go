@@ -7,20 +7,17 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"slices"
+	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/spf13/cobra"
 
-	"github.com/ccpatch/ccpatch"
-	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/all"
 	"github.com/ccpatch/ccpatch/internal/child"
+	"github.com/ccpatch/ccpatch/internal/priors"
 	"github.com/ccpatch/ccpatch/internal/proxy"
-	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/rewrite"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
@@ -31,20 +28,28 @@ func newExecCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "exec [flags] -- COMMAND [ARG...]",
 		Short: "Run an unmodified tool with its patches repaired",
-		Long: `Exec runs a command with AWS_ENDPOINT_URL_CLOUDCONTROL set to a proxy on a loopback port, which
-repairs each UpdateResource and reports it on standard error. Other Cloud Control calls pass unchanged.
+		Long: `Exec runs a tool such as Terraform, OpenTofu, Pulumi or the aws CLI, and repairs each Cloud Control
+update that the tool sends. It sets AWS_ENDPOINT_URL_CLOUDCONTROL to a proxy on a loopback port, and
+reports each repair on standard error. Other Cloud Control calls pass through unchanged.
+
+A patch such as "replace /Tags/0/Value" counts items in the tool's last declaration. For terraform apply,
+tofu apply and pulumi up, exec first asks the same program for its saved plan or its state, and keeps that
+in memory. For a wrapper such as Terragrunt or make, give that file with --state. Without it, exec
+refuses a patch that could change the wrong item or lose a setting.
 
 The command gets the credentials that cc-patch runs with, and the proxy serves only requests signed
-with them. Signals are passed on, and the command's exit status is that of cc-patch.
+with them. Signals are passed on, and cc-patch exits with the command's status.
 
 With --sandbox, the command gets dummy credentials and the example account for every AWS service.`,
 		Example: `  cc-patch exec -- tofu apply
+  cc-patch exec --state terraform.tfstate -- make deploy
   cc-patch exec --sandbox -- aws cloudcontrol update-resource --type-name AWS::EC2::LaunchTemplate --identifier lt-00000000000000001 \
     --patch-document '[{"op":"replace","path":"/LaunchTemplateData/InstanceType","value":"m7i.large"}]'`,
 		DisableFlagsInUseLine: true,
 	}
 	cmd.Flags().SetInterspersed(false)
-	cmd.Flags().BoolVar(&run.resendsWriteOnly, "resends-write-only", false, "the command sends every write-only value that it has; awscc and aws-native are known to")
+	cmd.Flags().BoolVar(&run.resendsWriteOnly, "resends-write-only", false, "the command sends every write-only value that it has with each update; this is assumed for awscc and aws-native")
+	cmd.Flags().StringVar(&run.stateFile, "state", "", "take the last declarations from this `FILE`: a Terraform state, a plan as show -json prints it, or a Pulumi stack export")
 	addAllowLoss(cmd, &run.allowLoss)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
@@ -53,8 +58,7 @@ With --sandbox, the command gets dummy credentials and the example account for e
 		case a.roleArn != "":
 			return errors.New("exec passes on the role that the command gives Cloud Control, so it takes no --role-arn")
 		}
-		// An interrupt is the command's to handle, and it needs the proxy until it has.
-		return run.run(context.WithoutCancel(cmd.Context()), args)
+		return run.run(cmd.Context(), args)
 	}
 	return cmd
 }
@@ -63,12 +67,15 @@ With --sandbox, the command gets dummy credentials and the example account for e
 type execution struct {
 	*app
 	allowLoss        []string
+	stateFile        string
 	resendsWriteOnly bool
 	// logging keeps the reports of concurrent updates apart.
 	logging sync.Mutex
 }
 
-func (e *execution) run(ctx context.Context, args []string) error {
+func (e *execution) run(interruptible context.Context, args []string) error {
+	// An interrupt is the command's to handle, and it needs the proxy until it has.
+	ctx := context.WithoutCancel(interruptible)
 	command := exec.CommandContext(ctx, args[0], args[1:]...)
 	if command.Err != nil {
 		return command.Err
@@ -81,7 +88,7 @@ func (e *execution) run(ctx context.Context, args []string) error {
 	if _, err := e.schemas(ctx); err != nil {
 		return err
 	}
-	server, err := proxy.Start(ctx, proxy.Options{
+	server, err := proxy.Start(interruptible, proxy.Options{
 		Config: cfg, NewRewriter: e.newRewriter(ctx), ResendsWriteOnly: e.resendsWriteOnly, Warn: e.warn,
 	})
 	if err != nil {
@@ -89,18 +96,27 @@ func (e *execution) run(ctx context.Context, args []string) error {
 	}
 	defer server.Close()
 	env := e.environment(cfg)
-	cleanUp, err := server.Attach(env, config.DefaultSharedConfigFilename())
+	cleanUp, err := server.Attach(env)
 	if err != nil {
 		return err
 	}
 	defer cleanUp()
-	if e.sandbox {
-		e.warn("the command sees the sandbox's example account, which ends with it; keep real state files away from it")
-	}
-	command.Env, command.Stdin, command.Stdout, command.Stderr = env.Settings(), e.files.Stdin, e.stdout, e.stderr
-	status, err := child.Run(command)
+	declarations, err := e.priors(interruptible, args, env)
 	if err != nil {
 		return err
+	}
+	server.UsePriors(declarations)
+	e.disableEndpointVariants(env, cfg, args[0])
+	if e.sandbox {
+		e.warn("The command sees the sandbox's example account, which ends when the command does. Do not use it with a real state file.")
+	}
+	command.Env, command.Stdin, command.Stdout, command.Stderr = env.Settings(), e.files.Stdin, e.stdout, e.stderr
+	status, err := child.Run(interruptible, command)
+	if err != nil {
+		return err
+	}
+	if err := server.Finish(interruptible); err != nil {
+		return fmt.Errorf("stopped waiting for an update that the command started, so its result was not checked: %w", err)
 	}
 	if server.Requests() == 0 {
 		e.warn("warning: no Cloud Control request came, so nothing was repaired. If the command made one, it bypassed the proxy: " +
@@ -110,6 +126,35 @@ func (e *execution) run(ctx context.Context, args []string) error {
 		return exitCode(status)
 	}
 	return nil
+}
+
+// priors returns the declarations that the command's patches will be made from, or nil if they cannot be had.
+func (e *execution) priors(ctx context.Context, args []string, env proxy.Environment) (*priors.Set, error) {
+	if e.stateFile != "" {
+		return priors.ReadFile(&e.files, e.stateFile)
+	}
+	set, err := priors.Ask(ctx, args, env.Settings())
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		e.warn(fmt.Sprintf("warning: the tool's plan or state could not be read: %v. "+
+			"Without it, a patch that could change the wrong item or lose a setting is refused. You can give it with --state FILE.", err))
+	}
+	return set, nil
+}
+
+// disableEndpointVariants lets a command that is built on the Go SDK call the proxy.
+func (e *execution) disableEndpointVariants(env proxy.Environment, cfg aws.Config, program string) {
+	// The aws CLI ignores those settings for a custom endpoint, and so can keep them for its other calls.
+	if strings.TrimSuffix(filepath.Base(program), ".exe") == "aws" {
+		return
+	}
+	if names := env.DisableEndpointVariants(cfg); len(names) > 0 {
+		e.warn(fmt.Sprintf("warning: %s endpoints are turned off in the command, because the Go SDK cannot use them together with the proxy. "+
+			"cc-patch still uses them for the Cloud Control calls that it passes on. The command's calls to other services use the standard endpoints, "+
+			"unless you name theirs in variables such as AWS_ENDPOINT_URL_STS.", strings.Join(names, " and ")))
+	}
 }
 
 // environment returns this process's variables, with what the flags say of AWS.
@@ -141,32 +186,8 @@ func (e *execution) newRewriter(ctx context.Context) func(aws.Config) (*rewrite.
 		}
 		schemas, err := regional.schemas(ctx)
 		client := live.New(cfg, schemas, all.New(cfg))
+		client.Progress = e.progress
 		launchtemplate.Register(client, cfg)
-		return &rewrite.Rewriter{Live: client, AllowLoss: e.allowLoss, Report: e.report}, err
+		return &rewrite.Rewriter{Live: client, AllowLoss: e.allowLoss, Review: e.report}, err
 	}
-}
-
-func (e *execution) warn(message string) {
-	e.logging.Lock()
-	defer e.logging.Unlock()
-	e.log.Lines(render.Yellow, "", "cc-patch: "+strings.TrimPrefix(message, "cc-patch "))
-}
-
-// report tells of one repair, with paths and no values.
-func (e *execution) report(resource live.Resource, repaired *ccpatch.Repaired) {
-	style, outcome := render.Green, fmt.Sprint("repaired to ", repaired.Patch)
-	switch {
-	case repaired.Stopped():
-		style, outcome = render.Red, "refused"
-	case repaired.Action == ccpatch.ActionNone:
-		outcome = "no change, so nothing is sent"
-	case slices.ContainsFunc(repaired.Findings, func(f ccpatch.Finding) bool { return f.Code == codes.TagsOnly }):
-		outcome = "tags written through EC2, so no version is made"
-	case repaired.Sound:
-		style, outcome = render.Faint, fmt.Sprint("sound, and sent as ", repaired.Patch)
-	}
-	e.logging.Lock()
-	defer e.logging.Unlock()
-	e.log.Line(style, "cc-patch: %s: %s", resource, outcome)
-	e.log.Findings(notable(repaired.Findings))
 }

@@ -50,7 +50,7 @@ func (env Environment) Settings() (settings []string) {
 
 // Attach changes a child's environment so that it calls the proxy and signs with the proxy's credentials.
 // Call the result once the child has ended.
-func (p *Proxy) Attach(env Environment, defaultConfigFile string) (cleanUp func(), err error) {
+func (p *Proxy) Attach(env Environment) (cleanUp func(), err error) {
 	if profile := cmp.Or(env["AWS_PROFILE"], env["AWS_DEFAULT_PROFILE"]); profile != "" {
 		env["AWS_PROFILE"] = profile
 	}
@@ -67,7 +67,7 @@ func (p *Proxy) Attach(env Environment, defaultConfigFile string) (cleanUp func(
 		return func() {}, nil
 	}
 	// Variables cannot be renewed, so the child asks the proxy. An SDK does that only if its profile has no credentials.
-	configFile := cmp.Or(env["AWS_CONFIG_FILE"], defaultConfigFile)
+	configFile := cmp.Or(env["AWS_CONFIG_FILE"], config.DefaultSharedConfigFilename())
 	credentialsFile := cmp.Or(env["AWS_SHARED_CREDENTIALS_FILE"], config.DefaultSharedCredentialsFilename())
 	copied, err := writeConfig(configFile, credentialsFile, cmp.Or(env["AWS_PROFILE"], "default"))
 	if err != nil {

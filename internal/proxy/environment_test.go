@@ -21,7 +21,7 @@ import (
 func TestAttachWithLastingCredentials(t *testing.T) {
 	r := newRig(t, sandbox.Options{})
 	env := ParseEnvironment([]string{"A=b=c", "AWS_SESSION_TOKEN=stale", "http_proxy=http://127.0.0.1:9", "NO_PROXY=internal"})
-	if _, err := r.Attach(env, ""); err != nil {
+	if _, err := r.Attach(env); err != nil {
 		t.Fatal(err)
 	}
 	want := "A=b=c AWS_ACCESS_KEY_ID=test AWS_ENDPOINT_URL_CLOUDCONTROL=" + r.URL() +
@@ -63,7 +63,7 @@ func TestAGoChildWithEndpointVariants(t *testing.T) {
 		t.Fatal("the SDK now takes a custom endpoint with FIPS, so the child can keep it")
 	}
 	env := ParseEnvironment(os.Environ())
-	if _, err := r.Attach(env, ""); err != nil {
+	if _, err := r.Attach(env); err != nil {
 		t.Fatal(err)
 	}
 	disabled := env.DisableEndpointVariants(own)
@@ -103,7 +103,7 @@ func TestAChildRenewsItsCredentials(t *testing.T) {
 	t.Setenv("AWS_PROFILE", "dev")
 	t.Setenv("AWS_CONFIG_FILE", settings)
 	env := ParseEnvironment(os.Environ())
-	cleanUp, err := r.Attach(env, "")
+	cleanUp, err := r.Attach(env)
 	if err != nil {
 		t.Fatal(err)
 	}

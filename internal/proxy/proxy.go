@@ -25,6 +25,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"github.com/ccpatch/ccpatch/internal/priors"
 	"github.com/ccpatch/ccpatch/internal/rewrite"
 )
 
@@ -33,6 +34,8 @@ const (
 	maxBody         = 4 << 20
 	targetPrefix    = "CloudApiService."
 	credentialsPath = "/credentials"
+	// finishGrace is how long Finish waits once its context has ended.
+	finishGrace = 3 * time.Second
 )
 
 var operations = []string{
@@ -48,8 +51,14 @@ type Options struct {
 	NewRewriter func(aws.Config) (*rewrite.Rewriter, error)
 	// ResendsWriteOnly takes every caller for one that sends all its write-only values, whatever its User-Agent.
 	ResendsWriteOnly bool
-	// Warn, if set, is told why a request was not served. No message holds a secret.
+	// Warn, if set, is told why a request was not served, or served without its prior. No message holds a secret.
 	Warn func(message string)
+}
+
+func (o *Options) warn(message string) {
+	if o.Warn != nil && message != "" {
+		o.Warn(message)
+	}
 }
 
 // Proxy is a running proxy.
@@ -62,6 +71,7 @@ type Proxy struct {
 	first            aws.Credentials
 	credentialsToken string
 	requests         atomic.Int64
+	priors           atomic.Pointer[priors.Set]
 
 	mu      sync.Mutex
 	regions map[string]*upstream
@@ -95,6 +105,35 @@ func (p *Proxy) URL() string { return "http://" + p.host }
 // Requests returns how many Cloud Control requests have come, served or not.
 func (p *Proxy) Requests() int64 { return p.requests.Load() }
 
+// UsePriors has the proxy read later patches against the declarations that they were made from.
+func (p *Proxy) UsePriors(set *priors.Set) { p.priors.Store(set) }
+
+// Finish stops taking requests, and waits for the updates that the proxy is making itself, or for ctx to end.
+func (p *Proxy) Finish(ctx context.Context) error {
+	finished := make(chan error, 1)
+	go func() {
+		err := p.server.Shutdown(context.WithoutCancel(ctx))
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		for _, region := range p.regions {
+			region.rewriter.Wait()
+		}
+		finished <- err
+	}()
+	select {
+	case err := <-finished:
+		return err
+	case <-ctx.Done():
+	}
+	// The context may have ended long ago, with the interrupt that ended the command.
+	select {
+	case err := <-finished:
+		return err
+	case <-time.After(finishGrace):
+		return ctx.Err()
+	}
+}
+
 // Close stops serving.
 func (p *Proxy) Close() error { return p.server.Close() }
 
@@ -113,10 +152,15 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	answer, err := p.serve(w, request)
 	if err != nil {
 		refused := asRefusal(err)
-		// A refused repair has been reported already.
-		if p.options.Warn != nil && !errors.As(err, new(*rewrite.RefusedError)) && request.Context().Err() == nil {
-			p.options.Warn(refused.message)
+		advice := adviceOn(err, refused)
+		if request.Context().Err() == nil {
+			// The findings of a refused repair have been reported already.
+			if !errors.As(err, new(*rewrite.RefusedError)) {
+				p.options.warn(refused.message)
+			}
+			p.options.warn(advice)
 		}
+		refused.message = strings.TrimSpace(refused.message + "\n" + advice)
 		answer = refused.reply()
 	}
 	maps.Copy(w.Header(), answer.header)
@@ -155,8 +199,9 @@ func (p *Proxy) serve(w http.ResponseWriter, request *http.Request) (*reply, err
 	if err != nil {
 		return nil, err
 	}
-	resends := p.options.ResendsWriteOnly || rewrite.ResendsWriteOnly(request.UserAgent())
-	return region.serve(request.Context(), &call{caller: who, operation: operation, header: request.Header, body: body, resendsWriteOnly: resends})
+	return region.serve(request.Context(), &call{
+		caller: who, operation: operation, header: request.Header, body: body, tool: rewrite.ToolOf(request.UserAgent()), priors: p.priors.Load(),
+	})
 }
 
 func readBody(w http.ResponseWriter, request *http.Request) ([]byte, error) {

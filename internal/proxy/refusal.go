@@ -12,6 +12,7 @@ import (
 	"github.com/aws/smithy-go"
 
 	"github.com/ccpatch/ccpatch/hydrators"
+	"github.com/ccpatch/ccpatch/internal/rewrite"
 )
 
 // refusal is an error of the proxy's own, in Cloud Control's shape.
@@ -28,6 +29,26 @@ func refuse(status int, code, format string, args ...any) error {
 
 func deny(format string, args ...any) error {
 	return refuse(http.StatusForbidden, "AccessDeniedException", format, args...)
+}
+
+// unsentError says that a tool's update was not sent.
+type unsentError struct {
+	tool  rewrite.Tool
+	cause error
+}
+
+func (e *unsentError) Error() string { return e.cause.Error() }
+
+func (e *unsentError) Unwrap() error { return e.cause }
+
+// adviceOn says what an error does to the state of the tool that gets it, unless the tool will just try again.
+func adviceOn(err error, refused *refusal) string {
+	var unsent *unsentError
+	_, isThrottled := retry.DefaultThrottleErrorCodes[refused.code]
+	if !errors.As(err, &unsent) || isThrottled || refused.status >= http.StatusInternalServerError {
+		return ""
+	}
+	return unsent.tool.AfterFailure()
 }
 
 // notFound matches the words that make Terraform take a resource for deleted.

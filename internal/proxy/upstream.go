@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -13,8 +14,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/priors"
 	"github.com/ccpatch/ccpatch/internal/rewrite"
 )
+
+// patience is how long an update may keep its caller waiting. The aws CLI gives a request up after a minute.
+const patience = 30 * time.Second
 
 // passedHeaders are those of a caller's that go on to AWS.
 var passedHeaders = []string{"Content-Type", "X-Amz-Target", "User-Agent", "Amz-Sdk-Invocation-Id", "Amz-Sdk-Request", "X-Amzn-Trace-Id"}
@@ -25,6 +30,7 @@ type upstream struct {
 	client   cloudcontrol.HTTPClient
 	signer   *v4.Signer
 	rewriter *rewrite.Rewriter
+	options  *Options
 }
 
 // call is a request whose signature has been verified.
@@ -34,7 +40,9 @@ type call struct {
 	header    http.Header
 	body      []byte
 
-	resendsWriteOnly bool
+	tool rewrite.Tool
+	// priors is nil if the declarations behind the caller's patches are not known.
+	priors *priors.Set
 }
 
 // upstream returns the way to the endpoint that the SDK would use for a region.
@@ -59,7 +67,14 @@ func (p *Proxy) upstream(ctx context.Context, region string) (*upstream, error) 
 	if err != nil {
 		return nil, err
 	}
-	p.regions[region] = &upstream{url: strings.TrimSuffix(endpoint.URI.String(), "/") + "/", client: client.HTTPClient, signer: v4.NewSigner(), rewriter: rewriter}
+	rewriter.Patience = cmp.Or(rewriter.Patience, patience)
+	rewriter.Failed = func(update rewrite.Update, err error) {
+		p.options.warn(err.Error())
+		p.options.warn(update.Tool.AfterFailure())
+	}
+	p.regions[region] = &upstream{
+		url: strings.TrimSuffix(endpoint.URI.String(), "/") + "/", client: client.HTTPClient, signer: v4.NewSigner(), rewriter: rewriter, options: &p.options,
+	}
 	return p.regions[region], nil
 }
 

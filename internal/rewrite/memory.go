@@ -71,7 +71,8 @@ func (m *memory) get(key string) *Decision {
 func (m *memory) put(key string, decision *Decision) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.remove(m.entries[key]); m.entries == nil {
+	m.remove(m.entries[key])
+	if m.entries == nil {
 		m.entries = map[string]*list.Element{}
 	}
 	m.entries[key] = m.order.PushBack(entry{key, decision})

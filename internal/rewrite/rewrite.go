@@ -4,14 +4,13 @@ package rewrite
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol/types"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/smithy-go"
 
 	"github.com/ccpatch/ccpatch"
@@ -19,41 +18,54 @@ import (
 	"github.com/ccpatch/ccpatch/live"
 )
 
-// localPrefix starts the token of a request that never reached Cloud Control.
-const localPrefix = "cc-patch-"
-
 // Rewriter rewrites the updates of one account and region. It is safe for concurrent use once its fields are set.
 type Rewriter struct {
 	Live      *live.Client
 	AllowLoss []string
-	// Report, if set, is called once for each update, refused or not, before it is sent.
-	Report func(live.Resource, *ccpatch.Repaired)
+	// Review, if set, is called with each repair before anything is written, even one that is refused.
+	// An error from it refuses the update.
+	Review func(context.Context, *live.Planned) error
+	// Failed, if set, is told of each update that the rewriter started itself and that then failed.
+	Failed func(Update, error)
+	// Patience is how long Rewrite waits for an update that it makes itself. After that, it answers that
+	// the update is in progress and lets it go on. With zero, it waits until the update ends.
+	Patience time.Duration
 
-	// decisions are by client token and request, and started by request token.
-	decisions, started memory
+	// decisions are by client token and request, and answered by request token.
+	decisions, answered memory
+	running             sync.WaitGroup
 }
 
 // Update is an UpdateResource call as its caller made it.
 type Update struct {
 	live.Resource
-	ClientToken, Patch string
-	ResendsWriteOnly   bool
+	ClientToken string
+	Tool        Tool
+	// Request holds the patch and what is known of its author. The rewriter fills in the rest.
+	Request ccpatch.RepairRequest
 }
 
 // key is the same for a retry. Another request under the same token is left for Cloud Control to refuse.
 func (u *Update) key() string {
-	return store.Key(u.ClientToken, u.Type, u.Identifier, u.TypeVersionID, u.RoleArn, u.Patch)
+	return store.Key(u.ClientToken, u.Type, u.Identifier, u.TypeVersionID, u.RoleArn, u.Request.Patch)
 }
 
 // Decision says what to do with an update.
 type Decision struct {
-	// Patch is the PatchDocument to send. If it is empty, the update is done and Answer is the reply.
+	// Patch is the PatchDocument to send. If it is empty, the rewriter has taken the update over, and Answer is the reply.
 	Patch string
+	// Warnings are the findings that the caller's user should see.
+	Warnings []ccpatch.Finding
 
-	key, requestToken string
-	resource          live.Resource
-	// failure is set if the update was made here, and failed.
-	failure *live.UpdateError
+	key      string
+	resource live.Resource
+	// mayHaveStarted says that Cloud Control may have taken the patch, so that every retry must repeat it.
+	mayHaveStarted atomic.Bool
+
+	requestToken string
+	// ended is closed once result is set.
+	ended  chan struct{}
+	result result
 }
 
 // RefusedError says that a patch was not sent, since no repair of it is safe. Nothing has changed.
@@ -83,6 +95,9 @@ func (e *RefusedError) ErrorMessage() string {
 // Rewrite decides what to send for an update. A retry gets the same decision, with no call:
 // repairing it afresh after the first attempt took effect would give another request under the same token.
 func (r *Rewriter) Rewrite(ctx context.Context, update Update) (*Decision, error) {
+	update.Request.AllowLoss = r.AllowLoss
+	update.Request.ResendsWriteOnly = update.Request.ResendsWriteOnly || update.Tool.ResendsWriteOnly()
+	update.Request.IndexesDeclared = update.Request.IndexesDeclared || update.Tool.IndexesDeclared()
 	if update.ClientToken == "" {
 		return r.decide(ctx, &update)
 	}
@@ -90,85 +105,65 @@ func (r *Rewriter) Rewrite(ctx context.Context, update Update) (*Decision, error
 }
 
 func (r *Rewriter) decide(ctx context.Context, update *Update) (*Decision, error) {
-	request := ccpatch.RepairRequest{Patch: update.Patch, ResendsWriteOnly: update.ResendsWriteOnly, AllowLoss: r.AllowLoss}
-	planned, err := r.Live.Repair(ctx, update.Resource, request)
+	planned, err := r.repair(ctx, update)
 	if err != nil {
-		return nil, fmt.Errorf("cc-patch did not send the update: %w", err)
+		return nil, err
 	}
-	if r.Report != nil {
-		r.Report(update.Resource, planned.Repaired)
-	}
-	decision := &Decision{key: update.key(), resource: update.Resource}
-	switch {
-	case planned.Stopped():
-		return nil, refusal(update.Resource, planned.Findings)
-	case len(planned.Steps) > 0:
-		if decision.failure, err = r.apply(ctx, planned); err != nil {
-			return nil, err
-		}
-	case len(planned.Patch) > 0:
+	decision := &Decision{Warnings: Warnings(planned.Findings), key: update.key(), resource: update.Resource}
+	isGuarded := len(planned.Procedure.Guards) > 0 || planned.Procedure.Recover != nil
+	if len(planned.Patch) > 0 && len(planned.Steps) == 0 && !isGuarded {
 		decision.Patch = planned.Patch.Document()
 		return decision, nil
 	}
-	decision.requestToken = localPrefix + rand.Text()
-	r.started.put(decision.requestToken, decision)
-	return decision, nil
+	return decision, r.takeOver(ctx, update, planned, decision)
 }
 
-// apply carries out a plan that takes more than its patch. What Cloud Control would report
-// as a failed request is the failure, and what it would refuse at once is the error.
-func (r *Rewriter) apply(ctx context.Context, planned *live.Planned) (failure *live.UpdateError, err error) {
-	_, err = r.Live.Apply(ctx, planned)
-	switch {
-	case errors.As(err, new(*live.NotAppliedError)):
-		return &live.UpdateError{Code: string(types.HandlerErrorCodeNotStabilized), Message: "cc-patch: " + err.Error()}, nil
-	case errors.As(err, &failure) && failure.RequestToken != "":
-		return failure, nil
-	case failure != nil:
-		return nil, &smithy.GenericAPIError{Code: failure.Code, Message: failure.Message}
+// repair returns a plan that may be applied, or the reason why there is none.
+func (r *Rewriter) repair(ctx context.Context, update *Update) (*live.Planned, error) {
+	planned, err := r.Live.Repair(ctx, update.Resource, update.Request)
+	if err != nil {
+		return nil, fmt.Errorf("cc-patch did not send the update: %w", err)
 	}
-	return nil, err
+	var objection error
+	if r.Review != nil {
+		objection = r.Review(ctx, planned)
+	}
+	if planned.Stopped() {
+		refused := &RefusedError{Resource: update.Resource}
+		for _, finding := range planned.Findings {
+			if finding.Severity == ccpatch.SeverityError {
+				refused.Findings = append(refused.Findings, finding)
+			}
+		}
+		return nil, refused
+	}
+	if objection != nil {
+		return nil, fmt.Errorf("cc-patch did not send the update of %s: %w", update.Resource, objection)
+	}
+	return planned, nil
 }
 
-func refusal(resource live.Resource, findings []ccpatch.Finding) error {
-	refused := &RefusedError{Resource: resource}
+// Warnings returns the findings that a user should see although the update goes ahead.
+func Warnings(findings []ccpatch.Finding) (warnings []ccpatch.Finding) {
 	for _, finding := range findings {
-		if finding.Severity == ccpatch.SeverityError {
-			refused.Findings = append(refused.Findings, finding)
+		if finding.Severity == ccpatch.SeverityWarning {
+			warnings = append(warnings, finding)
 		}
 	}
-	return refused
+	return warnings
 }
 
-// Answer returns the reply to an update that is not to be sent on.
-func (d *Decision) Answer() *types.ProgressEvent {
-	event := &types.ProgressEvent{
-		RequestToken: aws.String(d.requestToken), Operation: types.OperationUpdate, OperationStatus: types.OperationStatusSuccess, EventTime: aws.Time(time.Now()),
+// Attempted notes how attempts to send the decision's patch ended: each with Cloud Control's error code,
+// or with "" for any other end. If every attempt so far was turned away for the time being, the
+// next is repaired afresh, since the resource may change before it comes.
+func (r *Rewriter) Attempted(decision *Decision, errorCodes ...string) {
+	for _, code := range errorCodes {
+		_, isThrottled := retry.DefaultThrottleErrorCodes[code]
+		if !isThrottled && code != "ConcurrentOperationException" {
+			decision.mayHaveStarted.Store(true)
+		}
 	}
-	if d.resource.Type != "" {
-		event.TypeName, event.Identifier = aws.String(d.resource.Type), aws.String(d.resource.Identifier)
-	}
-	if d.failure != nil {
-		event.OperationStatus, event.ErrorCode, event.StatusMessage = types.OperationStatusFailed, types.HandlerErrorCode(d.failure.Code), &d.failure.Message
-	}
-	return event
-}
-
-// LocalStatus answers a poll for an update that needed no call, even one of an earlier run. For any other it returns nil.
-func (r *Rewriter) LocalStatus(requestToken string) *types.ProgressEvent {
-	if !strings.HasPrefix(requestToken, localPrefix) {
-		return nil
-	}
-	if decision := r.started.get(requestToken); decision != nil {
-		return decision.Answer()
-	}
-	return (&Decision{requestToken: requestToken}).Answer()
-}
-
-// Rejected notes Cloud Control's error for a rewritten update. If another operation held
-// the resource, the patch is out of date and was not taken, so a retry is repaired afresh.
-func (r *Rewriter) Rejected(decision *Decision, errorCode string) {
-	if errorCode == "ConcurrentOperationException" {
+	if len(errorCodes) > 0 && !decision.mayHaveStarted.Load() {
 		r.decisions.forget(decision.key)
 	}
 }
