@@ -47,6 +47,9 @@ func (s *State) Unread() ([]string, error) {
 }
 
 // Read gets a resource and its schema, at the same time. It makes no further call to hydrate.
+//
+// A resource may be given by its ARN or its name where Cloud Control wants something else, such as a queue's URL.
+// The state then has the real identifier. If no resource has that ARN or name, the error wraps [ErrNotIdentifier].
 func (c *Client) Read(ctx context.Context, resource Resource) (*State, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -63,6 +66,9 @@ func (c *Client) Read(ctx context.Context, resource Resource) (*State, error) {
 	// An unknown type fails both, and the schema's error says so better.
 	if err := <-schemaErr; err != nil {
 		return nil, err
+	}
+	if err != nil {
+		state, err = c.identify(ctx, resource, schema, err)
 	}
 	if err != nil {
 		return nil, err

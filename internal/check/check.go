@@ -120,7 +120,7 @@ func (v *review) fail(err string) {
 // sentence ends text with a full stop.
 func sentence(text string) string { return strings.TrimSuffix(text, ".") + "." }
 
-// list names the first few of many.
+// list names the first few of many. A finding has room for more of them than a heading has.
 func list(names []string) string {
 	const most = 12
 	names = slices.Compact(slices.Clone(names))

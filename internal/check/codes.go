@@ -17,6 +17,7 @@ func Rules() []Rule {
 		{codes.SentAgain, "The provider sends an unchanged write-only value again, and the service acts on it"},
 		{codes.ExecRefuses, "cc-patch exec would refuse the update"},
 		{codes.Forbidden, "The service cannot take a value"},
+		{codes.BrokenTemplate, "No instance could be launched from the template"},
 		{codes.ImportWipes, "The update after an import drops values that the plan does not show"},
 		{codes.GroupLags, "A group is left one launch template version behind"},
 		{codes.ForeignVersion, "A group is moved to a version made outside the configuration"},

@@ -85,7 +85,7 @@ func TestPatches(t *testing.T) {
 	data := func(members string) string { return `{"LaunchTemplateData":{` + members + `}}` }
 	runScenarios(t, map[string]scenario{
 		"inside a write-only value": {
-			plan: []entry{generic(templateType, read, data(`"UserData":"SENTINEL1"`), data(`"UserData":"SENTINEL2"`))},
+			plan: []entry{generic(templateType, read, data(`"UserData":"SENTINELAAAA"`), data(`"UserData":"SENTINELBBBB"`))},
 			want: []string{"error patch-fails" + address + " /LaunchTemplateData/UserData"}, says: "noSuchPath",
 		},
 		"required value left out": {
@@ -118,6 +118,14 @@ func TestPatches(t *testing.T) {
 				e.after, e.more = fmt.Sprintf(`{"schema":%q,%s`, own, e.after[1:]), `"after_sensitive":{"desired_state":true}`
 			})},
 			want: []string{"error patch-fails" + address + " /Secrets", "error patch-fails" + address + " /Secrets"},
+		},
+		"user data that is not base64": {
+			plan: []entry{template(1, micro, `{"image_id":"ami-1","instance_type":"t3.micro","user_data":"#!SENTINEL"}`)},
+			want: []string{"error broken-template " + templateAddress + " /launch_template_data/user_data"},
+		},
+		"and in a new template": {
+			plan: []entry{{address: templateAddress, actions: created, after: `{"launch_template_data":{"user_data":"#!SENTINEL"}}`}},
+			want: []string{"error broken-template " + templateAddress + " /launch_template_data/user_data"},
 		},
 		"no schema": {plan: []entry{{address: "awscc_sns_topic.a", actions: created, after: `{}`}}, says: "no schema"},
 		"awscc, create-only": {

@@ -40,12 +40,22 @@ func (r *resource) checkCreation(ctx context.Context) {
 		r.cannotPlan(err)
 		return
 	}
+	r.reportBrokenTemplate(planned.Findings)
 	for _, finding := range r.errorsAmong(planned.Findings) {
 		switch {
 		case slices.Contains(forbiddenCodes, finding.Code):
 			r.reportAs(codes.Forbidden, finding)
 		case finding.Code == codes.Invalid:
 			r.reportAs(codes.PatchFails, finding)
+		}
+	}
+}
+
+// reportBrokenTemplate passes on the faults of a launch template's data, of which some are only warnings.
+func (r *resource) reportBrokenTemplate(findings []ccpatch.Finding) {
+	for _, finding := range findings {
+		if finding.Code == codes.BrokenTemplate && !r.mayNotHold(finding) {
+			r.reportAs(finding.Code, finding)
 		}
 	}
 }
@@ -100,6 +110,7 @@ func (r *resource) checkUpdate() {
 	for _, obstacle := range obstacles {
 		r.reportObstacle(obstacle, refused)
 	}
+	r.reportBrokenTemplate(r.repaired.Findings)
 	r.checkOrder()
 }
 
@@ -145,6 +156,7 @@ func (r *resource) reportFault(fault ccpatch.Finding, fix string) {
 func (r *resource) reportObstacle(obstacle ccpatch.Finding, refused []document.Path) {
 	path := document.ParsePointer(obstacle.Path)
 	switch {
+	case obstacle.Code == codes.BrokenTemplate:
 	case slices.Contains(forbiddenCodes, obstacle.Code):
 		r.reportAs(codes.Forbidden, obstacle)
 	case slices.Contains(failingCodes, obstacle.Code):

@@ -15,6 +15,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/input"
 	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/textfile"
+	"github.com/ccpatch/ccpatch/internal/words"
 )
 
 const formatSARIF = "sarif"
@@ -93,7 +94,7 @@ func (a *app) printReport(report *check.Report, name string, output *format) (er
 		describeReport(a.out, report)
 	}
 	for _, failure := range report.Failures {
-		a.log.Lines(render.Red, "", "cc-patch: "+failure)
+		a.log.Line(render.Red, "cc-patch: %s", failure)
 	}
 	if len(report.Failures) > 0 {
 		a.log.Line(render.Plain, "What could not be read was checked from the plan alone, as --offline does.")
@@ -134,7 +135,7 @@ func describeReport(p *render.Printer, report *check.Report) {
 	}
 	last = ""
 	for _, gap := range gaps {
-		if heading := firstFew(addresses[gap]); heading != last {
+		if heading := words.Some(addresses[gap]); heading != last {
 			p.Line(render.Bold, "%s", heading)
 			last = heading
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/input"
 	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/textfile"
+	"github.com/ccpatch/ccpatch/internal/words"
 )
 
 func newDriftCommand(a *app) *cobra.Command {
@@ -88,7 +89,7 @@ func (a *app) readOneDeclared(ctx context.Context, typeName, identifier, name st
 	}
 	model, err := a.files.Model(name, s)
 	return &dialect.State{Resources: []dialect.Resource{{
-		Type: typeName, Identifier: identifier, Place: dialect.PlaceOf("", identifier),
+		Type: typeName, Identifier: identifier, Typed: true, Place: dialect.PlaceOf("", identifier),
 		Model: func(*ccpatch.Schema) (dialect.Model, error) {
 			values, err := document.Parse(model)
 			return dialect.Model{Values: values}, err
@@ -140,7 +141,7 @@ func (a *app) drift(ctx context.Context, states []*dialect.State, concurrency in
 				text.result(result)
 			}
 		}
-		a.log.Line(render.Faint, "Still waiting for AWS to answer about %s.", firstFew(awaited))
+		a.log.Line(render.Faint, "Still waiting for AWS to answer about %s.", words.Some(awaited))
 	}
 	report := newDriftReport(checker.Check(ctx, states...), states)
 	if output.name == formatText {

@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/drift"
 	"github.com/ccpatch/ccpatch/internal/render"
+	"github.com/ccpatch/ccpatch/internal/words"
 )
 
 // driftReport is what drift prints.
@@ -53,7 +53,7 @@ func (p driftPrinter) report(report *driftReport) {
 	p.Line(render.Bold, "%d in sync, %d drifted, %d deleted, %d not fully checked, %d failed",
 		count[drift.InSync], count[drift.Drifted], count[drift.Deleted], count[drift.NotChecked], count[drift.Failed])
 	if len(unfinished) > 0 {
-		p.Line(render.Red, "The command ended before it had checked %s.", firstFew(unfinished))
+		p.Line(render.Red, "The command ended before it had checked %s.", words.Some(unfinished))
 	}
 	if report.Skipped > 0 {
 		p.Line(render.Plain, "Resources of other providers, which were not checked: %d", report.Skipped)
@@ -86,17 +86,8 @@ func (p driftPrinter) result(result *drift.Result) {
 	for _, gap := range result.Gaps {
 		p.Line(render.Yellow, "  not checked: %s", strings.TrimPrefix(render.Dotted(gap.Path)+": "+gap.Reason, ": "))
 	}
-	if result.Error != "" {
-		p.Lines(render.Red, "  error: ", result.Error)
+	if result.Err != nil {
+		p.Error(render.Red, "  error: ", result.Err)
 	}
 	p.Line(render.Plain, "")
-}
-
-// firstFew lists a few of the names, and counts the rest.
-func firstFew(names []string) string {
-	const shown = 3
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 }

@@ -25,6 +25,8 @@ type Resource struct {
 	Name                            string
 	Type, TypeVersionID, Identifier string
 	Place                           Place
+	// Typed says that a person wrote the identifier, so it may be an ARN or a name instead. A tool records the real one.
+	Typed bool
 	// Model returns the declaration. Its names mean nothing without the schema.
 	Model func(*ccpatch.Schema) (Model, error)
 	// Err says why the record cannot be used. Only Name is then certain to be set.

@@ -44,6 +44,8 @@ type Result struct {
 	Gaps        []Gap        `json:"notChecked"`
 	Error       string       `json:"error,omitempty"`
 
+	// Err is the error that Error describes.
+	Err error `json:"-"`
 	// State is the resource, if it was read.
 	State *live.State `json:"-"`
 	// Unfinished says that the resource failed only because the context ended first.
@@ -96,7 +98,7 @@ func (r *run) result(ctx context.Context, t task) Result {
 	result := Result{Name: t.Name, Type: t.Type, Identifier: t.Identifier, Differences: []Difference{}, Gaps: []Gap{}}
 	err := r.check(ctx, t, &result)
 	if err != nil {
-		result.Error = err.Error()
+		result.Error, result.Err = err.Error(), err
 	}
 	switch {
 	case result.Status == Deleted:
@@ -136,7 +138,8 @@ func (r *run) check(ctx context.Context, t task, result *Result) error {
 		return err
 	}
 	state, err := r.read(ctx, t.Resource)
-	if errors.Is(err, live.ErrNoResource) {
+	mayExist := t.Typed && errors.Is(err, live.ErrNotIdentifier)
+	if errors.Is(err, live.ErrNoResource) && !mayExist {
 		return r.explainMissing(t, result)
 	}
 	if err != nil {

@@ -16,8 +16,8 @@ import (
 	"github.com/ccpatch/ccpatch/internal/terraform"
 )
 
-var errNotDeclarations = errors.New(`is no Terraform state, Pulumi export or list of {"type", "identifier", "desired"}; ` +
-	"for the properties of one resource, run `cc-patch drift TYPE ID --desired FILE`")
+var errNotDeclarations = errors.New(`is not a Terraform state, a Pulumi export or a list of {"type", "identifier", "desired"}. ` +
+	"For the properties of one resource, run `cc-patch drift TYPE ID --desired FILE`")
 
 // Parse reads a Terraform state, a Pulumi export, or declarations in JSON Lines, JSON or YAML, whichever text is.
 // A declaration that is malformed is kept, so that it fails by itself when it is checked.
@@ -62,7 +62,8 @@ type declarations struct {
 func (d *declarations) addLines(text string) {
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; strings.TrimSpace(line) != "" {
+		number++
+		if strings.TrimSpace(line) != "" {
 			item, err := document.ParseString(line)
 			d.add(fmt.Sprintf("%s, line %d", d.name, number), item, err)
 		}
@@ -71,9 +72,13 @@ func (d *declarations) addLines(text string) {
 
 func (d *declarations) add(name string, item document.Value, err error) {
 	desired := item.Get("desired")
-	resource := dialect.Resource{Name: name, Type: item.Get("type").Text(), Identifier: item.Get("identifier").Text(), Err: err}
-	d.recognised = d.recognised || resource.Type != "" && (desired.Exists() || resource.Identifier != "")
-	if err == nil && (resource.Type == "" || resource.Identifier == "" || !desired.IsSet()) {
+	resource := dialect.Resource{Name: name, Type: item.Get("type").Text(), Identifier: item.Get("identifier").Text(), Typed: true, Err: err}
+	hasMore := desired.Exists() || resource.Identifier != ""
+	if resource.Type != "" && hasMore {
+		d.recognised = true
+	}
+	isWhole := resource.Type != "" && resource.Identifier != "" && desired.IsSet()
+	if err == nil && !isWhole {
 		resource.Err = errors.New(`a declaration needs "type", "identifier" and "desired"`)
 	}
 	resource.Place = dialect.PlaceOf("", resource.Identifier)
