@@ -97,7 +97,8 @@ func updatesOf(entries []*clientlog.Entry, resource live.Resource) []*clientlog.
 func (a *app) takeRequest(given *evidence, update *clientlog.Entry, named live.Resource, request *ccpatch.RepairRequest) live.Resource {
 	a.region = cmp.Or(a.region, update.Region(), given.region)
 	request.Patch = update.PatchDocument
-	request.ResendsWriteOnly = request.ResendsWriteOnly || rewrite.ResendsWriteOnly(update.Record)
+	tool := rewrite.ToolOf(update.Record)
+	request.ResendsWriteOnly, request.IndexesDeclared = request.ResendsWriteOnly || tool.ResendsWriteOnly(), tool.IndexesDeclared()
 	return live.Resource{
 		Type: cmp.Or(update.TypeName, named.Type), Identifier: cmp.Or(update.Identifier, named.Identifier),
 		RoleArn: update.RoleArn, TypeVersionID: update.TypeVersionID,
