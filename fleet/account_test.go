@@ -1,0 +1,157 @@
+package fleet_test
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+	"github.com/tidwall/gjson"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/fleet"
+	"github.com/ccpatch/ccpatch/hydrators/all"
+	"github.com/ccpatch/ccpatch/launchtemplate"
+	"github.com/ccpatch/ccpatch/live"
+	"github.com/ccpatch/ccpatch/registry"
+	"github.com/ccpatch/ccpatch/sandbox"
+)
+
+const (
+	oldImage, newImage, otherImage = "ami-000000000000000a1", "ami-000000000000000b2", "ami-000000000000000c3"
+	imagePath                      = "LaunchTemplateData.ImageId"
+	queueType                      = "AWS::SQS::Queue"
+	// sentinel is a secret: "SENTINEL" in base64, as user data is written.
+	sentinel = "U0VOVElORUw="
+)
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// schemas is shared by all tests, as a warm cache would be.
+var schemas = registry.New(must(sandbox.New(sandbox.Options{})).Config(), registry.Options{})
+
+// account is an empty sandbox, with a client that never waits.
+type account struct {
+	*sandbox.Sandbox
+	*fleet.Client
+	templates *launchtemplate.Client
+}
+
+func newAccount(options sandbox.Options, journalDir string) *account {
+	box := must(sandbox.New(options))
+	client := live.New(box.Config(), schemas, all.New(box.Config()))
+	client.Sleep = func(ctx context.Context, _ time.Duration) error { return ctx.Err() }
+	templates := launchtemplate.Register(client, box.Config())
+	templates.JournalDir = journalDir
+	return &account{box, fleet.New(client, templates), templates}
+}
+
+func version(image string) sandbox.Version {
+	return sandbox.Version{Data: fmt.Sprintf(`{"ImageId": %q, "InstanceType": "t3.micro", "UserData": %q}`, image, sentinel)}
+}
+
+func (a *account) addTemplate(name string, images ...string) {
+	template := sandbox.Template{Name: name, Tags: map[string]string{"env": "prod"}}
+	for _, image := range images {
+		template.Versions = append(template.Versions, version(image))
+	}
+	must(a.AddTemplate(template))
+}
+
+// addGroup adds a group on references such as "web:3". With several, it is a mixed-instances group.
+func (a *account) addGroup(name string, references ...string) {
+	var specs []*types.LaunchTemplateSpecification
+	for _, reference := range references {
+		template, number, _ := strings.Cut(reference, ":")
+		specs = append(specs, &types.LaunchTemplateSpecification{LaunchTemplateName: &template, Version: &number})
+	}
+	group := &autoscaling.CreateAutoScalingGroupInput{
+		AutoScalingGroupName: &name, MinSize: aws.Int32(0), MaxSize: aws.Int32(4), DesiredCapacity: aws.Int32(2),
+		AvailabilityZones: []string{"us-east-1a"}, LaunchTemplate: specs[0],
+	}
+	if len(specs) > 1 {
+		mixed := &types.LaunchTemplate{LaunchTemplateSpecification: specs[0]}
+		for i, spec := range specs[1:] {
+			mixed.Overrides = append(mixed.Overrides, types.LaunchTemplateOverrides{InstanceType: aws.String([]string{"m6i.large", "m6a.large"}[i]), LaunchTemplateSpecification: spec})
+		}
+		group.LaunchTemplate, group.MixedInstancesPolicy = nil, &types.MixedInstancesPolicy{LaunchTemplate: mixed}
+	}
+	check(a.AddGroup(group))
+}
+
+// addApps adds n templates on the old image, app-00 and up, each with a group of the same name.
+func (a *account) addApps(n int) {
+	for i := range n {
+		name := fmt.Sprintf("app-%02d", i)
+		a.addTemplate(name, oldImage)
+		a.addGroup(name, name+":1")
+	}
+}
+
+// images returns the image of each version that a group refers to, read from the sandbox itself.
+func (a *account) images(group string) (images []string) {
+	model := gjson.Parse(must(a.Model(sandbox.GroupType, group)))
+	mixed := model.Get("MixedInstancesPolicy.LaunchTemplate")
+	for _, spec := range append(mixed.Get("Overrides.#.LaunchTemplateSpecification").Array(), model.Get("LaunchTemplate"), mixed.Get("LaunchTemplateSpecification")) {
+		if !spec.Exists() {
+			continue
+		}
+		template := must(a.Template(spec.Get("LaunchTemplateId").String()))
+		aliases := map[string]int64{launchtemplate.Latest: int64(len(template.Versions)), launchtemplate.Default: template.Default}
+		number, isAlias := aliases[spec.Get("Version").String()]
+		if !isAlias {
+			number = must(strconv.ParseInt(spec.Get("Version").String(), 10, 64))
+		}
+		images = append(images, gjson.Get(template.Versions[number-1].Data, "ImageId").String())
+	}
+	return images
+}
+
+func where(typeName string, conditions ...string) fleet.Selection {
+	selection := fleet.Selection{Type: typeName}
+	for _, condition := range conditions {
+		selection.Where = append(selection.Where, must(ccpatch.ParseCondition(condition)))
+	}
+	return selection
+}
+
+func set(path, value string) ccpatch.Request {
+	return ccpatch.Request{Edits: []ccpatch.Edit{{Path: path, Value: value}}}
+}
+
+var onOldImage = where(sandbox.TemplateType, imagePath+"="+oldImage)
+
+func roll(options launchtemplate.Options) fleet.Change {
+	return fleet.Change{Request: set(imagePath, newImage), Rollout: options}
+}
+
+// run plans and applies. The report is nil if there was no plan.
+func (a *account) run(ctx context.Context, selection fleet.Selection, change fleet.Change) (*fleet.Report, error) {
+	plan, err := a.Plan(ctx, selection, change)
+	if err != nil {
+		return nil, err
+	}
+	return a.Apply(ctx, plan, nil)
+}
+
+// statuses returns a report as "name:status" words.
+func statuses(report *fleet.Report) string {
+	var words []string
+	for _, result := range report.Results {
+		words = append(words, result.Name+":"+string(result.Status))
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,119 @@
+package fleet_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/fleet"
+	"github.com/ccpatch/ccpatch/launchtemplate"
+	"github.com/ccpatch/ccpatch/launchtemplate/refs"
+	"github.com/ccpatch/ccpatch/sandbox"
+)
+
+func TestTemplatesAndGroupsAreReadInBulk(t *testing.T) {
+	a := newAccount(sandbox.Options{}, "")
+	a.addApps(450)
+	a.addTemplate("other", otherImage)
+	for _, test := range []struct {
+		condition    string
+		found, calls int
+	}{{"LaunchTemplateName=app-4?", 10, 3}, {"TagSpecifications.*.Tags.env=prod", 451, 3}, {imagePath + "!=" + oldImage, 1, 6}} {
+		a.ResetCalls()
+		found := must(a.List(t.Context(), where(sandbox.TemplateType, test.condition)))
+		if len(found) != test.found || a.Count("", "") != test.calls {
+			t.Errorf("%s: %d found in %d calls", test.condition, len(found), a.Count("", ""))
+		}
+	}
+	a.ResetCalls()
+	plan := must(a.Plan(t.Context(), onOldImage, roll(launchtemplate.Options{Follow: true, SetDefault: true})))
+	if calls := a.Count("", ""); plan.Count(ccpatch.ActionUpdate) != 450 || calls != 3+3+5 {
+		t.Errorf("%d planned in %d calls", len(plan.Members), calls)
+	}
+	if alike := plan.Alike(ccpatch.ActionUpdate); len(alike) != 1 {
+		t.Errorf("one change falls into %d sets", len(alike))
+	}
+}
+
+func TestATemplateThatChangesDuringTheListingIsReadAgain(t *testing.T) {
+	a := newAccount(sandbox.Options{}, "")
+	a.addTemplate("web", otherImage)
+	change := sync.OnceFunc(func() { must(a.AddVersion("web", version(oldImage))) })
+	a.SetHook(func(call sandbox.Call) sandbox.Fault {
+		if call.Operation == "DescribeLaunchTemplateVersions" {
+			change()
+		}
+		return sandbox.NoFault
+	})
+	found := must(a.List(t.Context(), onOldImage))
+	if len(found) != 1 || !strings.Contains(string(found[0].Properties), `"LatestVersionNumber":"2"`) {
+		t.Errorf("found %+v", found)
+	}
+}
+
+func (a *account) addQueues(n int) {
+	for i := range n {
+		must(a.Put(queueType, fmt.Sprintf(`{"QueueUrl": "https://queue/%03d", "DelaySeconds": 0, "Tags": [{"Key": "half", "Value": "%d"}]}`, i, i%2)))
+	}
+}
+
+func TestAnyTypeIsReadOnlyAsFarAsTheConditionsNeed(t *testing.T) {
+	a := newAccount(sandbox.Options{}, "")
+	a.addQueues(120)
+	for _, test := range []struct {
+		conditions   []string
+		found, reads int
+	}{{nil, 120, 0}, {[]string{"Tags.half=1"}, 60, 120}, {[]string{"Tags.half=1", "QueueUrl=*/00?"}, 5, 10}} {
+		a.ResetCalls()
+		found := must(a.List(t.Context(), where(queueType, test.conditions...)))
+		if reads := a.Count("", "GetResource"); len(found) != test.found || reads != test.reads {
+			t.Errorf("%s: %d found in %d reads", test.conditions, len(found), reads)
+		}
+	}
+}
+
+func TestWhatCannotBeReadIsNeverLeftOut(t *testing.T) {
+	a := newAccount(sandbox.Options{Example: true}, "")
+	_, err := a.List(t.Context(), where("AWS::RDS::DBInstance", "MasterUserPassword!=x"))
+	if !errors.Is(err, ccpatch.ErrUnreadable) {
+		t.Errorf("a condition on a password gives %v", err)
+	}
+	for action, selection := range map[string]fleet.Selection{
+		"cloudformation:GetResource": where(queueType, "DelaySeconds!=1"), "cloudformation:ListResources": where(queueType),
+		"ec2:DescribeLaunchTemplateVersions": onOldImage, "ec2:DescribeLaunchTemplates": onOldImage,
+	} {
+		a.Deny(action)
+		if _, err := a.List(t.Context(), selection); err == nil || !strings.Contains(err.Error(), action) {
+			t.Errorf("without %s: %v", action, err)
+		}
+	}
+}
+
+func TestAuditLooksAtTheVersionsInUse(t *testing.T) {
+	a := newAccount(sandbox.Options{}, "")
+	a.templates.Searches = refs.Searches(a.Config())
+	a.addTemplate("mended", oldImage, oldImage, newImage)
+	a.addGroup("on-latest", "mended:$Latest")
+	a.addGroup("on-default", "mended:$Default")
+	a.addGroup("pinned", "mended:3", "mended:2")
+	a.addTemplate("unused", oldImage)
+	audit := must(a.Audit(t.Context(), onOldImage))
+	var found []string
+	for _, use := range audit.Found {
+		found = append(found, fmt.Sprint(use.Name, ":", use.Version, ":", use.UsedBy[0].Name))
+	}
+	if got := strings.Join(found, " "); got != "mended:1:on-default mended:2:pinned" || audit.Checked != 3 || len(audit.Unchecked) != 0 {
+		t.Errorf("found %s among %d, with %v unchecked", got, audit.Checked, audit.Unchecked)
+	}
+	a.Deny("eks:*")
+	if unchecked := must(a.Audit(t.Context(), onOldImage)).Unchecked; len(unchecked) != 1 || unchecked[0].Kind != launchtemplate.KindNodeGroup {
+		t.Errorf("unchecked: %v", unchecked)
+	}
+	a.Deny("autoscaling:*")
+	if _, err := a.Audit(t.Context(), onOldImage); err == nil {
+		t.Error("an audit passed without reading the groups")
+	}
+}
