@@ -10,6 +10,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/credentials/ssocreds"
 	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 	"github.com/spf13/cobra"
 
 	"github.com/ccpatch/ccpatch/internal/awscall"
@@ -27,12 +28,18 @@ var (
 	}
 )
 
+// plainWords rewrites what Go and the SDK say about a call that got no reply.
+var plainWords = strings.NewReplacer(
+	context.Canceled.Error(), "interrupted", context.DeadlineExceeded.Error(), "time ran out",
+	"https response error StatusCode: 0, RequestID: , ", "",
+)
+
 // report writes the error that ended a command, without any secret from the command line, and then what to do about it.
 func (a *app) report(cmd *cobra.Command, err error, args []string) {
 	secrets := secretsIn(args)
 	prefix := "cc-patch: "
 	for _, line := range render.ErrorLines(a.withSuggestion(cmd, err)) {
-		line = strings.NewReplacer(context.Canceled.Error(), "interrupted", context.DeadlineExceeded.Error(), "time ran out").Replace(line)
+		line = plainWords.Replace(line)
 		a.log.Line(render.Red, "%s%s", prefix, secret.Redact(line, secrets))
 		prefix = ""
 	}
@@ -51,18 +58,20 @@ func (a *app) hint(err error) string {
 		code = refusal.Code
 	}
 	sessionEnded := errors.As(err, new(*ssocreds.InvalidTokenError)) || strings.Contains(err.Error(), "refresh cached SSO token failed")
+	lacksCredentials := strings.Contains(err.Error(), "get credentials: ")
+	isUnreachable := errors.As(err, new(*smithyhttp.RequestSendError)) && !lacksCredentials && !errors.Is(err, registry.ErrNoSchema)
 	switch {
 	case sessionEnded || slices.Contains(expiredCodes, code):
 		return "Your AWS credentials have expired. Renew them, for example with aws sso login, and run the command again."
 	case slices.Contains(invalidCodes, code):
 		return "AWS does not accept these credentials. Check the profile or the access keys, the region, and this machine's clock."
-	case errors.As(err, new(*awscall.WebPageError)), errors.As(err, new(*awscall.NoAnswerError)):
+	case errors.As(err, new(*awscall.WebPageError)), errors.As(err, new(*awscall.NoAnswerError)), isUnreachable:
 		return "Check that address, which --endpoint-url or AWS_ENDPOINT_URL can set, and any proxy, VPN or firewall on the way to it."
 	case errors.Is(err, registry.ErrNoSchema):
 		return "To work without AWS, give a file, folder or zip of schemas with --schemas."
 	case errors.Is(err, registry.ErrNoRegion):
 		return "Give a region with --region or AWS_REGION, or give local schemas with --schemas."
-	case strings.Contains(err.Error(), "get credentials: "):
+	case lacksCredentials:
 		return "No AWS credentials were found. Choose a profile with --profile, or try the command with --sandbox."
 	case errors.Is(err, registry.ErrUnknownType) && a.sandbox && a.schemasPath == "":
 		return "The sandbox has only a few types. With --schemas it serves any."
@@ -103,16 +112,20 @@ func unknownCommand(err error) string {
 // An error quotes a path, a file's name or an ID, and a slip can put a password in any of them.
 func secretsIn(args []string) []string {
 	var secrets []string
+	followsSecret := false
 	for i, arg := range args {
 		secrets = append(secrets, secret.PartsOf(arg)...)
 		var previous string
 		if i > 0 {
 			previous = args[i-1]
 		}
-		// In --set Password= x, the shell has made the value an argument of its own.
-		if name, isCut := strings.CutSuffix(previous, "="); isCut && secret.IsName(name) && !strings.HasPrefix(arg, "-") {
+		// In --set Password=two words, the shell has made the second word an argument of its own.
+		if followsSecret && !strings.HasPrefix(arg, "-") {
 			secrets = append(secrets, arg)
+			continue
 		}
+		name, _, assigns := strings.Cut(strings.TrimPrefix(arg, "--"+flagSet+"="), "=")
+		followsSecret = assigns && secret.IsName(name)
 		// In --set Variables.DB:x==, a colon or a space stands for the = and the value becomes part of the path.
 		edit, joined := strings.CutPrefix(arg, "--"+flagSet+"=")
 		path, _, _ := strings.Cut(edit, "=")
