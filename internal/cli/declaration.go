@@ -14,6 +14,7 @@ type declaration struct {
 	desired, prior string
 	edits          editFlags
 	prune          bool
+	onlyChanges    bool
 	allowLoss      []string
 	ignore         []string
 }
@@ -24,6 +25,7 @@ func (d *declaration) addFlags(a *app, cmd *cobra.Command) {
 	flags.StringVar(&d.prior, "prior", "", "what was declared last time, in a `FILE`; what it has and --desired lacks is removed")
 	d.edits.addFlags(a, cmd)
 	flags.BoolVar(&d.prune, "prune", false, "also remove what is not declared inside write-only values")
+	flags.BoolVar(&d.onlyChanges, "only-changes", false, "make only the changes between --prior and --desired, and leave alone what has drifted, as a Terraform provider does")
 	addAllowLoss(cmd, &d.allowLoss)
 	addIgnore(cmd, &d.ignore)
 }
@@ -40,9 +42,14 @@ func (d *declaration) isEmpty() bool { return d.desired == "" && len(d.edits) ==
 
 var errNothingDeclared = errors.New("nothing is declared: give --desired, or an edit such as --set or --unset")
 
+// options returns a request that has the flags' settings and no declaration.
+func (d *declaration) options() ccpatch.Request {
+	return ccpatch.Request{Prune: d.prune, OnlyChanges: d.onlyChanges, AllowLoss: d.allowLoss, Ignore: d.ignore}
+}
+
 // request reads the files and the edits. It looks the schema up only if a file needs it.
 func (d *declaration) request(ctx context.Context, a *app, typeName string) (request ccpatch.Request, err error) {
-	request = ccpatch.Request{Prune: d.prune, AllowLoss: d.allowLoss, Ignore: d.ignore}
+	request = d.options()
 	request.Edits, err = d.edits.parse(ctx, a, typeName)
 	if err != nil {
 		return request, err

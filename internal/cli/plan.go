@@ -55,7 +55,7 @@ Text output masks secrets. JSON and patch output carry real values.`,
 		case batch != "" && (len(args) > 0 || output.name == formatPatch):
 			return errors.New("--batch takes its types and identifiers from the file, and answers in JSON")
 		case batch != "":
-			return a.planBatch(ctx, batch, ccpatch.Request{Prune: declared.prune, AllowLoss: declared.allowLoss})
+			return a.planBatch(ctx, batch, declared.options())
 		case len(args) == 0:
 			return errors.New("name the resource: plan TYPE ID, plan TYPE --where CONDITION, or plan TYPE --live FILE")
 		case many.selects(args[1:]) && liveFile != "":
