@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 )
@@ -57,6 +58,8 @@ type selector struct {
 	client *Client
 	schema *ccpatch.Schema
 	filter *ccpatch.Filter
+	// requiredParent holds the properties without which the type cannot be listed. It is set by a listing.
+	requiredParent document.Value
 }
 
 func (c *Client) newSelector(ctx context.Context, selection Selection) (*selector, error) {
@@ -65,7 +68,7 @@ func (c *Client) newSelector(ctx context.Context, selection Selection) (*selecto
 		return nil, err
 	}
 	filter, err := ccpatch.NewFilter(schema, selection.Where...)
-	return &selector{selection, c, schema, filter}, err
+	return &selector{Selection: selection, client: c, schema: schema, filter: filter}, err
 }
 
 // inBulk reports whether the resources are launch templates, which have an inventory of their own.

@@ -91,7 +91,13 @@ func (s *selector) listTemplates(ctx context.Context) ([]*Resource, error) {
 }
 
 func (s *selector) match(state *live.State) (ccpatch.Match, error) {
-	match, err := s.filter.Match(state.Live, state.Hydration)
+	properties := state.Live
+	if s.requiredParent.Exists() {
+		// The listing has settled these, and a read may lack them or give an ARN for a name.
+		read, _ := document.Parse(properties)
+		properties = document.Overlay(read, s.requiredParent).JSON()
+	}
+	match, err := s.filter.Match(properties, state.Hydration)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", nameOf(state), err)
 	}
@@ -143,7 +149,8 @@ func (s *selector) candidates(ctx context.Context) ([]live.Listed, error) {
 func (s *selector) listingRulesOut() func(live.Listed) bool {
 	filters := map[string]*ccpatch.Filter{}
 	for _, condition := range s.Where {
-		if name, isProperty := topLevelName(condition); isProperty {
+		name, isProperty := topLevelName(condition)
+		if isProperty && !s.requiredParent.Get(name).Exists() {
 			filters[name], _ = ccpatch.NewFilter(s.schema, condition) // The whole filter has passed.
 		}
 	}
@@ -189,6 +196,7 @@ func (s *selector) parent() (json.RawMessage, error) {
 		if !parent.Get(name).Exists() {
 			return nil, fmt.Errorf("%s can be listed only for one %s at a time; add the condition %[2]s=VALUE, with no * or ?", s.Type, name)
 		}
+		s.requiredParent = s.requiredParent.With(name, parent.Get(name))
 	}
 	return parent.JSON(), nil
 }

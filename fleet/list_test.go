@@ -75,6 +75,18 @@ func TestAnyTypeIsReadOnlyAsFarAsTheConditionsNeed(t *testing.T) {
 	}
 }
 
+func TestATypeThatIsListedWithinAParent(t *testing.T) {
+	a := newAccount(sandbox.Options{Example: true}, "")
+	for cluster, want := range map[string]int{"demo": 1, "other": 0} {
+		if found := must(a.List(t.Context(), where(sandbox.NodegroupType, "ClusterName="+cluster))); len(found) != want {
+			t.Errorf("cluster %s has %v", cluster, found)
+		}
+	}
+	if _, err := a.List(t.Context(), where(sandbox.NodegroupType, "ClusterName=d*")); err == nil || !strings.Contains(err.Error(), "ClusterName=VALUE") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestWhatCannotBeReadIsNeverLeftOut(t *testing.T) {
 	a := newAccount(sandbox.Options{Example: true}, "")
 	_, err := a.List(t.Context(), where("AWS::RDS::DBInstance", "MasterUserPassword!=x"))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -95,6 +96,7 @@ func (c *control) handler(schema *resourceSchema) handler {
 // controlInput has the members of every Cloud Control request.
 type controlInput struct {
 	TypeName, Identifier, DesiredState, PatchDocument, ClientToken, RequestToken, RoleArn string
+	ResourceModel                                                                         string
 	NextToken                                                                             *string
 	MaxResults                                                                            *int32
 	ResourceRequestStatusFilter                                                           struct{ Operations, OperationStatuses []string }
@@ -235,6 +237,10 @@ func (c *control) listResources(r *request) (object, error) {
 	if err != nil {
 		return nil, err
 	}
+	isChild, err := childrenOf(schema, r.control.ResourceModel)
+	if err != nil {
+		return nil, err
+	}
 	var models []object
 	token, empty := r.resume(r.control.NextToken)
 	if !empty {
@@ -242,6 +248,7 @@ func (c *control) listResources(r *request) (object, error) {
 			return nil, err
 		}
 	}
+	models = slices.DeleteFunc(slices.Clone(models), func(model object) bool { return !isChild(model) })
 	descriptions := make([]object, len(models))
 	for i, model := range models {
 		id, _ := schema.identify(model)
@@ -252,6 +259,20 @@ func (c *control) listResources(r *request) (object, error) {
 		descriptions[i] = description(id, sparse)
 	}
 	return withToken(object{"TypeName": r.TypeName, "ResourceDescriptions": descriptions}, "NextToken", token), nil
+}
+
+// childrenOf returns a test for the resources within the parent that a list request names, where the type needs one.
+func childrenOf(schema *resourceSchema, resourceModel string) (func(object) bool, error) {
+	required := schema.handlers["list"].HandlerSchema.Required
+	parent, _ := decodeObject([]byte(resourceModel)) // What is not an object names no parent.
+	for _, name := range required {
+		if parent[name] == nil {
+			return nil, refuse("InvalidRequestException", "Missing or invalid ResourceModel property in %s list handler request input. Required property: %s", schema.typeName, name)
+		}
+	}
+	return func(model object) bool {
+		return !slices.ContainsFunc(required, func(name string) bool { return text(model, name) != text(parent, name) })
+	}, nil
 }
 
 func withToken(body object, key string, token *string) object {

@@ -36,15 +36,20 @@ var builtinSchemas = sync.OnceValue(func() map[string]func() (*resourceSchema, e
 type resourceSchema struct {
 	source                                      []byte
 	typeName                                    string
-	handlers                                    map[string]struct{}
+	handlers                                    map[string]handlerSchema
 	identifier, readOnly, writeOnly, createOnly []pointer
 	validator                                   func() (*jsonschema.Schema, error)
+}
+
+// handlerSchema says what a handler must be given. A list handler may need the parent whose children it lists.
+type handlerSchema struct {
+	HandlerSchema struct{ Required []string }
 }
 
 func parseSchema(source []byte) (*resourceSchema, error) {
 	var doc struct {
 		TypeName                                                                         string
-		Handlers                                                                         map[string]struct{}
+		Handlers                                                                         map[string]handlerSchema
 		PrimaryIdentifier, ReadOnlyProperties, WriteOnlyProperties, CreateOnlyProperties []string
 	}
 	if err := decodeJSON(source, &doc); err != nil {
