@@ -36,7 +36,7 @@ func (f Finding) String() string {
 		text = f.Path + ": " + text
 	}
 	if f.Fix != "" {
-		text += "; " + f.Fix
+		text += " " + f.Fix
 	}
 	return fmt.Sprintf("%s [%s] %s", f.Severity, f.Code, text)
 }

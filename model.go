@@ -27,3 +27,18 @@ func Model(s *Schema, live json.RawMessage, hydration Hydration) (json.RawMessag
 	}
 	return patch.Model(parsed).JSON(), nil
 }
+
+// Refresh returns the model that a provider's Read should store. Declared is what the provider
+// has stored so far, and is empty after an import.
+//
+// Wherever the resource means what is declared, the result keeps the declaration's own order and
+// spelling, so that only real drift shows in a diff. A write-only value is the hydrated one, or else
+// stays as declared. Items that AWS or other resources have added to a declared list are left out.
+// After an import, the result has every hydrated value.
+func Refresh(s *Schema, live json.RawMessage, hydration Hydration, declared json.RawMessage) (json.RawMessage, error) {
+	parsed, err := (&Request{Live: live, Hydration: hydration, Desired: declared}).parse(s)
+	if err != nil {
+		return nil, err
+	}
+	return patch.Refresh(parsed).JSON(), nil
+}

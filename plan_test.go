@@ -39,6 +39,9 @@ func inAnyOrder(value document.Value) string {
 	return value.Kind().String() + "(" + strings.Join(parts, ",") + ")"
 }
 
+// ownARN is a read-only value that tells the resource's account and region.
+const ownARN = `'Id':'arn:aws:shop:eu-west-1:123456789012:widget/w'`
+
 // asBefore stands for a prior that is the same as desired.
 const asBefore = "="
 
@@ -154,8 +157,8 @@ func TestNoFalseChange(t *testing.T) {
 		{name: "enum in another case", live: `'Mode':'fast'`, desired: `'Mode':'FAST'`},
 		{name: "second alternative of a transform", live: `'Zone':'EU'`, desired: `'Zone':'Eu'`},
 		{name: "pattern from a transform", live: `'KeyId':'arn:aws:kms:eu:1:key/k1'`, prior: `'KeyId':'k0'`, desired: `'KeyId':'k1'`},
-		{name: "name for ARN", live: `'Role':'arn:aws:iam::123456789012:role/path/r'`, desired: `'Role':'r'`},
-		{name: "folded by the service", live: `'Role':'my-role'`, prior: asBefore, desired: `'Role':'My-Role'`},
+		{name: "name for an ARN in the resource's own account", live: ownARN + `,'Role':'arn:aws:iam::123456789012:role/path/r'`, desired: `'Role':'r'`},
+		{name: "IPv6 range", live: `'Role':'2001:db8::/32'`, desired: `'Role':'2001:DB8:0:0::/32'`},
 		{name: "unmarked list reordered by the service", live: `'Unmarked':['b','a']`, prior: asBefore, desired: `'Unmarked':['a','b']`},
 		{name: "times and rates", live: `'Role':'2027-01-01T01:00:00+01:00','Body':'rate(1 hour)'`, desired: `'Role':'2027-01-01T00:00:00.000Z','Body':'rate(60 minutes)'`},
 	}
@@ -168,6 +171,10 @@ func TestNoFalseChange(t *testing.T) {
 func TestNoHiddenChange(t *testing.T) {
 	const allow = `'Effect':'Allow','Action':'s3:*'`
 	play(t, widget(), []scenario{
+		{name: "case drift", live: `'Role':'my-role'`, prior: asBefore, desired: `'Role':'My-Role'`, want: "update; add /Role 'My-Role'"},
+		{name: "a final dot that drifted", live: `'Role':'a.'`, prior: asBefore, desired: `'Role':'a'`, want: "update; add /Role 'a'"},
+		{name: "a name against another account's ARN", live: ownARN + `,'Role':'arn:aws:iam::210987654321:role/r'`, prior: asBefore, desired: `'Role':'r'`, want: "update; add /Role 'r'"},
+		{name: "a name against another region's ARN", live: ownARN + `,'Role':'arn:aws:lambda:us-east-1:123456789012:function:r'`, prior: asBefore, desired: `'Role':'r'`, want: "update; add /Role 'r'"},
 		{name: "case edited", live: `'Role':'a'`, prior: `'Role':'a'`, desired: `'Role':'A'`, want: "update; add /Role 'A'"},
 		{name: "case with no prior", live: `'Role':'a'`, desired: `'Role':'A'`, want: "update; add /Role 'A'"},
 		{name: "case drift in the user's words", live: `'Description':'a','Labels':{'k':'v'}`, prior: asBefore, desired: `'Description':'A','Labels':{'k':'V'}`, want: "update; add /Description 'A'; add /Labels/k 'V'"},
@@ -202,7 +209,9 @@ func TestCreateOnly(t *testing.T) {
 		{name: "respelt on import", live: `'Name':'web'`, desired: `'Name':'Web'`, want: "none"},
 		{name: "renamed by case", live: `'Name':'web'`, prior: `'Name':'web'`, desired: `'Name':'Web'`, want: "replace; create-only /Name"},
 		{name: "unreadable and changed", prior: `'Seed':'a'`, desired: `'Seed':'b'`, want: "replace; create-only /Seed"},
-		{name: "unreadable and new since prior", live: `'Count':1`, prior: `'Count':1`, desired: `'Count':1,'Seed':'a'`, want: "replace; create-only /Seed"},
+		{name: "unreadable and missing from a prior that may be an import's", live: `'Count':1`, prior: `'Count':1`, desired: `'Count':1,'Seed':'a'`, want: "none; create-only-unreadable /Seed"},
+		{name: "unreadable and typed", set: "Seed=a", want: "replace; create-only /Seed"},
+		{name: "unreadable and new since prior", live: `'Count':1,'Role':'r'`, prior: `'Count':1`, desired: `'Count':1,'Seed':'a'`, want: "replace; create-only /Seed"},
 		{name: "a nested respelling on import", live: `'Network':{'Family':'v4'}`, desired: `'Network':{'Family':'V4'}`, want: "replace; create-only /Network/Family"},
 		{name: "unreadable is never sent", desired: `'Seed':'a','Count':1,'Settings':{'Origin':'o','Size':1}`, want: "update; add /Count 1; add /Settings {'Size':1}"},
 		{name: "conditional", live: `'Zone':'a'`, desired: `'Zone':'b'`, want: "update; add /Zone 'b'; conditionally-create-only /Zone"},
@@ -221,11 +230,14 @@ func TestWriteOnly(t *testing.T) {
 		{name: "pruned", hydrated: settings, known: read, prune: true, live: `'Count':1`, desired: `'Settings':{'Size':1}`, want: "update; add /Settings {'Size':1}"},
 		{name: "as prior", prior: asBefore, desired: settings, want: "none"},
 		{name: "no prior", desired: `'Settings':{'Size':1}`, want: "update; add /Settings {'Size':1}"},
-		{name: "nested", live: `'Login':{'User':'u'}`, prior: `'Login':{'Password':'p'}`, desired: `'Login':{'Password':'p'},'Count':1`, want: "update; add /Count 1; add /Login/Password 'p'"},
-		{name: "parent that reads leave out", prior: `'Login':{'Password':'p'}`, desired: `'Login':{'Password':'p'},'Count':1`, want: "update; add /Count 1; add /Login {'Password':'p'}"},
+		{name: "nested", live: `'Login':{'User':'u'}`, prior: `'Login':{'Password':'p'}`, desired: `'Login':{'Password':'p'},'Count':1`, want: "update; add /Count 1; add /Login/Password 'p'; effect /Login/Password"},
+		{name: "parent that reads leave out", prior: `'Login':{'Password':'p'}`, desired: `'Login':{'Password':'p'},'Count':1`, want: "update; add /Count 1; add /Login {'Password':'p'}; effect /Login/Password"},
 		{name: "inside a list", live: `'Parts':[{'Name':'b'},{'Name':'a'}]`, prior: `'Parts':[{'Name':'a','Pin':'1'},{'Name':'b'}]`, desired: `'Parts':[{'Name':'a','Pin':'1'},{'Name':'b'}],'Count':1`, want: "update; add /Count 1; add /Parts [{'Name':'b'},{'Name':'a','Pin':'1'}]"},
-		{name: "a placeholder in the read is not sent", live: `'Login':{'Password':'****'}`, desired: `'Count':1`, want: "update; add /Count 1"},
-		{name: "dropping one needs a carrier", live: `'Count':1`, prior: settings, desired: ` `, want: "update; add /Count 1"},
+		{name: "a placeholder in the read shows that there is a value to lose", live: `'Login':{'Password':'****'}`, desired: `'Count':1`, want: "blocked; would-lose /Login/Password"},
+		{name: "one that live holds is still sent", live: `'Login':{'User':'u','Password':'p'}`, prior: `'Login':{'Password':'p'}`, desired: `'Login':{'Password':'p'},'Count':1`, want: "update; add /Count 1; add /Login/Password 'p'; effect /Login/Password"},
+		{name: "with its parent, which the real read lacks", live: `'Login':{'Password':'p'}`, desired: `'Count':1`, want: "update; add /Count 1; add /Login {'Password':'p'}; effect /Login/Password"},
+		{name: "and in a list", live: `'Parts':[{'Name':'a','Pin':'1'}]`, desired: `'Count':1`, want: "update; add /Count 1; add /Parts [{'Name':'a','Pin':'1'}]"},
+		{name: "dropping one needs some operation", live: `'Count':1`, prior: settings, desired: ` `, want: "update; add /Count 1"},
 		{name: "or is blocked", prior: settings, desired: ` `, want: "blocked; nothing-to-send "},
 		{name: "edits do not speak for it", live: `'Login':{'User':'u'}`, set: "Count=1", want: "blocked; would-lose /Login/Password; would-lose /Settings"},
 		{name: "unless allowed", set: "Count=1", allow: "Settings", want: "update; add /Count 1; would-lose /Settings"},

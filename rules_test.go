@@ -12,7 +12,7 @@ func rulesFile(rule string) []byte {
 	return object(`'version':1,'rules':[{'source':'a test',` + rule + `}]`)
 }
 
-// TestEachKindOfRule plans each scenario with a rule of the user's, and checks that without it the plan is another.
+// TestEachKindOfRule, which uses version 1 files, plans each scenario with a rule of the user's, and checks that without it the plan is another.
 func TestEachKindOfRule(t *testing.T) {
 	const settings = `'Settings':{'Size':1}`
 	for _, c := range []struct {
@@ -27,8 +27,8 @@ func TestEachKindOfRule(t *testing.T) {
 		{"keptIfOmitted", "/Settings", "", scenario{set: "Count=1", want: "update; add /Count 1"}},
 		{"harmfulToOmit", "/Settings", "", scenario{desired: `'Count':1`, want: "blocked; would-lose /Settings"}},
 		{"sentIfChanged", "/Settings", "", scenario{prior: settings, desired: settings + `,'Count':1`, want: "update; add /Count 1"}},
-		{"verbatim", "/Role", "", scenario{live: `'Role':'a'`, prior: asBefore, desired: `'Role':'A'`, want: "update; add /Role 'A'"}},
-		{"freeText", "/Role", "", scenario{live: `'Role':'a'`, prior: asBefore, desired: `'Role':'A'`, want: "update; add /Role 'A'"}},
+		{"verbatim", "/Mode", "", scenario{live: `'Mode':'fast'`, prior: asBefore, desired: `'Mode':'FAST'`, want: "update; add /Mode 'FAST'"}},
+		{"freeText", "/Role", "", scenario{live: `'Role':'::1'`, prior: asBefore, desired: `'Role':'0::1'`, want: "update; add /Role '0::1'"}},
 		{"caseless", "**/Label", "", scenario{live: `'Tree':{'Label':'a'}`, desired: `'Tree':{'Label':'A'}`, want: "none"}},
 		{"hostname", "/Role", "", scenario{live: `'Role':'a.example.'`, desired: `'Role':'A.example'`, want: "none"}},
 		{"versionPrefix", "**/*ole", "", scenario{live: `'Role':'8.0.45'`, desired: `'Role':'8.0'`, want: "none"}},
@@ -93,7 +93,7 @@ func TestBadRulesAreRefused(t *testing.T) {
 			t.Errorf("%s: got %v, want %s", rule, err, want)
 		}
 	}
-	if _, err := ccpatch.ParseRules(object(`'version':2,'rules':[]`)); err == nil {
+	if _, err := ccpatch.ParseRules(object(`'version':3,'rules':[]`)); err == nil {
 		t.Error("a later format was accepted")
 	}
 }

@@ -16,15 +16,35 @@ const (
 	CreateOnlyUnread = "create-only-unreadable"
 	// Default means that a create-only value is declared with its default.
 	Default = "default-value"
-	// Respelt means that AWS returns the declared value in another spelling or order.
-	Respelt = "respelt"
+	// Unproven means that a difference may be only one of spelling or order, and that this could not be told.
+	Unproven = "unproven"
+	// ServiceManaged means that AWS changes the value by itself, such as by scaling.
+	ServiceManaged = "service-managed"
+	// SharedItems means that a list keeps undeclared items, which other resources may have added.
+	SharedItems = "shared-items"
+	// UndeclaredEntry means that a declared map has an entry that is not declared.
+	UndeclaredEntry = "undeclared-entry"
+	// Effect names what the update does besides changing values, such as resetting a password.
+	Effect = "effect"
+	// MayDestroy means that sending a value destroys data, and that it is not known whether the user changed it.
+	MayDestroy = "may-destroy"
+	// ChangeIgnored means that the update handler ignores the changed property.
+	ChangeIgnored = "change-ignored"
+	// GuessedPolicy means that no rule covers a write-only value, so whether to send it is a guess.
+	GuessedPolicy = "guessed-policy"
+	// Caution is a known risk of changing a property.
+	Caution = "caution"
+	// SeparateUpdates means that AWS does not accept two of the changes in one update.
+	SeparateUpdates = "separate-updates"
+	// Pending means that AWS has accepted a change and will make it later.
+	Pending = "pending"
 	// ReadOnlyIgnored means that a read-only value is declared, and is ignored.
 	ReadOnlyIgnored = "read-only-ignored"
 	// Kept means that an undeclared part of a write-only value stays as it is.
 	Kept = "kept"
 	// NotRemovable means that the service keeps a value although it is removed from the declaration.
 	NotRemovable = "not-removable"
-	// NotSent means that a write-only value cannot be read, is not declared, and is taken to be unset.
+	// NotSent means that a write-only value that cannot be read is left out of the update.
 	NotSent = "not-sent"
 	// WouldLose means that the update could reset a value that cannot be read.
 	WouldLose = "would-lose"

@@ -60,7 +60,7 @@ func (e *execution) report(_ context.Context, planned *live.Planned) error {
 }
 
 // lossCodes are those of the errors that --allow-loss lifts.
-var lossCodes = []string{codes.Dropped, codes.WouldLose, codes.Lossy}
+var lossCodes = []string{codes.Dropped, codes.WouldLose, codes.MayDestroy, codes.Lossy}
 
 // isRoutine reports whether a finding says nothing that the tool's own plan has not shown.
 func isRoutine(finding ccpatch.Finding) bool {

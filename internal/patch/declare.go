@@ -14,8 +14,8 @@ import (
 const maxProblems = 50
 
 // readDeclarations sets p.declared and p.prior: in the schema's types, with the edits made.
+// It also settles which of the schema's conditional rules hold for this resource.
 func (p *planner) readDeclarations() error {
-	root := p.Schema.Root()
 	desired, prior := p.Desired, p.Prior
 	if !desired.Exists() {
 		desired = p.unreadablePart(prior)
@@ -25,23 +25,25 @@ func (p *planner) readDeclarations() error {
 	if err != nil {
 		return err
 	}
-	unchanged := document.Same(desired, prior)
-	for _, path := range p.Unknown {
-		desired, unchanged = desired.WithAt(path, document.NewPending()), false
+	if desired, err = p.markUnknown(desired); err != nil {
+		return err
 	}
+	p.Schema = p.Schema.For(desired, p.current, p.Prior)
 	var problems []error
-	p.declared = p.normalise(root, desired, &problems)
-	if p.prior = p.declared; !unchanged {
-		p.prior = p.normalise(root, prior, nil)
+	p.declared = p.normalise(p.Schema.Root(), desired, &problems)
+	p.prior = p.declared
+	if !document.Same(desired, prior) {
+		p.prior = p.normalise(p.Schema.Root(), prior, nil)
 	}
 	return errors.Join(problems...)
 }
 
-// unreadablePart returns the write-only values of prior that nothing else supplies.
+// unreadablePart returns the write-only values of prior that nothing else supplies, the options that steer a call among them.
 func (p *planner) unreadablePart(prior document.Value) document.Value {
 	part := document.NewObject()
 	for _, pattern := range p.Schema.WriteOnly() {
-		if !p.known(pattern) && !slices.Contains(pattern, document.Wildcard) && !p.Schema.At(pattern).Is(schema.Directive) {
+		isRead := p.known(pattern) && !p.Schema.At(pattern).Is(schema.Directive)
+		if !isRead && !slices.Contains(pattern, document.Wildcard) {
 			part = part.WithAt(pattern, prior.At(pattern))
 		}
 	}
@@ -64,7 +66,8 @@ func (p *planner) normalise(n *schema.Node, value document.Value, problems *[]er
 	if !value.IsContainer() {
 		return value
 	}
-	asText := n.Allows(document.String) && (!n.Allows(value.Kind()) || n.Is(schema.JSONText))
+	wantsText := !n.Allows(value.Kind()) || n.Is(schema.JSONText)
+	asText := wantsText && n.Allows(document.String)
 	container := value
 	value = value.Map(func(i int, key string, member document.Value) document.Value {
 		// Most of a declaration is as the resource has it, and needs no look at the schema.
@@ -84,7 +87,7 @@ func (p *planner) normalise(n *schema.Node, value document.Value, problems *[]er
 	})
 	switch {
 	case asText && p.holdsJSON(n, value):
-		if len(p.Unknown) > 0 && slices.ContainsFunc(p.Unknown, p.path.Covers) {
+		if slices.ContainsFunc(p.pending, p.path.Covers) {
 			return document.NewPending()
 		}
 		return document.NewString(string(value.JSON()))
@@ -99,20 +102,22 @@ func (p *planner) holdsJSON(n *schema.Node, value document.Value) bool {
 	if n.Is(schema.Whole|schema.JSONText) || isPolicy(value) || schema.EmbeddedJSON(p.current.At(p.path)).IsContainer() {
 		return true
 	}
-	return (value.Kind() == document.Object || value.Index(0).Kind() == document.Object) && n.DescribedAsJSON()
+	holdsObjects := value.Kind() == document.Object || value.Index(0).Kind() == document.Object
+	return holdsObjects && n.DescribedAsJSON()
 }
 
 // unresolved says what is wrong with a value that stands in for another, unless the resource really holds it.
 func (p *planner) unresolved(n *schema.Node, value document.Value) string {
 	switch text := value.Text(); {
 	case strings.Contains(text, schema.Masked):
-		return "holds the mask that text output shows for a secret; take real values from -o json or -o yaml"
+		return "holds the mask that text output shows for a secret; take the real value from JSON or YAML output"
 	case n.Is(schema.Template):
 	case strings.Contains(text, "{{resolve:") && !p.currentScalars.holds(p.current, p.path, value):
 		return "holds a dynamic reference ({{resolve:...}}), which only CloudFormation resolves; give the value itself"
 	case value.Kind() == document.Object && value.Len() == 1:
 		key := value.Members()[0].Key
-		if (key == "Ref" || strings.HasPrefix(key, "Fn::")) && !n.HasProperty(key) && !p.current.Has(p.path.Pattern().Child(key)) {
+		isFunction := key == "Ref" || strings.HasPrefix(key, "Fn::")
+		if isFunction && !n.HasProperty(key) && !p.current.Has(p.path.Pattern().Child(key)) {
 			return fmt.Sprintf("is an unresolved %q, which only CloudFormation resolves; give the value itself", key)
 		}
 	}
@@ -155,7 +160,8 @@ func written(n *schema.Node, value document.Value) document.Value {
 	}
 	return value.Map(func(_ int, key string, member document.Value) document.Value {
 		child := n.Inside(value, key)
-		if child.Is(schema.ReadOnly) || !member.IsSet() && value.Kind() == document.Object {
+		isNullMember := !member.IsSet() && value.Kind() == document.Object
+		if isNullMember || child.Is(schema.ReadOnly) {
 			return document.Value{}
 		}
 		return written(child, member)

@@ -174,7 +174,7 @@ func (e *editor) write(node *schema.Node, path document.Path) (err error) {
 		value = document.NewPending()
 	}
 	if err == nil {
-		e.desired = e.desired.WithAt(path, value)
+		e.desired, e.typed = e.desired.WithAt(path, value), append(e.typed, path)
 	}
 	return err
 }
@@ -262,7 +262,7 @@ func (e *editor) findMember(node *schema.Node, path, rest document.Path) (string
 		return "", nil, e.unknownProperty(node, path.Child(key), key)
 	}
 	// A member that this one displaces must not count as declared merely because it was copied.
-	for _, displaced := range rivals(node, key) {
+	for _, displaced := range displacedBy(node, key) {
 		at := path.Child(displaced)
 		if !e.edit.takesAway() && document.AnyCovers(e.copied, at) && document.Equal(e.desired.At(at), e.prior.At(at)) {
 			e.desired = e.desired.WithAt(at, document.Value{})

@@ -52,7 +52,7 @@ func FileValue(node *schema.Node, contents []byte) (string, error) {
 		return "", errors.New("is empty")
 	}
 	text, isText := string(contents), isText(contents)
-	if !node.Is(base64Trait) {
+	if !node.Is(schema.Base64) {
 		if !isText {
 			return "", errors.New("is not text in UTF-8, or in UTF-16 with a byte-order mark")
 		}
@@ -85,11 +85,9 @@ func isEncodedAlready(text string) bool {
 // PlainText returns a string as its author wrote it, which is decoded at a place that holds base64.
 // It reports false for what is no text, such as compressed user data.
 func PlainText(node *schema.Node, value document.Value) (string, bool) {
-	if !node.Is(base64Trait) {
+	if !node.Is(schema.Base64) {
 		return value.Text(), value.Kind() == document.String
 	}
 	decoded, err := base64.StdEncoding.DecodeString(value.Text())
 	return string(decoded), err == nil && isText(decoded)
 }
-
-const base64Trait schema.Trait = 0

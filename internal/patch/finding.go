@@ -28,7 +28,10 @@ func (p *planner) report(severity Severity, code string, path document.Path, mes
 	p.findings = append(p.findings, Finding{code, severity, path.String(), message, fix})
 }
 
-// NotRemovable returns the finding for dropping a value that survives being left out.
+// NotRemovable returns the finding for removing a value that the service keeps.
 func NotRemovable(path document.Path) Finding {
-	return Finding{codes.NotRemovable, Warning, path.String(), "is left out as asked, but the service keeps it until another value takes its place", ""}
+	return Finding{
+		codes.NotRemovable, Warning, path.String(),
+		"No update can remove this value: the service keeps it until another takes its place.", "Declare the value that you want instead.",
+	}
 }

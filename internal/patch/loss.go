@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,8 @@ func (p *planner) unknownPatterns() []document.Path {
 	var patterns []document.Path
 	for _, pattern := range p.Schema.WriteOnly() {
 		n := p.Schema.At(pattern)
-		if n.Is(schema.OutermostWriteOnly) && !n.Is(schema.Directive|schema.ReadOnly) && !document.AnyCovers(p.Known, pattern) && p.mayExist(pattern[:len(pattern)-1]) {
+		holdsState := n.Is(schema.OutermostWriteOnly) && !n.Is(schema.Directive|schema.ReadOnly)
+		if holdsState && !document.AnyCovers(p.Known, pattern) && p.mayExist(pattern[:len(pattern)-1]) {
 			patterns = append(patterns, pattern)
 		}
 	}
@@ -30,49 +32,89 @@ func (p *planner) mayExist(pattern document.Path) bool {
 	n, parent := p.Schema.At(pattern), pattern[:len(pattern)-1]
 	readable := func(key string) bool { return !n.Member(key).Is(schema.WriteOnly) }
 	hidden := len(n.Properties()) > 0 && !slices.ContainsFunc(n.Properties(), readable)
-	return (hidden || p.Schema.At(parent).Requires(pattern[len(pattern)-1])) && p.mayExist(parent)
+	mayBeThere := hidden || p.Schema.At(parent).Requires(pattern[len(pattern)-1])
+	return mayBeThere && p.mayExist(parent)
 }
 
 // checkLoss blocks an update that would drop a value unasked.
-func (p *planner) checkLoss(target document.Value) {
+func (p *planner) checkLoss(sent document.Value) {
 	for _, path := range p.Lossy {
-		p.block(codes.Lossy, path, "is set, but the schema or the SDK has no place for it, so an update would drop it", "make the change through the service's own API")
+		p.block(codes.Lossy, path, "The service has this setting, but the schema or the SDK has no place for it, so an update would drop it.",
+			"Make the change through the service's own API")
 	}
 	for _, path := range p.partlySet {
-		p.block(codes.WouldLose, path, "is write-only and cannot be read, so setting a part of it would drop the rest", "declare the whole value")
+		p.block(codes.WouldLose, path, "This value is write-only and cannot be read, so setting a part of it would drop the rest.", "Declare the whole value")
 	}
+	const unreadable = "This value is write-only and cannot be read, and an update without it "
 	var unsent []string
 	for _, pattern := range append(p.unknownPatterns(), p.Hidden...) {
 		n := p.Schema.At(pattern)
-		if n.Is(schema.CreateOnly|schema.KeptIfOmitted) || !p.omits(target, pattern) {
+		rule := n.Sending()
+		if p.survivesOmission(n, pattern) || !p.omits(sent, pattern) {
 			continue
 		}
+		// Only a prior shows that a desired document is the whole declaration. One made from a read is not.
+		isShownUnset := (p.hasPrior() || p.Literal) && p.speaksFor(pattern)
 		switch {
-		case n.Is(schema.HarmfulToOmit):
-			p.block(codes.WouldLose, pattern, "is write-only and cannot be read, and an update without it does harm", "declare it")
+		case rule.Required:
+			p.block(codes.WouldLose, pattern, unreadable+cmp.Or(rule.Omitting, "does harm")+".", "Declare it")
 		case p.declaresUnset(pattern):
-		case !p.speaksFor(pattern):
-			p.block(codes.WouldLose, pattern, "is write-only and cannot be read, so an update without it may reset it", "declare it, or give the whole declaration as desired")
+		case n.Is(schema.HarmfulToOmit) && !isShownUnset:
+			p.block(codes.WouldLose, pattern, unreadable+rule.Omitting+".", "Declare it, set it to null if the resource has none, or give the prior declaration")
+		case !p.speaksFor(pattern), p.isMaskedInLive(pattern) && !isShownUnset:
+			p.block(codes.WouldLose, pattern, unreadable+"may reset it.", "Declare it, or give the whole declaration as desired")
+		case p.isMaskedInLive(pattern) && !p.Prior.Has(pattern):
+			p.report(Warning, codes.NotSent, pattern, "AWS shows that this write-only value is set, but it is not declared, so the update may reset it.", "Declare it.")
 		default:
-			unsent = append(unsent, pattern.String())
+			unsent = append(unsent, strings.Join(pattern, "."))
 		}
 	}
 	if len(unsent) > 0 {
-		p.report(Info, codes.NotSent, nil, "write-only, unreadable and not declared, so taken to be unset: "+strings.Join(unsent, ", "), "")
+		p.report(Info, codes.NotSent, nil, "These write-only values cannot be read and are not declared, so they are taken to be unset: "+strings.Join(unsent, ", ")+".", "")
 	}
 }
 
-// omits reports whether an object of target lacks the member that pattern names, with nothing in its stead.
-func (p *planner) omits(target document.Value, pattern document.Path) bool {
+// survivesOmission reports whether an update can leave out the unreadable value at pattern.
+// A part of a value that the service keeps survives only as long as the rest is left out too.
+func (p *planner) survivesOmission(n *schema.Node, pattern document.Path) bool {
+	if n.Is(schema.KeptIfOmitted) && !n.Is(schema.OutermostWriteOnly) {
+		return !slices.ContainsFunc(p.Known, func(known document.Path) bool { return known.Covers(pattern) && p.writes(known) })
+	}
+	if n.Sending().Evidence == schema.Guessed {
+		// A guess chooses between two risks for a value that is at hand. It is no ground for passing over one that is not.
+		return slices.ContainsFunc(p.withheld, pattern.Covers)
+	}
+	return n.Is(schema.CreateOnly | schema.KeptIfOmitted)
+}
+
+// omits reports whether an object of the sent model lacks the member that pattern names, with nothing in its stead.
+func (p *planner) omits(sent document.Value, pattern document.Path) bool {
 	parents, key := pattern[:len(pattern)-1], pattern[len(pattern)-1]
-	others, found := rivals(p.Schema.At(parents), key), false
-	for _, parent := range target.Select(parents) {
-		if found = true; !parent.Child(key).IsSet() && firstSet(others, parent) == "" {
+	others, found := displacedBy(p.Schema.At(parents), key), false
+	for _, parent := range sent.Select(parents) {
+		found = true
+		if !p.isSupplied(pattern, parent.Child(key)) && firstSet(others, parent) == "" {
 			return true
 		}
 	}
 	// A parent that the read shows and the target lacks was removed on purpose.
 	return !found && !p.current.Has(parents)
+}
+
+// isSupplied reports whether an outgoing write-only value is a real one, and no placeholder from the read.
+func (p *planner) isSupplied(pattern document.Path, value document.Value) bool {
+	isFromRead := isPlaceholder(value) && !p.declared.Has(pattern) && !p.known(pattern)
+	return value.IsSet() && !isFromRead
+}
+
+// isMaskedInLive reports whether the read shows that a value is set, without showing the value.
+func (p *planner) isMaskedInLive(pattern document.Path) bool {
+	for _, value := range p.Live.Select(pattern) {
+		if isPlaceholder(value) && !value.IsEmpty() {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *planner) declaresUnset(pattern document.Path) bool {
@@ -98,11 +140,11 @@ func (p *planner) speaksFor(pattern document.Path) bool {
 	return !p.Partial
 }
 
-// block reports a loss as an error, or as a warning where the user allowed it.
+// block reports a loss as an error, or as a warning where the user allowed it. The fix has no full stop yet.
 func (p *planner) block(code string, path document.Path, message, fix string) {
 	if document.AnyCovers(p.AllowLoss, path) {
-		p.report(Warning, code, path, message+" (allowed)", "")
+		p.report(Warning, code, path, message+" You have allowed the loss.", "")
 		return
 	}
-	p.report(Error, code, path, message, fix+", or accept the loss with --allow-loss "+path.String())
+	p.report(Error, code, path, message, fix+". To go ahead anyway, allow the loss of this path.")
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // Needs returns the write-only patterns that are worth reading now. Once they are
-// known the answer may grow, since a change in one means that all are sent again.
+// known the answer may grow, since an update sends some again, and checks that the others survive it.
 func Needs(r *Request) ([]document.Path, error) {
 	p := newPlanner(r)
 	unknown := p.unknownPatterns()
@@ -26,11 +26,13 @@ func Needs(r *Request) ([]document.Path, error) {
 		n := r.Schema.At(pattern)
 		isEdited := slices.ContainsFunc(edited, pattern.Overlaps)
 		editsHidden = editsHidden || isEdited
-		isCompared := isEdited || r.Desired.Exists() && (r.Prune || r.Desired.Count(pattern) > 0 || r.Prior.Has(pattern))
+		isMentioned := r.Prune || r.Desired.Count(pattern) > 0 || r.Prior.Has(pattern) || slices.ContainsFunc(r.Unknown, pattern.Overlaps)
+		isDeclared := isMentioned && r.Desired.Exists()
+		isCompared := isEdited || isDeclared
 		if isCompared {
 			compared = append(compared, pattern)
 		}
-		if isCompared || !n.Is(schema.CreateOnly|schema.SentIfChanged) {
+		if isCompared || !n.Is(schema.CreateOnly) {
 			sent = append(sent, pattern)
 		}
 	}
@@ -46,7 +48,7 @@ func Needs(r *Request) ([]document.Path, error) {
 	switch {
 	case len(p.changes) == 0:
 		return compared, nil
-	case len(p.replacePaths()) > 0:
+	case p.needsReplacement():
 		return nil, nil
 	}
 	return sent, nil

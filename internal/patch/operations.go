@@ -50,7 +50,7 @@ func (p *planner) operations(merged, target document.Value) []Operation {
 		operations[i].Reason = p.reason(operations[i], merged)
 	}
 	if len(operations) == 0 {
-		operations = p.carrier(target)
+		operations = p.harmlessOperation(target)
 	}
 	var scratch [512]byte
 	length := 1
@@ -60,8 +60,8 @@ func (p *planner) operations(merged, target document.Value) []Operation {
 		length += utf8.RuneCount(AppendOperation(scratch[:0], op.Name(), op.Path.String(), op.JSON)) + 1
 	}
 	if length > MaxPatchLength {
-		p.report(Error, codes.PatchTooLarge, nil, fmt.Sprintf("the patch has %d characters, and Cloud Control takes at most %d", length, MaxPatchLength),
-			"make the change in smaller steps, or through the service's own API")
+		p.report(Error, codes.PatchTooLarge, nil, fmt.Sprintf("The patch has %d characters, and Cloud Control accepts at most %d.", length, MaxPatchLength),
+			"Make the change in smaller steps, or through the service's own API.")
 	}
 	return operations
 }
@@ -75,30 +75,39 @@ func (p *planner) diff(operations []Operation, n *schema.Node, live, target docu
 			continue
 		}
 		child := n.Member(pair.Key)
-		if child.Is(schema.ReadOnly|schema.CreateOnly) || same && !child.Holds(schema.WriteOnly) {
+		needsNothing := same && !child.Holds(schema.WriteOnly)
+		if needsNothing || child.Is(schema.ReadOnly|schema.CreateOnly) {
 			continue
 		}
 		p.enter(pair.Key)
 		before := len(operations)
 		operations = p.diffMember(operations, child, pair.Left, pair.Right)
 		p.leave()
-		if len(operations) > before && isMisread(pair.Key) && len(p.path) > 0 {
+		if len(operations) > before && len(p.path) > 0 && cannotAimInside(n, live, pair.Key) {
 			return append(operations[:first], Operation{Path: slices.Clone(p.path), Value: target})
 		}
 	}
 	return operations
 }
 
+// cannotAimInside reports whether an operation on a member of a live object could miss, so that the object must be written whole.
+// A caller may give as live a document with write-only values. Cloud Control's own then lacks an object that holds nothing else.
+func cannotAimInside(n *schema.Node, live document.Value, key string) bool {
+	holdsOnlyWriteOnly := live.Len() > 0 && n.Without(live, schema.WriteOnly).Len() == 0
+	return holdsOnlyWriteOnly || isMisread(key)
+}
+
 func (p *planner) diffMember(operations []Operation, n *schema.Node, live, target document.Value) []Operation {
 	switch {
 	case n.Is(schema.WriteOnly):
-		// To clear a write-only value is to leave it out.
-		if !target.IsSet() || document.Same(live, target) && !returnedAnyway(n, live) {
+		// To clear a write-only value is to leave it out. One that live has is still sent, since Cloud Control's own read may lack it.
+		isLivesPlaceholder := document.Same(live, target) && isPlaceholder(live)
+		if !target.IsSet() || isLivesPlaceholder {
 			return operations
 		}
 	case live.Kind() == document.Object && target.Kind() == document.Object && !isDocument(n, target):
 		return p.diff(operations, n, live, target)
-	case document.Equal(live, target):
+	case document.Equal(live, target) && !holdsWriteOnly(n, target):
 		return operations
 	}
 	return append(operations, Operation{Path: slices.Clone(p.path), Value: target})
@@ -109,47 +118,56 @@ func isMisread(key string) bool {
 	return key == "" || strings.Contains(key, "~1") || strings.ContainsFunc(key, func(r rune) bool { return r == '"' || r == '\\' || r < ' ' })
 }
 
+// reason says, for people, why an operation is in the patch.
 func (p *planner) reason(op Operation, merged document.Value) string {
 	n, before := p.Schema.At(op.Path), p.current.At(op.Path)
 	parent, key := op.Path[:len(op.Path)-1], op.Path[len(op.Path)-1]
+	// Looking through very many changes for each operation would take quadratic time, and a reason is only a hint.
+	isUnchanged := len(p.changes) < maxProblems && !p.changed(op.Path)
+	isRemoval := !op.Value.Exists()
+	kept := firstSet(displacedBy(p.Schema.At(parent), key), merged.At(parent))
 	switch {
-	case n.Is(schema.Directive):
-		return "steers this update, and is declared"
-	case n.Is(schema.WriteOnly) && p.changed(op.Path):
-		return "changed; it is write-only, so it is sent whole"
-	case n.Is(schema.WriteOnly):
-		return "unchanged; it is write-only, so it is sent again to keep it"
-	case n.Holds(schema.WriteOnly) && !p.changed(op.Path) && op.Value.Exists():
-		return "unchanged; it holds write-only values, which are sent again to keep them"
-	case !op.Value.Exists() && firstSet(rivals(p.Schema.At(parent), key), merged.At(parent)) != "" && !p.changed(op.Path):
-		return "reads return it beside another spelling, and updates take only one"
-	case document.Same(before, merged.At(op.Path)) || op.Value.IsContainer() && len(p.changes) < maxProblems && !p.changed(op.Path):
-		return "repairs what reads return but updates refuse"
-	case !op.Value.Exists():
-		return "removed"
-	case n.Rule(schema.KindReset) != nil && !p.declared.At(op.Path).IsSet():
-		return "removed; leaving it out would change nothing, so the default is written"
+	case n.Is(schema.Directive) && !n.Is(schema.SentIfChanged):
+		return "This option steers the update."
+	case n.Is(schema.WriteOnly) && !isUnchanged:
+		return "It changes, and a write-only value is always sent whole."
+	case n.Is(schema.SentIfChanged):
+		return "It does not change, but AWS needs it beside what does."
+	case n.Holds(schema.WriteOnly) && isUnchanged && !isRemoval:
+		return "It does not change, but an update could lose a write-only value that it leaves out."
+	case isRemoval && isUnchanged && kept != "":
+		return fmt.Sprintf("Cloud Control returns both this and %s, but an update accepts only one of them.", kept)
+	case isUnchanged:
+		return "Cloud Control returns this in a form that an update does not accept."
+	case isRemoval && slices.ContainsFunc(p.changes[:min(len(p.changes), maxProblems)], func(c Change) bool { return c.Implied && slices.Equal(c.Path, op.Path) }):
+		return "AWS does not accept it beside the other changes."
+	case isRemoval:
+		return "It is removed."
+	case n.Is(schema.Resets) && !p.declared.At(op.Path).IsSet():
+		return "AWS would ignore its removal, so the default is written."
 	case !before.Exists():
-		return "added"
+		return "It is added."
 	case op.Value.Kind() == document.Array:
-		return "changed; a list is written whole, since reads do not keep its order"
+		return "It changes. A list is written whole, because its order can differ between reads."
 	}
-	return "changed"
+	return "It changes."
 }
 
-// carrier returns an operation that changes nothing, for an update whose only change
-// is to leave a write-only value out. An empty patch would never finish.
-func (p *planner) carrier(target document.Value) []Operation {
+// harmlessOperation returns an operation that changes nothing, for an update whose only
+// change is to leave a write-only value out. An empty patch would never finish.
+func (p *planner) harmlessOperation(target document.Value) []Operation {
 	const special = schema.ReadOnly | schema.CreateOnly | schema.WriteOnly | schema.ConditionallyCreateOnly
+	const reason = "It does not change, but an update that only drops a write-only value still needs one operation."
 	root := p.Schema.Root()
 	for _, scalar := range []bool{true, false} {
 		for _, member := range target.Members() {
-			if member.Value.IsSet() && member.Value.IsScalar() == scalar && root.HasProperty(member.Key) && !root.Member(member.Key).Holds(special) {
-				return []Operation{{Path: document.Path{member.Key}, Value: member.Value, Reason: "unchanged; an update that only drops a write-only value still needs one operation"}}
+			isOrdinary := root.HasProperty(member.Key) && !root.Member(member.Key).Holds(special)
+			if isOrdinary && member.Value.IsSet() && member.Value.IsScalar() == scalar {
+				return []Operation{{Path: document.Path{member.Key}, Value: member.Value, Reason: reason}}
 			}
 		}
 	}
-	p.report(Error, codes.NothingToSend, nil, "the only change is to leave a write-only value out, and no patch can say that alone",
-		"make it together with another change, or through the service's own API")
+	p.report(Error, codes.NothingToSend, nil, "The only change is to leave a write-only value out, and a patch cannot say that alone.",
+		"Make it together with another change, or through the service's own API.")
 	return nil
 }

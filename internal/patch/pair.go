@@ -41,15 +41,17 @@ func pairItems(n *schema.Node, want, have document.Value, identity []string) []i
 		partner: indexes[:want.Len()], wantLeft: indexes[want.Len():][:0:want.Len()], haveLeft: indexes[2*want.Len():][:0],
 	}
 	for i, item := range want.Items() {
-		if g.partner[i] = unpaired; document.Same(item, have.Index(i)) {
+		g.partner[i] = unpaired
+		if document.Same(item, have.Index(i)) {
 			g.join(i, i)
 		} else {
 			g.wantLeft = append(g.wantLeft, i)
 		}
 	}
-	declaresSystemTags := hasSystemTags(n, want)
+	declaresOthersItems := hasOthersItems(n, want)
 	for j, item := range have.Items() {
-		if !g.taken[j] && (declaresSystemTags || !isSystemItem(n, item)) {
+		mayPair := declaresOthersItems || !isOthersItem(n, item)
+		if !g.taken[j] && mayPair {
 			g.haveLeft = append(g.haveLeft, j)
 		}
 	}
@@ -102,7 +104,9 @@ func (g *pairing) pairByHash(onlyUnique bool, hash func(document.Value) uint64) 
 		}
 	}
 	for k, i := range g.wantLeft {
-		if b := buckets[keys[k]]; b.first > 0 && (!onlyUnique || b.wants == 1 && b.haves == 1) {
+		b := buckets[keys[k]]
+		isUnique := b.wants == 1 && b.haves == 1
+		if mayJoin := isUnique || !onlyUnique; mayJoin && b.first > 0 {
 			g.join(i, int(b.first)-1)
 			b.first = next[b.first-1]
 			buckets[keys[k]] = b
@@ -167,7 +171,7 @@ func (g *pairing) pairByLikeness() {
 	g.dropPaired()
 }
 
-// tokens returns a hash for each distinct leaf, blind to letter case and to any ARN or prefix before a name.
+// tokens returns a hash for each distinct leaf, whatever its letter case and any ARN or prefix before a name.
 func (g *pairing) tokens(item document.Value) []uint64 {
 	var tokens []uint64
 	eachLeaf(g.item, item, hashSeed, document.MaxDepth, func(place uint64, text string) {
@@ -184,7 +188,7 @@ func eachLeaf(n *schema.Node, value document.Value, place uint64, depth int, vis
 	switch {
 	case value.Kind() == document.Number:
 		visit(place, document.CanonicalNumber(value.Text()))
-	case value.IsScalar() || value.Kind() == document.Object && value.Len() == 0:
+	case value.IsScalar(), value.Kind() == document.Object && value.Len() == 0:
 		visit(place, value.Text())
 	case depth > 0:
 		for _, member := range value.Members() {

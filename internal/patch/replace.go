@@ -5,26 +5,29 @@ import (
 
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
-// replacePaths returns the changes that no update can make, and reports them.
-func (p *planner) replacePaths() []document.Path {
-	paths, message := p.touched(p.Schema.CreateOnly()), "is create-only, so changing it needs a new resource"
+// needsReplacement reports the changes that no update can make, and whether there are any.
+func (p *planner) needsReplacement() bool {
+	paths, message := p.touched(p.Schema.CreateOnly()), "This property can be set only at creation, so changing it needs a new resource."
 	if len(paths) == 0 && p.Schema.Immutable() {
 		for _, change := range p.changes {
 			paths = append(paths, change.Path)
 		}
-		message = "changed, and this type has no update handler, so it needs a new resource"
+		message = "Cloud Control cannot update resources of this type, so any change needs a new resource."
 	}
 	for _, path := range paths {
-		p.report(Error, codes.CreateOnly, path, message, "replace the resource, or declare the value that it has")
+		p.report(Error, codes.CreateOnly, path, message, "Replace the resource, or declare the value that it has.")
 	}
-	return paths
+	return len(paths) > 0
 }
 
 func (p *planner) reportConditional() {
 	for _, path := range p.touched(p.Schema.ConditionallyCreateOnly()) {
-		p.report(Warning, codes.Conditional, path, "can be updated only in some cases; in the others the update fails", "")
+		if !p.Schema.At(path).Is(schema.Updatable) {
+			p.report(Warning, codes.Conditional, path, "AWS can change this property in place only in some cases. In the others the update fails.", "")
+		}
 	}
 }
 

@@ -14,28 +14,55 @@ import (
 // since start. If so, it takes them back and returns the target.
 func (p *planner) mergeTransformed(n *schema.Node, v sides, start checkpoint) (document.Value, bool) {
 	rule := n.Rule(schema.KindTransform)
-	if rule == nil || p.againstPrior || p.literal(n) || !v.current.IsSet() || v.desired.Kind() == document.Pending {
+	isComparable := v.current.IsSet() && v.desired.Kind() != document.Pending && !comparesAliasWithKey(v)
+	if rule == nil || !isComparable || p.againstPrior || p.literal(n) {
 		return document.Value{}, false
 	}
-	meets := func(declared document.Value) bool {
-		_, met := p.transformMeets(n, v, rule.Transform(), declared)
-		return met
+	target, fit := p.transformFit(n, v, rule.Transform(), v.desired)
+	if fit == noFit {
+		return document.Value{}, false
 	}
-	target, explained := p.transformMeets(n, v, rule.Transform(), v.desired)
-	if explained && !v.settled() {
-		// Some transforms yield the current value whatever is declared, and others blur an edit, as 1.6.17 to 1.6.22 into 1.6.
-		blurred := v.prior.IsSet() && !n.Is(schema.CreateOnly) && !p.verifying && (document.Equal(v.prior, v.current) || meets(v.prior))
-		explained = !blurred && !meets(decoy(v.desired))
+	if !p.isAsBefore(v) && !p.provesEditSame(n, v, rule.Transform(), fit) {
+		return document.Value{}, false
 	}
-	if explained {
-		p.undo(start)
-	}
-	return target, explained
+	p.undo(start)
+	return target, true
 }
 
-// transformMeets reports whether the transform turns declared into the current value.
-func (p *planner) transformMeets(n *schema.Node, v sides, transform *schema.Transform, declared document.Value) (document.Value, bool) {
-	root, parent := p.declared, p.declaredParent()
+// provesEditSame reports whether a transform that fits shows that a newly declared value is the current one.
+func (p *planner) provesEditSame(n *schema.Node, v sides, transform *schema.Transform, fit transformFit) bool {
+	fits := func(declared document.Value) bool {
+		_, fit := p.transformFit(n, v, transform, declared)
+		return fit != noFit
+	}
+	if fits(anotherValue(v.desired)) {
+		// The transform yields the current value whatever is declared.
+		return false
+	}
+	if n.Is(schema.CreateOnly) || p.verifying {
+		return true
+	}
+	// LATEST may stand for 1.4.0, but also for a later version. And 1.6.17 and 1.6.22 may both read back as 1.6.
+	standsForOthers := fit == fitsPattern && !strings.Contains(v.current.Text(), v.desired.Text())
+	if standsForOthers && p.isEdited(v) {
+		return false
+	}
+	priorFitsToo := document.Equal(v.prior, v.current) || fits(v.prior)
+	return !v.prior.IsSet() || !priorFitsToo
+}
+
+// transformFit says how well a transform's result fits the current value.
+type transformFit int
+
+const (
+	noFit transformFit = iota
+	fitsPattern
+	fitsExactly
+)
+
+// transformFit applies a transform to declared, and compares the results with the current value.
+func (p *planner) transformFit(n *schema.Node, v sides, transform *schema.Transform, declared document.Value) (document.Value, transformFit) {
+	root, parent := p.declared, p.parent
 	if key := p.path[len(p.path)-1]; !document.Same(declared, v.desired) {
 		parent = parent.With(key, declared)
 		if !slices.Contains(p.path.Pattern(), document.Wildcard) {
@@ -45,15 +72,16 @@ func (p *planner) transformMeets(n *schema.Node, v sides, transform *schema.Tran
 	for _, result := range transform.Results(root, parent) {
 		trial := p.mark()
 		target := p.mergeDeclared(n, sides{current: v.current, prior: v.prior, desired: n.Coerce(result)})
-		met := !p.changedSince(trial)
-		if p.undo(trial); met {
-			return target, true
+		isSame := !p.changedSince(trial)
+		p.undo(trial)
+		if isSame {
+			return target, fitsExactly
 		}
 		if transform.YieldsPattern() && matchesPattern(result, declared, v.current) {
-			return v.current, true
+			return v.current, fitsPattern
 		}
 	}
-	return document.Value{}, false
+	return document.Value{}, noFit
 }
 
 // matchesPattern reads a result as an anchored regular expression, unless the
@@ -70,11 +98,11 @@ func matchesPattern(result, declared, current document.Value) bool {
 	return matched && err == nil
 }
 
-// decoy returns a value of the same type that is certainly another.
-func decoy(value document.Value) document.Value {
+// anotherValue returns a value of the same type that is certainly another.
+func anotherValue(value document.Value) document.Value {
 	switch value.Kind() {
 	case document.String:
-		return document.NewString("decoy" + value.Text() + "decoy")
+		return document.NewString("other" + value.Text() + "other")
 	case document.Bool:
 		return document.NewBool(!value.IsTrue())
 	case document.Number:

@@ -6,13 +6,14 @@ import (
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
-// validate reports how the target breaks the schema, and returns it with the certain repairs made.
+// validate reports how the sent model breaks the schema, and returns it with the certain repairs made.
 // What the patch brings in blocks it. What the read already had only warns, since AWS accepts many such models.
-func (p *planner) validate(target document.Value) document.Value {
-	violations, err := p.Schema.Validate(target)
+func (p *planner) validate(merged, sent document.Value) document.Value {
+	violations, err := p.Schema.Validate(sent)
 	if err != nil {
-		p.report(Warning, codes.NotValidated, nil, "a part of the schema is not valid JSON Schema, so the values there were not validated", "")
+		p.report(Warning, codes.NotValidated, nil, "A part of the schema is not valid JSON Schema, or is too complex, so the values there were not validated.", "")
 	}
+	target, violations := p.sendWhatValidityNeeds(merged, sent, violations)
 	if len(violations) == 0 {
 		return target
 	}
@@ -57,38 +58,40 @@ func keyOf(violation schema.Violation, model document.Value) violationKey {
 // isRemovableBlank reports whether a violation is an empty optional value, which means the same when left out.
 func (p *planner) isRemovableBlank(violation schema.Violation, target document.Value, inLive bool) bool {
 	path := violation.Path
-	if len(path) == 0 || !target.At(path).IsEmpty() || !inLive && violation.Keyword != schema.KeywordMinItems {
+	isKnownHarmless := inLive || violation.Keyword == schema.KeywordMinItems
+	if len(path) == 0 || !holdsNoValue(target.At(path)) || !isKnownHarmless {
 		return false
 	}
 	parent, key := path[:len(path)-1], path[len(path)-1]
-	return target.At(parent).Kind() == document.Object && !p.Schema.At(parent).Requires(key) && !violation.Unsure &&
-		!p.Schema.At(path).Is(schema.CreateOnly)
+	isOptional := target.At(parent).Kind() == document.Object && !p.Schema.At(parent).Requires(key)
+	return isOptional && !violation.Unsure && !p.Schema.At(path).Is(schema.CreateOnly)
 }
 
 func (p *planner) reportViolation(violation schema.Violation, inLive bool) {
 	n, path := p.Schema.At(violation.Path), violation.Path
-	missing := violation.Keyword == schema.KeywordRequired
+	missing, problem := violation.Keyword == schema.KeywordRequired, "This value "+violation.Message+"."
 	switch {
 	case missing && n.Is(schema.WriteOnly) && n.Is(schema.CreateOnly):
 		p.report(Error, codes.RequiredCreateOnly, path,
-			"is required, write-only and create-only at once, so Cloud Control refuses an update both with and without it",
-			"make the change through the service's own API")
+			"The schema makes this property required, write-only and create-only at once, so Cloud Control refuses an update both with and without it.",
+			"Make the change through the service's own API.")
 	case missing && n.Is(schema.OutermostWriteOnly):
-		p.report(Error, codes.RequiredWriteOnly, path, "is write-only, and every update must send it", "declare it")
+		p.report(Error, codes.RequiredWriteOnly, path, "Every update must send this value, but it cannot be read and is not declared.", "Declare it.")
+	case inLive && n.Rule(schema.KindRefused) != nil:
+		// A rule knows this fault of the read, and says when an update must repair it.
 	case inLive:
-		p.report(Warning, codes.LiveInvalid, path, violation.Message+", but the resource is already so; AWS may refuse the update for it", "")
+		p.report(Warning, codes.LiveInvalid, path, problem+" Your change is not the cause, since AWS returns the resource like this, but AWS may refuse the update for it.", "")
 	case violation.Unsure:
-		p.report(Warning, codes.MaybeInvalid, path, violation.Message+", unless AWS reads the schema otherwise", "")
+		p.report(Warning, codes.MaybeInvalid, path, problem+" AWS may read this part of the schema differently, and accept it.", "")
 	default:
-		p.report(Error, codes.Invalid, path, violation.Message, "correct the declaration")
+		p.report(Error, codes.Invalid, path, problem, "Correct the declaration.")
 	}
 }
 
 // checkForbidden blocks the written values that a rule says the service cannot take.
 func (p *planner) checkForbidden(n *schema.Node, model, value document.Value) {
 	for _, rule := range n.Rules() {
-		if rule.Kind == schema.KindForbidden && value.IsScalar() && rule.Pattern.MatchString(value.Text()) &&
-			rule.Applies(model, p.path) && !p.liveScalars.holds(p.Live, p.path, value) {
+		if rule.Kind == schema.KindForbidden && p.isForbidden(rule, model, value) {
 			p.report(Error, codes.Forbidden, p.path, rule.Message, "")
 		}
 	}
@@ -99,6 +102,15 @@ func (p *planner) checkForbidden(n *schema.Node, model, value document.Value) {
 			p.leave()
 		}
 	}
+}
+
+// isForbidden reports whether a rule forbids the value at the current place. A rule with no pattern forbids any update of it.
+func (p *planner) isForbidden(rule *schema.Rule, model, value document.Value) bool {
+	if rule.Pattern == nil {
+		return rule.Applies(model, p.path)
+	}
+	fits := value.IsScalar() && rule.Pattern.MatchString(value.Text())
+	return fits && rule.Applies(model, p.path) && !p.liveScalars.holds(p.Live, p.path, value)
 }
 
 // pathSet is a set of paths as a tree, so that many can be removed in one pass.

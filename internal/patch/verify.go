@@ -2,6 +2,7 @@ package patch
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -12,6 +13,7 @@ import (
 // finding for each change that did not land and each write-only value that did not survive.
 func (plan *Plan) Verify(after *Request) []Finding {
 	p := newPlanner(after)
+	p.Schema = p.Schema.For(plan.Target, plan.Current)
 	p.declared, p.verifying = plan.Declared, true
 	var missed []document.Path
 	checked := map[string]bool{}
@@ -26,14 +28,16 @@ func (plan *Plan) Verify(after *Request) []Finding {
 		if !expected.IsSet() && len(path) == len(change.Path) {
 			expected = change.After
 		}
-		if expected.IsSet() {
+		if plan.Target.At(path).Kind() == document.Array && !p.Schema.At(path).Is(schema.WriteOnly) {
+			missed = append(missed, p.unmetList(plan, path)...)
+		} else if expected.IsSet() {
 			missed = append(missed, p.unmet(path, plan.priorFor(path, expected, p.current), expected, false)...)
 		} else if p.survives(path, plan.Current.At(path)) {
 			missed = append(missed, path)
 		}
 	}
-	for _, pattern := range plan.Schema.WriteOnly() {
-		n := plan.Schema.At(pattern)
+	for _, pattern := range p.Schema.WriteOnly() {
+		n := p.Schema.At(pattern)
 		if !n.Is(schema.OutermostWriteOnly) || !p.known(pattern) {
 			continue
 		}
@@ -45,7 +49,11 @@ func (plan *Plan) Verify(after *Request) []Finding {
 	slices.SortFunc(missed, slices.Compare)
 	p.findings = nil
 	for _, path := range slices.CompactFunc(missed, slices.Equal) {
-		p.report(Error, codes.NotApplied, path, "does not read back as planned", "look at the resource, and plan again")
+		if p.Schema.At(path).Is(schema.Deferred) {
+			p.report(Warning, codes.Pending, path, "AWS has accepted this change and will make it in the next maintenance window, so it cannot be read back yet.", "")
+		} else {
+			p.report(Error, codes.NotApplied, path, "The resource does not have the planned value after the update.", "Look at the resource, and plan again.")
+		}
 	}
 	return p.findings
 }
@@ -54,7 +62,10 @@ func (plan *Plan) Verify(after *Request) []Finding {
 // the value. That would also excuse an edit of case or order that never landed, so an edited value that stands still gets the old one.
 func (plan *Plan) priorFor(path document.Path, expected, read document.Value) document.Value {
 	before, prior := plan.Current.At(path), plan.Prior.At(path)
-	if edited := plan.EditsOnly || prior.IsSet() && !document.Equal(prior, expected); edited && before.IsSet() && !plan.Schema.At(path).Holds(schema.WriteOnly) && document.Equal(before, read.At(path)) {
+	differsFromPrior := prior.IsSet() && !document.Equal(prior, expected)
+	wasEdited := plan.EditsOnly || differsFromPrior
+	standsStill := before.IsSet() && document.Equal(before, read.At(path))
+	if wasEdited && standsStill && !plan.Schema.At(path).Holds(schema.WriteOnly) {
 		return before
 	}
 	return expected
@@ -78,7 +89,7 @@ func (p *planner) unmet(path document.Path, prior, expected document.Value, exac
 	if n.Is(schema.WriteOnly) && !p.known(path) {
 		return nil
 	}
-	p.path, p.changes, p.Prune = slices.Clone(path), nil, exact
+	p.path, p.parent, p.changes, p.Prune = slices.Clone(path), p.declared.At(path[:len(path)-1]), nil, exact
 	p.merge(n, sides{current: p.current.At(path), prior: prior, desired: expected})
 	var paths []document.Path
 	for _, change := range p.changes {
@@ -87,11 +98,37 @@ func (p *planner) unmet(path document.Path, prior, expected document.Value, exac
 	return paths
 }
 
+// unmetList checks a readable list against what was written, which also holds the items of others.
+// Of each item it expects the declared members, or all that the service set if the item is not declared.
+func (p *planner) unmetList(plan *Plan, path document.Path) []document.Path {
+	n, written, declared := p.Schema.At(path), plan.Target.At(path), plan.Declared.At(path)
+	expected := written
+	for i, j := range PairItems(n, declared, written) {
+		if j != unpaired && p.meetsAt(path, n, written.Index(j), declared.Index(i)) {
+			expected = expected.WithAt(document.Path{strconv.Itoa(j)}, declared.Index(i))
+		}
+	}
+	prior := plan.priorFor(path, expected, p.current)
+	if n.Is(schema.Additive) {
+		// An undeclared item would pass for someone else's, even the one that was to go.
+		prior = plan.Current.At(path)
+	}
+	return p.unmet(path, prior, expected, false)
+}
+
+func (p *planner) meetsAt(path document.Path, list *schema.Node, item, declared document.Value) bool {
+	p.path = path.Child(document.Wildcard)
+	return p.meets(list.Item(), item, declared)
+}
+
 // survives reports whether a removed value is still there. Reads show false and 0 for much that is unset.
 func (p *planner) survives(path document.Path, removed document.Value) bool {
 	n, current := p.Schema.At(path), p.current.At(path)
-	if n.Is(schema.WriteOnly) && !p.known(path) || !current.IsSet() || isBlank(n, current) || isDefault(n, current) {
+	isUnreadable := n.Is(schema.WriteOnly) && !p.known(path)
+	if isUnreadable || !current.IsSet() || readsAsUnset(n, current) {
 		return false
 	}
-	return n.Is(schema.Verbatim) || document.Equal(current, removed) && !current.IsFalse() && current.Text() != "0"
+	mayMeanUnset := current.IsFalse() || current.Text() == "0"
+	isAsItWas := document.Equal(current, removed) && !mayMeanUnset
+	return isAsItWas || n.Is(schema.Verbatim)
 }

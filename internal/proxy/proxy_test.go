@@ -275,7 +275,7 @@ func TestKnowsTheClientsThatResend(t *testing.T) {
 		}
 	})
 	for userAgent, want := range map[string]string{
-		"terraform-provider-aws/6.0.0":   "--allow-loss /TagSpecifications",
+		"terraform-provider-aws/6.0.0":   "[would-lose] /TagSpecifications",
 		"terraform-provider-awscc/1.0.0": "IN_PROGRESS",
 		"Pulumi/1.0 PulumiAwsNative/1.0": "IN_PROGRESS",
 	} {

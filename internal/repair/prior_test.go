@@ -15,7 +15,7 @@ const (
 
 func TestThePriorSaysWhatThePatchMeans(t *testing.T) {
 	run(t, []scenario{
-		{name: "one of several tags", live: tagsAZ, prior: tagsZA, patch: "replace /Tags/0/Value '2'", want: "add /Tags [{'Key':'z','Value':'2'},{'Key':'a','Value':'1'}]"},
+		{name: "one of several tags", live: tagsAZ, prior: tagsZA, patch: "replace /Tags/0/Value '2'", want: "add /Tags [{'Key':'a','Value':'1'},{'Key':'z','Value':'2'}]"},
 		{name: "one of several goes", live: tagsAZ, prior: tagsZA, patch: "remove /Tags/0", want: "add /Tags [{'Key':'a','Value':'1'}]"},
 		{
 			name: "a reordered write-only list", hidden: `'Settings':{'Hosts':['b','a']}`, prior: `'Settings':{'Hosts':['a','b']}`,
@@ -44,7 +44,7 @@ func TestAPriorThatDoesNotFitIsNotUsed(t *testing.T) {
 
 func TestAStateThatTheToolRefreshed(t *testing.T) {
 	scenarios := []scenario{
-		{name: "the same set keeps its order", live: tagsAZ, prior: tagsZA, patch: "replace /Tags/0/Value '2'", want: "add /Tags [{'Key':'z','Value':'2'},{'Key':'a','Value':'1'}]"},
+		{name: "the same set keeps its order", live: tagsAZ, prior: tagsZA, patch: "replace /Tags/0/Value '2'", want: "add /Tags [{'Key':'a','Value':'1'},{'Key':'z','Value':'2'}]"},
 		{
 			name: "a changed value in the same order", live: `'Tags':[{'Key':'a','Value':'9'},{'Key':'z','Value':'1'}]`, prior: tagsAZ,
 			patch: "replace /Tags/0/Value '1'", want: "add /Tags [{'Key':'a','Value':'1'},{'Key':'z','Value':'1'}]",

@@ -75,7 +75,7 @@ func Needs(request *Request) ([]document.Path, error) {
 		}
 	}
 	return slices.DeleteFunc(r.unknown, func(pattern document.Path) bool {
-		return r.Schema.At(pattern).Is(schema.CreateOnly|schema.SentIfChanged) && !compared(pattern)
+		return r.Schema.At(pattern).Is(schema.CreateOnly) && !compared(pattern)
 	}), nil
 }
 

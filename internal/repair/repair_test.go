@@ -12,7 +12,8 @@ import (
 )
 
 const widgetRules = `{"version": 1, "rules": [
-	{"kind": "keptIfOmitted", "source": "test", "at": {"Test::Repair::Widget": ["/Code/Zip"]}}
+	{"kind": "keptIfOmitted", "source": "test", "at": {"Test::Repair::Widget": ["/Code/Zip"]}},
+	{"kind": "send", "policy": "always", "source": "test", "at": {"Test::Repair::Widget": ["/Password"]}}
 ]}`
 
 func widget(t testing.TB) *ccpatch.Schema {
@@ -144,10 +145,10 @@ func TestWriteOnlyValues(t *testing.T) {
 		{name: "unreadable and unsent", unknown: password, patch: "add /Size 2", want: "blocked", findings: "would-lose /Password"},
 		{name: "the caller resends", unknown: password, adjust: resends, patch: "add /Size 2", want: "add /Size 2"},
 		{name: "loss allowed", unknown: password, adjust: func(r *ccpatch.RepairRequest) { r.AllowLoss = []string{"Password"} }, patch: "add /Size 2", want: "add /Size 2", findings: "would-lose /Password"},
-		{name: "placeholder is not sent", live: `'Password':'****'`, unknown: password, adjust: resends, patch: "add /Size 2", want: "add /Size 2"},
+		{name: "placeholder is not sent", live: `'Password':'****'`, unknown: password, adjust: resends, patch: "add /Size 2", want: "add /Size 2", findings: "not-sent /Password"},
 		{name: "remove unreadable", live: `'Size':1`, unknown: password, patch: "remove /Password", want: "add /Size 1"},
 		{name: "remove what the service keeps", live: `'Code':{'Handler':'h'}`, unknown: []string{"/Code/Zip"}, patch: "remove /Code/Zip", want: "blocked", findings: "nothing-to-send /Code/Zip"},
-		{name: "rewritten parent keeps it", live: `'Code':{'Handler':'h'}`, hidden: `'Code':{'Zip':'z'}`, patch: "replace /Code {'Handler':'g'}", want: "add /Code/Handler 'g'; add /Code/Zip 'z'"},
+		{name: "rewritten parent keeps it", live: `'Code':{'Handler':'h'}`, hidden: `'Code':{'Zip':'z'}`, patch: "replace /Code {'Handler':'g'}", want: "add /Code/Handler 'g'"},
 		{name: "rewritten list keeps it", live: `'Ports':[{'Id':'1','Name':'a','Number':1}]`, hidden: `'Ports':[{'Note':'n'}]`, patch: "replace /Ports [{'Name':'a','Number':2}]", want: "add /Ports [{'Id':'1','Name':'a','Note':'n','Number':2}]"},
 		{name: "create-only resent", unknown: []string{"/Seed"}, patch: "add /Seed 's'; add /Size 2", want: "add /Size 2"},
 		{name: "create-only resent alone", unknown: []string{"/Seed"}, patch: "add /Seed 's'", want: "blocked", findings: "nothing-to-send /Seed"},

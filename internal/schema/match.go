@@ -19,8 +19,9 @@ type match struct {
 	rank int
 }
 
-// ruleSet indexes the rules of one file for one type. A nil set is empty.
+// ruleSet indexes the rules of one file for one type.
 type ruleSet struct {
+	rules    []*Rule
 	anchored []match
 	// everywhere, byName and byGlob hold the paths that start with "**", by the segment after it.
 	everywhere []match
@@ -29,6 +30,7 @@ type ruleSet struct {
 }
 
 func (s *ruleSet) add(rule *Rule, paths []document.Path) {
+	s.rules = append(s.rules, rule)
 	for _, path := range paths {
 		switch {
 		case len(path) == 0 || path[0] != anyDepth:
@@ -46,18 +48,8 @@ func (s *ruleSet) add(rule *Rule, paths []document.Path) {
 	}
 }
 
-func (s *ruleSet) anchoredAt(rank int) []match {
-	if s == nil {
-		return nil
-	}
-	return appendRanked(nil, s.anchored, rank)
-}
-
 // appendFloating appends the rules that start at a property of this name, at any depth.
 func (s *ruleSet) appendFloating(matches []match, name string, rank int) []match {
-	if s == nil {
-		return matches
-	}
 	matches = appendRanked(matches, s.everywhere, rank)
 	if name == "" || name == itemName {
 		return matches

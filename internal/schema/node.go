@@ -27,8 +27,8 @@ type Node struct {
 	// constrained says that only the validator can tell whether a value here is valid.
 	constrained bool
 
-	identity, required []string
-	defaultValue       document.Value
+	identity, required         []string
+	defaultValue, shownDefault document.Value
 	// rules are those with arguments that apply here, lowest rank first.
 	rules []*Rule
 
@@ -51,6 +51,8 @@ func (s *Schema) newNode(parent *Node, name string, subschemas []document.Value,
 	n := &Node{schema: s}
 	if parent != nil {
 		n.traits = parent.traits & inherited
+		// What respells a list or a map respells everything in it.
+		n.rules = slices.DeleteFunc(slices.Clone(parent.rules), func(rule *Rule) bool { return rule.Kind != KindRespelt || rule.Pattern == nil })
 	}
 	for _, subschema := range subschemas {
 		n.addFacet(subschema, true)
@@ -69,15 +71,20 @@ func (s *Schema) newNode(parent *Node, name string, subschemas []document.Value,
 		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.rule.trait&Secret, b.rule.trait&Secret))
 	})
 	for _, m := range matches {
-		if len(m.rest) > 0 {
+		switch {
+		case !s.inForce(m.rule):
+		case len(m.rest) > 0:
 			n.pending = append(n.pending, m)
 			n.below |= m.rule.trait
-		} else {
+		default:
 			n.apply(m.rule)
 		}
 	}
 	if n.Is(WriteOnly) && parent != nil && !parent.Is(WriteOnly) {
 		n.traits |= OutermostWriteOnly
+		if n.Rule(KindSend) == nil && !n.Is(CreateOnly|ReadOnly) {
+			n.apply(n.guessPolicy(name, parent == s.root))
+		}
 	}
 	if parent != nil && !parent.HasProperty(name) && name != itemName {
 		n.traits |= Entry | FreeText
@@ -180,14 +187,24 @@ func (n *Node) addAlternatives(branches document.Value) {
 }
 
 func (n *Node) apply(rule *Rule) {
-	switch {
-	case rule.trait != 0:
-		n.traits = n.traits&^opposites[rule.trait] | rule.trait
-	case rule.Kind == KindIdentity:
+	n.traits = n.traits&^opposites[rule.trait] | rule.trait
+	switch rule.Kind {
+	case KindIdentity:
 		n.identity = rule.Members
-	case rule.Kind == KindDefault:
-		n.defaultValue = rule.Value
-	case !rule.IsRivalry() || n.HasProperty(rule.Members[0]):
+	case KindSend:
+		n.traits = n.traits&^sendTraits | rule.trait
+	case KindDefault:
+		if rule.Shown {
+			n.shownDefault = rule.Value
+		} else if rule.trait != BlankIsUnset {
+			n.defaultValue = rule.Value
+		}
+	default:
+	}
+	kind := ruleKinds[rule.Kind]
+	hasArguments := len(kind.required)+len(kind.optional) > 0
+	isForAnotherObject := rule.IsChoice() && !n.HasProperty(rule.Members[0])
+	if hasArguments && !isForAnotherObject {
 		n.rules = append(n.rules, rule)
 	}
 }
@@ -338,6 +355,18 @@ func (n *Node) Requires(key string) bool { return slices.Contains(n.required, ke
 // Default returns the value that means the same as leaving the place unset, or Absent.
 func (n *Node) Default() document.Value { return n.defaultValue }
 
+// ShownDefault returns the value that reads show when the place was never set, or Absent.
+func (n *Node) ShownDefault() document.Value { return n.shownDefault }
+
+// Sending returns the rule that says when the write-only value here is sent, and what that does.
+// Where there is none, as for a readable value, it returns an empty rule.
+func (n *Node) Sending() *Rule {
+	if rule := n.Rule(KindSend); rule != nil {
+		return rule
+	}
+	return &Rule{}
+}
+
 // Enum returns the strings that the schema allows here, or nil for any.
 func (n *Node) Enum() []string {
 	var values []string
@@ -349,9 +378,15 @@ func (n *Node) Enum() []string {
 
 // DescribedAsJSON reports whether the schema's description of the place speaks of JSON.
 func (n *Node) DescribedAsJSON() bool {
-	return slices.ContainsFunc(n.facets, func(facet document.Value) bool {
-		return strings.Contains(strings.ToUpper(facet.Get("description").Text()), "JSON")
-	})
+	return strings.Contains(strings.ToUpper(n.description()), "JSON")
+}
+
+func (n *Node) description() string {
+	var texts []string
+	for _, facet := range n.facets {
+		texts = append(texts, facet.Get("description").Text())
+	}
+	return strings.Join(texts, " ")
 }
 
 // IsPairList reports whether the place is a list of items with a Key and a Value.

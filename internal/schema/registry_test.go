@@ -3,7 +3,9 @@ package schema
 import (
 	"archive/zip"
 	"io/fs"
+	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -47,60 +49,91 @@ func TestEverySchemaOfTheRegistryLoadsAndValidates(t *testing.T) {
 // takesEffect reports whether a rule is in force at a node.
 func takesEffect(rule *Rule, n *Node) bool {
 	described := len(n.facets) > 0 || n.Is(Entry)
-	return described && (n.Is(rule.trait) || slices.Contains(n.rules, rule) ||
-		rule.Kind == KindIdentity && slices.Equal(n.identity, rule.Members) || rule.Kind == KindDefault && document.Equal(n.defaultValue, rule.Value))
+	return described && (n.Is(rule.trait) || slices.Contains(n.rules, rule))
 }
 
-// eachProperty visits every property of a schema, entering each subschema once.
-func eachProperty(n *Node, entered map[*document.Member]bool, visit func(name string, n *Node)) {
-	if len(n.facets) == 0 {
-		return
-	}
-	last := n.facets[len(n.facets)-1].Members()
-	if len(last) == 0 || entered[&last[0]] {
-		return
-	}
-	entered[&last[0]] = true
-	for _, name := range n.names {
-		visit(name, n.Member(name))
-		eachProperty(n.Member(name), entered, visit)
-	}
-	eachProperty(n.Item(), entered, visit)
-	eachProperty(n.Member(""), entered, visit)
+// withRuleInForce returns a type's schema with one built-in rule added once more, without its conditions.
+func withRuleInForce(t *testing.T, s *Schema, rule *Rule) (*Schema, *Rule) {
+	t.Helper()
+	unconditional := *rule
+	unconditional.When = nil
+	rules := &Rules{}
+	rules.add(&unconditional)
+	variant := &Schema{source: s.source, typeName: s.typeName, variants: &variants{}}
+	variant.anchored = variant.ownRules()
+	variant.addRules(rules, true)
+	variant.build()
+	return variant, &unconditional
 }
 
 // TestEveryBuiltInRuleTakesEffect finds each path of each rule in the registry, with the rule in force there.
 // What each kind of rule then does is tested in the root package.
 func TestEveryBuiltInRuleTakesEffect(t *testing.T) {
 	schemas := loadRegistry(t)
-	type property struct {
-		typeName, name string
-		node           *Node
+	names := map[string]bool{}
+	for _, s := range schemas {
+		for _, name := range propertyNames(nil, s.source) {
+			names[name] = true
+		}
 	}
-	var properties []property
-	for typeName, s := range schemas {
-		eachProperty(s.root, map[*document.Member]bool{}, func(name string, n *Node) { properties = append(properties, property{typeName, name, n}) })
+	rules, err := BuiltIn()
+	if err != nil {
+		t.Fatal(err)
 	}
-	rules, _ := BuiltIn()
 	for _, rule := range rules.All() {
 		for typeName, paths := range rule.At {
+			if typeName != AnyType {
+				checkRuleAt(t, schemas[typeName], rule, typeName)
+				continue
+			}
 			for _, path := range paths {
-				anywhere := func(p property) bool {
-					if typeName != AnyType && p.typeName != typeName || !segmentMatches(path[1], p.name) {
-						return false
-					}
-					for _, segment := range path[2:] {
-						p.node = p.node.Child(segment)
-					}
-					return takesEffect(rule, p.node)
+				if !slices.ContainsFunc(slices.Collect(maps.Keys(names)), func(name string) bool { return segmentMatches(path[1], name) }) {
+					t.Errorf("no type has the place %s of a %s rule", path, rule.Kind)
 				}
-				defined := path
-				if rule.Kind == KindRefused {
-					defined = path[:len(path)-1] // Reads return some members that the schema lacks.
-				}
-				floats := len(path) > 0 && path[0] == anyDepth
-				if s := schemas[typeName]; floats && !slices.ContainsFunc(properties, anywhere) || !floats && (s == nil || !s.Defines(defined) || !takesEffect(rule, s.At(path))) {
-					t.Errorf("the %s rule has no effect at %s %s", rule.Kind, typeName, path)
+			}
+		}
+	}
+}
+
+func checkRuleAt(t *testing.T, s *Schema, rule *Rule, typeName string) {
+	t.Helper()
+	if s == nil {
+		t.Errorf("a %s rule names the unknown type %s", rule.Kind, typeName)
+		return
+	}
+	if err := s.checkPaths(rule, rule.At[typeName]); err != nil {
+		t.Errorf("%s rule: %v", rule.Kind, err)
+	}
+	s, rule = withRuleInForce(t, s, rule)
+	for _, path := range rule.At[typeName] {
+		if !floats(path) && !takesEffect(rule, s.At(path)) {
+			t.Errorf("the %s rule has no effect at %s %s", rule.Kind, typeName, path)
+		}
+	}
+}
+
+func TestEveryWriteOnlyPathOfTheRegistryHasAPolicy(t *testing.T) {
+	for name, s := range loadRegistry(t) {
+		for _, path := range s.WriteOnly() {
+			if s.At(path).Sending().Evidence == Guessed && !s.Immutable() {
+				t.Errorf("the policy of %s %s is a guess", name, path)
+			}
+		}
+	}
+}
+
+func TestNoTypeOfTheRegistryIsTakenForAMisspellingOfAnother(t *testing.T) {
+	byPart := map[string][]string{}
+	for name := range loadRegistry(t) {
+		parts := strings.Split(name, "::")
+		byPart["service "+parts[1]] = append(byPart["service "+parts[1]], name)
+		byPart["resource "+parts[2]] = append(byPart["resource "+parts[2]], name)
+	}
+	for _, names := range byPart {
+		for _, typed := range names {
+			for _, name := range names {
+				if typed != name && misspells(typed, name) {
+					t.Errorf("%s is taken for %s", typed, name)
 				}
 			}
 		}

@@ -5,6 +5,7 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"net/url"
 	"slices"
 	"strings"
@@ -21,9 +22,23 @@ type Schema struct {
 
 	writeOnly, createOnly, readOnly, conditional []document.Path
 
+	// anchored holds the rules whose paths start at the root, lowest rank first.
+	anchored []match
 	// floating holds the rules that apply at any depth, a set for each source of rules.
-	floating  []*ruleSet
+	floating []*ruleSet
+	// placed lists the rules that name this type, or that a user gave for all types.
+	placed    []PlacedRule
 	validator validator
+
+	variants *variants
+	// settled says which conditional rules hold. It is nil in the schema that Parse returns.
+	settled map[*Rule]bool
+}
+
+// PlacedRule is a rule at one of its paths.
+type PlacedRule struct {
+	*Rule
+	Path document.Path
 }
 
 // Parse compiles a schema with the built-in rules and then the given ones, of which the last wins.
@@ -32,25 +47,68 @@ func Parse(data []byte, extra ...*Rules) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Schema{source: source, typeName: source.Get("typeName").Text()}
+	s := &Schema{source: source, typeName: source.Get("typeName").Text(), variants: &variants{byRules: map[string]*Schema{}}}
 	if s.typeName == "" || source.Get("properties").Kind() != document.Object {
 		return nil, errors.New("not a CloudFormation resource schema: it needs typeName and properties")
 	}
-	builtIn, err := BuiltIn()
+	common, commonErr := commonRules()
+	builtIn, builtInErr := BuiltInFor(s.typeName)
+	if err := errors.Join(commonErr, builtInErr); err != nil {
+		return nil, err
+	}
+	s.anchored = s.ownRules()
+	for _, rules := range append([]*Rules{common, builtIn}, extra...) {
+		s.addRules(rules, rules != common)
+	}
+	s.build()
+	for _, rules := range extra {
+		err = errors.Join(err, s.checkSpelling(rules))
+	}
 	if err != nil {
 		return nil, err
 	}
-	anchored := s.ownRules()
-	for layer, rules := range append([]*Rules{builtIn}, extra...) {
-		for specific, name := range []string{AnyType, s.typeName} {
-			set := rules.byType[name]
-			s.floating = append(s.floating, set)
-			anchored = append(anchored, set.anchoredAt(1+2*layer+specific)...)
+	return s, nil
+}
+
+// addRules takes in one source of rules, which outranks the earlier ones. Within it, a rule for this type outranks one for all.
+func (s *Schema) addRules(rules *Rules, listed bool) {
+	for _, name := range []string{AnyType, s.typeName} {
+		set := rules.byType[name]
+		if set == nil {
+			continue
+		}
+		s.floating = append(s.floating, set)
+		s.anchored = appendRanked(s.anchored, set.anchored, len(s.floating))
+		for _, rule := range set.rules {
+			if len(rule.When) > 0 && !rule.judgesResult() {
+				s.variants.conditional = append(s.variants.conditional, rule)
+			}
+			for _, path := range rule.At[name] {
+				if listed {
+					s.placed = append(s.placed, PlacedRule{rule, path})
+				}
+			}
 		}
 	}
-	s.root = s.newNode(nil, "", []document.Value{source}, anchored)
-	s.listPointers(anchored)
-	return s, nil
+}
+
+func (s *Schema) build() {
+	s.root = s.newNode(nil, "", []document.Value{s.source}, slices.Clone(s.anchored))
+	s.listPointers()
+}
+
+// Rules returns the rules that name this type, and those that a user gave for all types, lowest rank first.
+func (s *Schema) Rules() []PlacedRule { return s.placed }
+
+// RulesOf yields the rules of one kind that are in force at a path that starts at the root.
+func (s *Schema) RulesOf(kind RuleKind) iter.Seq[PlacedRule] {
+	return func(yield func(PlacedRule) bool) {
+		for _, m := range s.anchored {
+			if m.rule.Kind == kind && s.inForce(m.rule) && !yield(PlacedRule{m.rule, m.rest}) {
+				return
+			}
+		}
+	}
 }
 
 // ownRules turns the schema's pointer lists and transforms into rules of the lowest rank.
@@ -88,18 +146,19 @@ func (s *Schema) ownRules() []match {
 }
 
 // listPointers collects the patterns of each restricted kind that name something.
-func (s *Schema) listPointers(anchored []match) {
+func (s *Schema) listPointers() {
 	lists := map[Trait]*[]document.Path{
 		WriteOnly: &s.writeOnly, CreateOnly: &s.createOnly, ReadOnly: &s.readOnly, ConditionallyCreateOnly: &s.conditional,
 	}
-	for _, m := range anchored {
+	for _, m := range s.anchored {
 		list := lists[m.rule.trait]
 		switch {
-		case list == nil || slices.ContainsFunc(*list, func(p document.Path) bool { return slices.Equal(p, m.rest) }):
+		case list == nil || !s.inForce(m.rule):
+		case slices.ContainsFunc(*list, func(p document.Path) bool { return slices.Equal(p, m.rest) }):
 		case s.Defines(m.rest):
 			*list = append(*list, m.rest)
 		default:
-			s.warn("/properties" + m.rest.String())
+			s.warnOfOwn(m)
 		}
 	}
 	for _, list := range lists {
@@ -107,8 +166,15 @@ func (s *Schema) listPointers(anchored []match) {
 	}
 }
 
+// warnOfOwn reports a pointer of the schema's own that names nothing. A rule may be for another release of the schema.
+func (s *Schema) warnOfOwn(m match) {
+	if m.rank == 0 {
+		s.warn("/properties" + m.rest.String())
+	}
+}
+
 func (s *Schema) warn(pointer string) {
-	s.warnings = append(s.warnings, fmt.Sprintf("the schema's pointer %s names no property, and is skipped", pointer))
+	s.warnings = append(s.warnings, fmt.Sprintf("The schema lists %s, which names no property, so it is skipped.", pointer))
 }
 
 // TypeName returns the resource type, such as AWS::SQS::Queue.

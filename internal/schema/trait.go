@@ -1,7 +1,7 @@
 package schema
 
 // Trait is a set of facts about a place in a model, from the schema or from rules.
-type Trait uint32
+type Trait uint64
 
 // These traits pass from a value to everything inside it.
 const (
@@ -19,8 +19,8 @@ const (
 	Verbatim
 	// Caseless strings mean the same in any letter case.
 	Caseless
-	// Hostname strings mean the same in any letter case, and with or without a final dot.
-	Hostname
+	// Updatable values can always be updated, although the schema calls them conditionally create-only.
+	Updatable
 	// KeptIfOmitted values survive an update that leaves them out.
 	KeptIfOmitted
 	// FreeText values are the user's own words or map entries, which no service respells.
@@ -39,7 +39,7 @@ const (
 	OutermostWriteOnly
 	// Entry marks a member whose key the user chose.
 	Entry
-	// SentIfChanged values fail an update that sends them unchanged.
+	// SentIfChanged values are left out of an update that does not change them.
 	SentIfChanged
 	// Unread values are left out of reads although they are not write-only.
 	Unread
@@ -49,8 +49,10 @@ const (
 	Ordered
 	// Unique lists hold each item once.
 	Unique
-	// Additive lists gain items from the service, which no declaration removes.
+	// Additive lists, maps and documents gain parts that the user did not declare, and that stay.
 	Additive
+	// Shared lists are Additive because other resources put items in them.
+	Shared
 	// Tags are a list or map of tags.
 	Tags
 	// VersionPrefix strings are met by any version that goes on from them: 8.0 by 8.0.45.
@@ -61,13 +63,20 @@ const (
 	JSONText
 	// Whole values are JSON documents, compared and written as one piece.
 	Whole
-	// Extended JSON documents gain members from the service.
-	Extended
+	// YAML documents may be declared in YAML, and read back as JSON.
+	YAML
+	// Base64 strings are text in base64.
+	Base64
+	// Resets marks a value whose removal the handler ignores or refuses.
+	Resets
+	// Deferred values change only later, such as in a maintenance window.
+	Deferred
+	// Alone values cannot be changed in the same update as others.
+	Alone
 )
 
 // opposites maps a trait to those that a rule giving it takes away.
 var opposites = map[Trait]Trait{
 	Secret: Harmless, Harmless: Secret,
 	Ordered: Unordered, Unordered: Ordered,
-	HarmfulToOmit: KeptIfOmitted, KeptIfOmitted: HarmfulToOmit,
 }
