@@ -36,6 +36,10 @@ type testCase struct {
 	Set string
 	// Unreadable lists the paths on which that edit alone is blocked.
 	Unreadable []string
+	// Kept lists the unreadable paths that block nothing, since the service keeps a value that an update leaves out.
+	Kept []string
+	// NotSent lists the rebuilt paths that the edit must leave out, since sending them again would have an effect.
+	NotSent []string
 	// Lossy lists the settings that block any update.
 	Lossy []string
 	// Refused is the code of a finding that blocks any update.

@@ -35,7 +35,7 @@ func TestDeclaredPointersAreInTheRegistry(t *testing.T) {
 			}
 		}
 		for _, pointer := range rebuilt(read) {
-			if compiled.At(document.ParsePointer(pointer)).Is(schema.Directive | schema.CreateOnly | schema.SentIfChanged) {
+			if compiled.At(document.ParsePointer(pointer)).Is(schema.Directive | schema.CreateOnly) {
 				t.Errorf("%s: %s must not be sent from hydration", read.Type, pointer)
 			}
 		}

@@ -41,7 +41,7 @@ func usedPaths(t *testing.T) map[string][]document.Path {
 		edited, err := document.ParsePath(typed)
 		must(t, err)
 		paths = append(paths, edited)
-		used[c.Type] = slices.Concat(used[c.Type], paths, document.ParsePointers(c.Unreadable))
+		used[c.Type] = slices.Concat(used[c.Type], paths, document.ParsePointers(slices.Concat(c.Unreadable, c.Kept)))
 	}
 	for _, read := range all.New(aws.Config{}).Reads() {
 		if used[read.Type] != nil {

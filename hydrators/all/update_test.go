@@ -109,7 +109,7 @@ func (w *world) check() {
 	model := parse(w.t, w.model)
 	w.checkGet()
 	if len(w.Unreadable)+len(w.Lossy) == 0 {
-		w.plan(ccpatch.Request{Desired: model.JSON()}, ccpatch.ActionNone)
+		w.plan(ccpatch.Request{Desired: without(model, w.Kept).JSON()}, ccpatch.ActionNone)
 	}
 	for path, value := range w.Respelt {
 		declared := model.WithAt(document.ParsePointer(path), parse(w.t, string(value))).JSON()
@@ -127,8 +127,15 @@ func (w *world) check() {
 		request.Desired, request.Prior, request.AllowLoss = declared.JSON(), declared.JSON(), blocking
 	}
 	if w.Refused == "" {
-		w.checkUpdate(request, model)
+		w.checkUpdate(request, without(model, slices.Concat(w.Kept, w.NotSent)))
 	}
+}
+
+func without(model document.Value, pointers []string) document.Value {
+	for _, path := range document.ParsePointers(pointers) {
+		model = model.WithAt(path, document.Value{})
+	}
+	return model
 }
 
 // checkGet wants what get prints to be no change, and its secrets masked.
@@ -166,7 +173,7 @@ func (w *world) checkBlocked(request ccpatch.Request, want []string) {
 	}
 }
 
-// checkUpdate wants the handler to get the whole model, changed by the edit alone.
+// checkUpdate wants the handler to get the model, changed by the edit alone.
 func (w *world) checkUpdate(request ccpatch.Request, model document.Value) {
 	planned := w.plan(request, ccpatch.ActionUpdate)
 	if len(planned.Changes) != 1 {
