@@ -62,7 +62,7 @@ func (p maskPlace) item() maskPlace { return maskPlace{p.node.Item(), p.inside} 
 
 func (p maskPlace) member(key string, value document.Value) maskPlace {
 	child := maskPlace{node: p.node.Member(key)}
-	if value.IsContainer() || strings.ContainsAny(value.Text(), "=[{\n") {
+	if value.IsContainer() || strings.ContainsAny(value.Text(), "=: [{\n") {
 		child.inside = secret.CollectionNamed(key)
 	}
 	// A header's value can lie some levels down, as in Headers/0/Match/Exact. An Environment that the schema describes holds other settings too.
@@ -118,7 +118,10 @@ func (p maskPlace) holdsEntry(text string) bool {
 	case secret.Environment:
 		return strings.Contains(text, "=")
 	case secret.Headers:
-		return strings.ContainsAny(text, ":=") && !secret.IsOrdinaryHeader(text) && !secret.IsPlaceholder(text)
+		// A log driver's option has only a space between the two.
+		hasSpacedValue := p.node.Is(Entry) && strings.Contains(text, " ")
+		hasValue := hasSpacedValue || strings.ContainsAny(text, ":=")
+		return hasValue && !secret.IsOrdinaryHeader(text) && !secret.IsPlaceholder(text)
 	}
 	return false
 }

@@ -62,7 +62,9 @@ func IsName(name string) bool {
 	if isQuantity || slices.Contains(descriptions, all[len(all)-1]) {
 		return false
 	}
-	if containsAny(joined, stems) || namesOneHeader(all) {
+	// Spark and others set a variable by a name such as spark.executorEnv.DB.
+	namesOneVariable := containsAny(name, []string{"Env.", ".env."})
+	if containsAny(joined, stems) || namesOneHeader(all) || namesOneVariable {
 		return true
 	}
 	isAbbreviation := func(word string) bool { return slices.Contains(abbreviations, word) && strings.Contains(joined, word) }
