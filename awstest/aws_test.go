@@ -180,7 +180,7 @@ func TestMainJob(t *testing.T) {
 	}}))
 	options.Rollback = "1"
 	run(p.templates.With(options).Plan(t.Context(), p.template, ccpatch.Request{}))
-	diff, err := p.templates.Diff(t.Context(), p.name, 1, 3)
+	diff, err := p.templates.Diff(t.Context(), p.name, "1", "3")
 	if template, _ := p.settled(); err != nil || len(diff.Changes) > 0 || template.Latest != 3 || len(template.Tags) != 2 {
 		t.Errorf("%v %v %+v", err, diff, template)
 	}

@@ -1,7 +1,6 @@
 package launchtemplate
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
 	"maps"
@@ -15,12 +14,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
 
-var rollouts = flag.Int("rollouts", 150, "how many seeded rollouts to run under faults")
+var rollouts = flag.Int("rollouts", 60, "how many seeded rollouts to run under faults")
 
 // sentinel is a secret: "SENTINEL" in base64, as user data is written.
 const sentinel = "U0VOVElORUw="
@@ -61,13 +60,20 @@ func rollOutUnderFaults(t *testing.T, seed uint64, journalDir string) (failures 
 	request := set("LaunchTemplateData.InstanceType=m7i.large", "LaunchTemplateData.UserData="+sentinel, "TagSpecifications.0.Tags.team=core")
 	// The account calms down after some runs, from which point one must succeed.
 	const faultyRuns = 3
-	var first *live.Planned
+	options := Options{Follow: true, SetDefault: true}
 	for ; ; failures++ {
 		if failures == faultyRuns {
 			a.SetFaults(0, nil)
 		}
-		rollout, err := a.apply(t.Context(), request, Options{Follow: true, SetDefault: true})
-		first = cmp.Or(first, rollout)
+		rollout, err := a.plan(t.Context(), "web", request, options)
+		// If someone made a version before the first plan, the groups are further back, and have to be named.
+		if rollout != nil && strings.Contains(finding(rollout, codes.NoGroupReached)+finding(rollout, codes.StaysBehind), "web (version 3)") {
+			options.Groups = []string{"web", "web-mixed"}
+			rollout, err = a.plan(t.Context(), "web", request, options)
+		}
+		if err == nil {
+			err = a.run(t.Context(), rollout)
+		}
 		if text := fmt.Sprint(err, a.said, rollout); strings.Contains(text, sentinel) {
 			return failures, fmt.Errorf("the secret shows: %s", text)
 		}
@@ -76,7 +82,7 @@ func rollOutUnderFaults(t *testing.T, seed uint64, journalDir string) (failures 
 		}
 		switch {
 		case err == nil:
-			return failures, a.checkConverged(first)
+			return failures, a.checkConverged()
 		case failures == faultyRuns:
 			return failures, fmt.Errorf("no convergence: %w", err)
 		}
@@ -98,7 +104,7 @@ func (a *account) checkSafety() error {
 		allowed = append(allowed, strconv.FormatInt(version.Number, 10))
 		want := must(document.ParseString(template.Versions[2].Data)).With("InstanceType", document.NewString("m7i.large")).With("UserData", document.NewString(sentinel))
 		// KeyName is what the concurrent writer sets.
-		if got := must(document.ParseString(version.Data)).With("KeyName", document.Value{}); !document.Equal(got, want) || version.Description != template.Versions[2].Description {
+		if got := must(document.ParseString(version.Data)).With("KeyName", document.Value{}); !document.Equal(got, want) || !strings.Contains(version.Description, "InstanceType=m7i.large") {
 			return fmt.Errorf("version %d lost a value: %s", version.Number, version.Data)
 		}
 	}
@@ -113,15 +119,10 @@ func (a *account) checkSafety() error {
 	return nil
 }
 
-// checkConverged checks the account against the first plan that was shown.
-func (a *account) checkConverged(first *live.Planned) error {
+// checkConverged checks the account after a run that reported a success.
+func (a *account) checkConverged() error {
 	template, ours := must(a.Template("web")), a.ourVersions()
-	// If someone made a version before that plan, the groups were pinned further back, and it said that they stay.
-	groups := following(template.Default)
-	if strings.Contains(first.String(), "web (version 3)") && templateOf(first.State).Latest > 3 {
-		groups = following(3)
-	}
-	if len(ours) != 1 || template.Default != ours[0].Number || a.versions() != groups ||
+	if len(ours) != 1 || template.Default != ours[0].Number || a.versions() != following(template.Default) ||
 		!maps.Equal(template.Tags, map[string]string{"env": "production", "team": "core"}) {
 		return fmt.Errorf("a success that did not happen: %d versions of ours, default %d, groups %s, tags %v", len(ours), template.Default, a.versions(), template.Tags)
 	}

@@ -5,201 +5,382 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
-	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/live"
 )
 
-// holder is a group or node group with all of its references to the template.
-type holder struct {
-	Reference
-	// numbers are the numbered versions that it refers to.
-	numbers             []int64
-	onLatest, onDefault bool
-	named               bool
+// user is a group or a node group, with all of its references to the template.
+type user struct {
+	kind  Kind
+	name  string
+	owner *Owner
+	// named says that the options name it.
+	named      bool
+	launchTags []string
+	uses       []use
 }
 
-func holdersOf(references []Reference) []*holder {
-	var holders []*holder
+// use is one way in which a user refers to the template. Equal references share one.
+type use struct {
+	// alias is Latest, Default, or empty for a number. version is the number that it means now.
+	alias   string
+	version int64
+	places  []string
+	// imageOverrides are the instance types for which the group has an ImageId of its own.
+	imageOverrides []string
+	fate           fate
+}
+
+// fate is what a rollout does to a use.
+type fate int
+
+const (
+	// stays means that it does not get the change.
+	stays fate = iota
+	// moves means that a step changes its number.
+	moves
+	// picksUp means that its alias comes to mean the rollout's version.
+	picksUp
+	// onTarget means that it is on the rollout's version already.
+	onTarget
+	// hasChange means that it is on another version that needs no move: one with the same data, or a later one with the change.
+	hasChange
+)
+
+func (u *user) has(fates ...fate) bool {
+	return slices.ContainsFunc(u.uses, func(use use) bool { return slices.Contains(fates, use.fate) })
+}
+
+func usersOf(references []Reference) []*user {
+	byName := map[string]*user{}
+	var users []*user
 	for _, reference := range references {
-		if last := len(holders) - 1; last < 0 || holders[last].Name != reference.Name || holders[last].Kind != reference.Kind {
-			holders = append(holders, &holder{Reference: reference})
+		u := byName[reference.Name]
+		if u == nil {
+			u = &user{kind: reference.Kind, name: reference.Name, owner: reference.Owner, launchTags: reference.group.launchTags}
+			byName[u.name], users = u, append(users, u)
 		}
-		switch h := holders[len(holders)-1]; reference.Version {
-		case Latest:
-			h.onLatest = true
-		case Default:
-			h.onDefault = true
-		default:
-			h.numbers = append(h.numbers, reference.Resolves)
+		next := use{version: reference.Resolves}
+		if reference.Version == Latest || reference.Version == Default {
+			next.alias = reference.Version
 		}
+		i := slices.IndexFunc(u.uses, func(other use) bool { return other.alias == next.alias && other.version == next.version })
+		if i < 0 {
+			i, u.uses = len(u.uses), append(u.uses, next)
+		}
+		u.uses[i].places = append(u.uses[i].places, reference.Place)
+		u.uses[i].imageOverrides = append(u.uses[i].imageOverrides, reference.group.imageOverrides[reference.Place]...)
 	}
-	slices.SortStableFunc(holders, func(a, b *holder) int { return strings.Compare(a.Name, b.Name) })
-	return holders
+	slices.SortFunc(users, func(a, b *user) int { return strings.Compare(a.name, b.name) })
+	return users
 }
 
-// planGroups adds the steps for groups, and says what becomes of those that have none.
+// planGroups adds the steps for groups, and says what each will get.
 func (r *rollout) planGroups(ctx context.Context) error {
-	changesLaunches := r.has(StepVersion) || r.has(StepDefault)
-	// A provider plans its groups itself, and shows no such findings, so only a certain failure is worth the listing.
-	forProvider := r.change.IsPatch || r.change.Request.OnlyChanges
-	switch {
-	case r.Stopped():
+	if !r.looksAtGroups() {
 		return nil
-	case r.options.concernsGroups():
-	case !changesLaunches, forProvider && r.options.IsZero() && !r.turnsOnMetadataTags():
-		return nil
-	}
-	if _, err := r.readVersion(ctx, cmp.Or(r.version, r.template.Latest)); err != nil {
-		return err
 	}
 	references, err := r.groups.using(ctx, r.client, r.template)
-	if err != nil && (r.options.concernsGroups() || r.turnsOnMetadataTags() || ctx.Err() != nil) {
-		return fmt.Errorf("finding the groups that use launch template %s: %w", r.template.Name, err)
-	}
 	if err != nil {
-		r.note(ccpatch.SeverityWarning, codes.Unchecked, "the groups that use the template could not be read: "+err.Error(), "")
-		return nil //nolint:nilerr // No group is to move, so the finding is enough.
+		if r.options.concernsGroups() || r.turnsOnMetadataTags() || ctx.Err() != nil {
+			return fmt.Errorf("finding the groups that use launch template %s: %w", r.template.Name, err)
+		}
+		r.note(ccpatch.SeverityWarning, codes.Unchecked, "The groups that use the template could not be read, so the plan cannot show what they get: "+err.Error(), "")
+		return nil
 	}
-	holders, err := r.withNamed(ctx, holdersOf(references))
-	if err != nil {
+	if r.users, err = r.withNodeGroups(ctx, usersOf(references)); err != nil {
 		return err
 	}
-	var users, behind, aliased []string
-	for _, h := range holders {
-		moving, staying := r.split(h)
-		if len(moving) > 0 {
-			r.planMove(h, moving)
+	for _, u := range r.users {
+		if err := r.planUser(ctx, u); err != nil {
+			return err
 		}
-		byAlias := r.aliasInUse(h)
-		if byAlias != "" && (r.has(StepVersion) || r.has(StepDefault)) {
-			aliased = append(aliased, fmt.Sprintf("%s (%s)", h.Name, byAlias))
+	}
+	if err := r.checkRollback(ctx, r.users); err != nil {
+		return err
+	}
+	r.checkReach()
+	if err := r.planRefreshes(ctx); err != nil {
+		return err
+	}
+	r.noteFates()
+	return r.planEffects(ctx)
+}
+
+func (r *rollout) looksAtGroups() bool {
+	switch {
+	case r.Stopped():
+		return false
+	case r.options.concernsGroups():
+		return true
+	case r.isForProvider() && r.options.IsZero():
+		// A provider plans its groups itself, so only a certain failure is worth the listing.
+		return r.has(StepVersion) && r.turnsOnMetadataTags()
+	}
+	return r.has(StepVersion) || r.has(StepDefault)
+}
+
+// withNodeGroups marks the users that the options name. It adds the node groups among those and, for a rollback, all others.
+func (r *rollout) withNodeGroups(ctx context.Context, groups []*user) ([]*user, error) {
+	isGroup := func(name string) bool {
+		return slices.ContainsFunc(groups, func(u *user) bool { return u.name == name })
+	}
+	others := slices.DeleteFunc(slices.Clone(r.options.Groups), isGroup)
+	var nodeGroups []*user
+	if len(others) > 0 || r.options.Rollback != "" && r.client.Searches[KindNodeGroup] != nil {
+		references, err := r.groups.nodeGroupsUsing(ctx, r.client, r.template)
+		switch {
+		case err != nil && len(others) > 0:
+			return nil, fmt.Errorf("no Auto Scaling group %s uses the template, and node groups could not be read: %w", others[0], err)
+		case err != nil:
+			r.note(ccpatch.SeverityWarning, codes.Unchecked, "EKS node groups could not be read, so one may stay on the version that the rollback undoes: "+err.Error(), "")
 		}
-		if len(staying) > 0 {
-			behind = append(behind, fmt.Sprintf("%s (%s)", h.Name, strings.Join(staying, ", ")))
+		nodeGroups = usersOf(references)
+	}
+	for _, name := range r.options.Groups {
+		candidates := nodeGroups
+		if isGroup(name) {
+			candidates = groups
 		}
-		if len(moving) > 0 || byAlias != "" || slices.Contains(h.numbers, r.version) {
-			r.checkLaunchTags(h, len(moving) > 0 || r.has(StepVersion) || r.has(StepDefault))
-			if h.Kind == KindGroup && h.Owner == nil && (len(r.options.Groups) == 0 || r.options.Follow || h.named) {
-				users = append(users, h.Name)
+		if err := r.markNamed(name, candidates); err != nil {
+			return nil, err
+		}
+	}
+	nodeGroups = slices.DeleteFunc(nodeGroups, func(u *user) bool { return !u.named && r.options.Rollback == "" })
+	// A node group stands for the Auto Scaling group that it manages.
+	groups = slices.DeleteFunc(groups, func(group *user) bool {
+		return !group.named && group.owner != nil && slices.ContainsFunc(nodeGroups, func(u *user) bool { return u.name == group.owner.Name })
+	})
+	return append(groups, nodeGroups...), nil
+}
+
+func (r *rollout) markNamed(name string, candidates []*user) error {
+	matches := slices.DeleteFunc(slices.Clone(candidates), func(u *user) bool {
+		isShortName := u.kind == KindNodeGroup && strings.HasSuffix(u.name, "/"+name)
+		return u.name != name && !isShortName
+	})
+	switch {
+	case len(matches) == 0:
+		return fmt.Errorf("no group or node group named %s uses launch template %s", name, r.template.Name)
+	case len(matches) > 1:
+		return fmt.Errorf("%s could be %s or %s; name it as cluster/name", name, matches[0].name, matches[1].name)
+	case matches[0].owner != nil:
+		r.block(codes.Managed, "", fmt.Sprintf("Group %s is %s.", name, managedBy(matches[0].owner)), "Move that instead.")
+	}
+	matches[0].named = true
+	return nil
+}
+
+func managedBy(owner *Owner) string {
+	return strings.TrimSpace(fmt.Sprintf("managed by %s %s", owner.Kind, owner.Name))
+}
+
+func (r *rollout) planUser(ctx context.Context, u *user) (err error) {
+	var from []int64
+	for i := range u.uses {
+		use := &u.uses[i]
+		if use.fate, err = r.fateOf(ctx, u, use); err != nil {
+			return err
+		}
+		if use.fate == moves {
+			from = append(from, use.version)
+		}
+	}
+	if key := refusedTagKey(u.launchTags); key != "" && u.has(moves, picksUp) && r.targetHasMetadataTags() {
+		r.blockLaunchTag(u.name, key)
+	}
+	if len(from) == 0 {
+		return nil
+	}
+	what := "group " + u.name
+	if u.kind == KindNodeGroup {
+		what = "node group " + u.name + ", which replaces its nodes,"
+	}
+	move := func(r *run, ctx context.Context) error { return r.moveForward(ctx, u, from) }
+	r.add(StepGroup, u.name, move, "move %s from version %s to %s", what, strings.ReplaceAll(strings.Trim(fmt.Sprint(from), "[]"), " ", " and "), r.versionName())
+	return nil
+}
+
+func (r *rollout) fateOf(ctx context.Context, u *user, use *use) (fate, error) {
+	switch {
+	case use.alias == Latest && r.has(StepVersion), use.alias == Default && r.has(StepDefault):
+		return picksUp, nil
+	case use.version == r.version:
+		return onTarget, nil
+	}
+	if isAhead, err := r.supersedes(ctx, use.version); isAhead || err != nil {
+		return hasChange, err
+	}
+	canMove := use.alias == "" && u.owner == nil
+	if canMove && u.named {
+		return moves, nil
+	}
+	if !r.options.concernsGroups() {
+		return stays, nil
+	}
+	if canMove && r.options.Follow && u.kind == KindGroup {
+		if follows, err := r.isOrigin(ctx, use.version); follows || err != nil {
+			return moves, err
+		}
+	}
+	version, err := r.readIfPresent(ctx, use.version)
+	if err != nil || version.Number == 0 || len(version.Hydration.Lossy) > 0 {
+		return stays, err
+	}
+	if r.version != 0 && r.resumedFrom == 0 && !r.asksNoChange() {
+		// The template was as declared already, so the group may have been too.
+		if plan, err := r.planAgainst(ctx, version); err == nil && !makesVersion(plan) {
+			return hasChange, nil
+		}
+	}
+	if diff, err := diffData(r.state.Schema, r.template, dataOf(version), r.targetData); err != nil || len(diff.Changes) > 0 {
+		return stays, err
+	}
+	return hasChange, nil
+}
+
+// isOrigin reports whether the change starts from a version, or from one with the same data.
+func (r *rollout) isOrigin(ctx context.Context, number int64) (bool, error) {
+	if number == r.version || r.options.From == "" && r.version != 0 && number > r.version {
+		return false, nil
+	}
+	if slices.Contains(r.origins, number) {
+		return true, nil
+	}
+	for _, origin := range r.origins {
+		start, err := r.readIfPresent(ctx, origin)
+		if err != nil {
+			return false, err
+		}
+		version, err := r.readIfPresent(ctx, number)
+		if err != nil || r.sameData(start, version) {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+// checkReach blocks a rollout that was to move or refresh groups, and would leave them all as they are.
+func (r *rollout) checkReach() {
+	if r.Stopped() || len(r.users) == 0 {
+		return
+	}
+	isReached := func(u *user) bool { return u.has(moves, picksUp, onTarget, hasChange) }
+	for _, u := range r.users {
+		if u.named && !isReached(u) {
+			r.block(codes.NoGroupReached, "", fmt.Sprintf("Group %s would not get %s, since it is on %s.", u.name, r.versionName(), u.describeStaying()), r.waysToReach([]*user{u}))
+		}
+	}
+	var asked string
+	switch {
+	case r.Stopped():
+		return
+	case r.options.Follow && !r.followReaches():
+		asked = "No group would be moved to"
+	case r.options.Refresh && !slices.ContainsFunc(r.users, isReached):
+		asked = "No group would be refreshed onto"
+	default:
+		return
+	}
+	behind := slices.DeleteFunc(slices.Clone(r.users), isReached)
+	r.block(codes.NoGroupReached, "", fmt.Sprintf("%s %s. The groups are on other versions: %s.", asked, r.versionName(), describeUsers(behind)), r.waysToReach(behind))
+}
+
+// followReaches reports whether following is of any use. Groups on an alias count, unless a group that names a
+// number is just one version behind: it was then left out of the last change, or another rollout is about to move it.
+func (r *rollout) followReaches() bool {
+	byAlias, justBehind := false, false
+	for _, u := range r.users {
+		for _, use := range u.uses {
+			switch {
+			case use.fate != stays && use.alias == "":
+				return true
+			case use.fate != stays:
+				byAlias = true
+			case use.alias == "" && u.owner == nil && use.version == cmp.Or(r.resumedFrom, r.base)-1:
+				justBehind = true
+			}
+		}
+	}
+	return byAlias && !justBehind
+}
+
+// waysToReach says which options would bring the version to users that stay behind.
+func (r *rollout) waysToReach(users []*user) string {
+	var ways []string
+	for _, u := range users {
+		for _, use := range u.uses {
+			switch isNodeGroup := u.kind == KindNodeGroup || u.owner != nil && u.owner.Kind == KindNodeGroup; {
+			case use.fate != stays:
+			case use.alias == Default:
+				ways = append(ways, "Options.SetDefault reaches the groups on $Default.")
+			case isNodeGroup:
+				ways = append(ways, "Options.Groups moves a node group, which replaces its nodes.")
+			case u.owner != nil || use.alias != "":
+			case use.version == r.base && !r.options.Follow:
+				ways = append(ways, fmt.Sprintf("Options.Follow moves the groups on version %d.", r.base))
+			default:
+				ways = append(ways, "Options.Groups moves a group from any version.")
+			}
+		}
+	}
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(ways))), " ")
+}
+
+// noteFates names the users that get the version with no step, and those that do not get it.
+func (r *rollout) noteFates() {
+	if r.Stopped() {
+		return
+	}
+	var aliased []string
+	for _, u := range r.users {
+		for _, use := range u.uses {
+			if use.fate == picksUp {
+				aliased = append(aliased, fmt.Sprintf("%s (%s)", u.name, use.alias))
 			}
 		}
 	}
 	if len(aliased) > 0 {
-		r.note(ccpatch.SeverityInfo, codes.PicksUp, fmt.Sprintf("these groups launch from %s with no update: %s", r.versionName(), listed(aliased)), "")
+		r.note(ccpatch.SeverityInfo, codes.PicksUp, fmt.Sprintf("These groups launch from %s with no update: %s.", r.versionName(), listed(aliased)), "")
 	}
-	if len(behind) > 0 {
-		r.note(ccpatch.SeverityInfo, codes.StaysBehind, "these groups stay behind: "+listed(behind),
-			"--follow moves those on the previous latest version, --follow=NAME any numbered one, and --set-default those on $Default")
+	if behind := slices.DeleteFunc(slices.Clone(r.users), func(u *user) bool { return !u.has(stays) }); len(behind) > 0 {
+		r.note(ccpatch.SeverityWarning, codes.StaysBehind, "These groups stay behind: "+describeUsers(behind)+".", r.waysToReach(behind))
 	}
-	return r.planRefreshes(ctx, users)
 }
 
-// listed joins names, up to as many as a person reads.
+func describeUsers(users []*user) string {
+	var names []string
+	for _, u := range users {
+		names = append(names, fmt.Sprintf("%s (%s)", u.name, u.describeStaying()))
+	}
+	return listed(names)
+}
+
+func (u *user) describeStaying() string {
+	var parts []string
+	for _, use := range u.uses {
+		switch {
+		case use.fate != stays:
+		case use.alias != "":
+			parts = append(parts, fmt.Sprintf("%s, which is version %d", use.alias, use.version))
+		default:
+			parts = append(parts, fmt.Sprint("version ", use.version))
+		}
+	}
+	if u.owner != nil {
+		parts = append(parts, managedBy(u.owner))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// listed joins names, each once, up to as many as a person reads.
 func listed(names []string) string {
 	const most = 20
+	names = slices.Compact(slices.Clone(names))
 	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 	}
 	return strings.Join(names, ", ")
-}
-
-// withNamed marks the holders that the options name, and adds the node groups among them.
-func (r *rollout) withNamed(ctx context.Context, holders []*holder) ([]*holder, error) {
-	var nodeGroups []*holder
-	searched := false
-	for _, name := range r.options.Groups {
-		matches := slices.DeleteFunc(slices.Clone(holders), func(h *holder) bool { return h.Name != name })
-		if len(matches) == 0 && !searched {
-			references, err := r.client.search(ctx, KindNodeGroup, r.template)
-			if err != nil {
-				return nil, fmt.Errorf("no Auto Scaling group %s uses the template, and node groups could not be read: %w", name, err)
-			}
-			nodeGroups, searched = holdersOf(references), true
-		}
-		if len(matches) == 0 {
-			matches = slices.DeleteFunc(slices.Clone(nodeGroups), func(h *holder) bool { return h.Name != name && !strings.HasSuffix(h.Name, "/"+name) })
-		}
-		switch {
-		case len(matches) == 0:
-			return nil, fmt.Errorf("no group or node group named %s uses launch template %s; the refs command lists those that do", name, r.template.Name)
-		case len(matches) > 1:
-			return nil, fmt.Errorf("%s could be %s or %s; name it as cluster/name", name, matches[0].Name, matches[1].Name)
-		case matches[0].Owner != nil:
-			r.block(codes.Managed, "", fmt.Sprintf("group %s is managed by its %s", name, strings.TrimSpace(string(matches[0].Owner.Kind)+" "+matches[0].Owner.Name)), "move that instead")
-		}
-		matches[0].named = true
-	}
-	return append(holders, slices.DeleteFunc(nodeGroups, func(h *holder) bool { return !h.named })...), nil
-}
-
-// split returns the numbered versions from which a holder moves, and the versions on which it stays behind.
-func (r *rollout) split(h *holder) (moving []int64, staying []string) {
-	for _, number := range slices.Compact(slices.Sorted(slices.Values(h.numbers))) {
-		switch {
-		case number == r.version:
-		case h.Owner == nil && (h.named || r.options.Follow && slices.Contains(r.origins, number) && (r.version == 0 || number < r.version)):
-			moving = append(moving, number)
-		case r.version == 0 || number < r.version:
-			staying = append(staying, "version "+strconv.FormatInt(number, 10))
-		}
-	}
-	if h.onDefault && r.aliasInUse(h) != Default && !r.options.SetDefault && r.template.Default != r.version {
-		staying = append(staying, fmt.Sprintf("%s is version %d", Default, r.template.Default))
-	}
-	if h.Owner != nil && len(staying) > 0 {
-		staying = append(staying, strings.TrimSpace(fmt.Sprintf("managed by %s %s", h.Owner.Kind, h.Owner.Name)))
-	}
-	return moving, staying
-}
-
-// aliasInUse returns the alias through which a holder launches from the rollout's version, or "".
-func (r *rollout) aliasInUse(h *holder) string {
-	switch {
-	case h.onLatest && (r.version == 0 || r.version == r.template.Latest):
-		return Latest
-	case h.onDefault && (r.options.SetDefault || r.version == r.template.Default):
-		return Default
-	}
-	return ""
-}
-
-func (r *rollout) planMove(h *holder, from []int64) {
-	resource, what := r.resource(GroupType, h.Name), "group "+h.Name
-	if h.Kind == KindNodeGroup {
-		resource, what = r.resource(NodeGroupType, h.Name), "node group "+h.Name+", which replaces its nodes,"
-	}
-	move := func(r *run, ctx context.Context) error {
-		return r.client.move(ctx, resource, r.template, from, r.version)
-	}
-	r.add(StepGroup, h.Name, move, "move %s from version %s to %s", what, strings.Trim(fmt.Sprint(from), "[]"), r.versionName())
-}
-
-func (r *rollout) resource(typeName, identifier string) live.Resource {
-	return live.Resource{Type: typeName, Identifier: identifier, RoleArn: r.state.RoleArn}
-}
-
-var metadataTagsPath = document.Path{"LaunchTemplateData", "MetadataOptions", "InstanceMetadataTags"}
-
-func (r *rollout) targetHasMetadataTags() bool {
-	data := r.versions[r.version].Hydration.Values
-	if r.version == 0 {
-		data = r.After()
-	}
-	return model(data).At(metadataTagsPath).Text() == "enabled"
-}
-
-func (r *rollout) turnsOnMetadataTags() bool {
-	return r.targetHasMetadataTags() && model(r.Before()).At(metadataTagsPath).Text() != "enabled"
-}
-
-// checkLaunchTags blocks a rollout that would bring a group to a version with which it cannot launch.
-func (r *rollout) checkLaunchTags(h *holder, affected bool) {
-	if key := refusedTagKey(h.group.launchTags); affected && key != "" && r.targetHasMetadataTags() {
-		r.blockLaunchTag(h.Name, key)
-	}
 }

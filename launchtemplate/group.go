@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -115,7 +115,7 @@ func (c *Client) checkReferences(ctx context.Context, d *draft, name string, may
 		}
 		checked[s.spec] = true
 		if s.id+s.name == "" {
-			d.block(codes.MissingVersion, s.path.String(), "names no launch template", "give its LaunchTemplateId too")
+			d.block(codes.MissingVersion, s.path.String(), "The reference names no launch template.", "Give its LaunchTemplateId too.")
 			continue
 		}
 		var data *ec2types.ResponseLaunchTemplateData
@@ -130,8 +130,8 @@ func (c *Client) checkReferences(ctx context.Context, d *draft, name string, may
 		case err != nil:
 			return err
 		case data == nil:
-			d.block(codes.MissingVersion, s.path.String(), fmt.Sprintf("names version %s of launch template %s, which does not exist", s.version, s.id+s.name),
-				"give one of the template's versions")
+			d.block(codes.MissingVersion, s.path.String(), fmt.Sprintf("Version %s of launch template %s does not exist.", s.version, s.id+s.name),
+				"Give one of the template's versions.")
 		case refused != "" && data.MetadataOptions != nil && data.MetadataOptions.InstanceMetadataTags == ec2types.LaunchTemplateInstanceMetadataTagsStateEnabled:
 			d.blockLaunchTag(name, refused)
 		}
@@ -149,11 +149,16 @@ func launchTags(group document.Value) []string {
 	return keys
 }
 
+var templateRules = sync.OnceValues(func() (*schema.Rules, error) { return schema.BuiltInFor(TemplateType) })
+
 // refusedTagKey returns the first key that the built-in rule on a template's instance tags forbids, or "".
 func refusedTagKey(keys []string) string {
-	rules, _ := schema.BuiltIn()
+	if len(keys) == 0 {
+		return ""
+	}
+	rules, _ := templateRules()
 	for _, rule := range rules.All() {
-		if rule.Kind == schema.KindForbidden && rule.At[TemplateType] != nil {
+		if rule.Kind == schema.KindForbidden && rule.At[TemplateType] != nil && rule.Pattern != nil {
 			if i := slices.IndexFunc(keys, rule.Pattern.MatchString); i >= 0 {
 				return keys[i]
 			}
@@ -163,27 +168,8 @@ func refusedTagKey(keys []string) string {
 }
 
 func (d *draft) blockLaunchTag(group, key string) {
-	d.block(codes.MetadataTags, "", fmt.Sprintf("group %s puts the tag %q on its instances, and with instance metadata tags enabled EC2 fails every launch for such a key", group, key),
-		"rename the tag, stop propagating it, or disable InstanceMetadataTags")
-}
-
-// move takes a group's or node group's references from the given versions to another.
-func (c *Client) move(ctx context.Context, resource live.Resource, template ec2.Template, from []int64, to int64) error {
-	client := *c.live
-	client.Handle(resource.Type, &groupHandler{client: c, checked: true})
-	_, err := client.Update(ctx, resource, live.Change{Plan: func(_ context.Context, state *live.State) (*ccpatch.Plan, error) {
-		request := ccpatch.Request{Live: state.Live}
-		for _, s := range specsIn(model(state.Live)) {
-			if s.names(template) && slices.Contains(append([]int64{to}, from...), s.number()) {
-				request.Edits = append(request.Edits, ccpatch.Edit{Path: s.path.Child("Version").String(), Value: strconv.FormatInt(to, 10)})
-			}
-		}
-		if len(request.Edits) == 0 {
-			return nil, fmt.Errorf("%s %w", resource, live.ErrStale)
-		}
-		return ccpatch.PlanUpdate(state.Schema, request)
-	}})
-	return err
+	d.block(codes.MetadataTags, "", fmt.Sprintf("Group %s puts the tag %q on its instances. While InstanceMetadataTags is enabled, EC2 fails every launch that has such a key.", group, key),
+		"Rename the tag, stop propagating it, or disable InstanceMetadataTags.")
 }
 
 func changesOnlyReferences(plan *ccpatch.Plan) bool {

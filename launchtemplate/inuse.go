@@ -122,7 +122,7 @@ func (i *Inventory) findUsers(ctx context.Context) ([]map[int64][]Reference, Gap
 	users := make([]map[int64][]Reference, len(i.templates))
 	for k, kind := range kinds {
 		if errs[k] != nil {
-			gaps.Unchecked = append(gaps.Unchecked, Unchecked{kind, errs[k].Error()})
+			gaps.Unchecked = append(gaps.Unchecked, Unchecked{Kind: kind, Reason: errs[k].Error()})
 		}
 		for index, template := range i.templates {
 			references := found[k].of(template, kind)

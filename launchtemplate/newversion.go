@@ -8,11 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	awsec2 "github.com/aws/aws-sdk-go-v2/service/ec2"
-
 	"github.com/ccpatch/ccpatch"
-	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/live"
@@ -46,7 +42,9 @@ func (r *run) begin(ctx context.Context) error {
 			return err
 		}
 	}
-	if !r.has(StepTags) {
+	// The version step checks for itself.
+	expectsOnly := r.options.ExpectVersion != 0 && len(r.steps) > 0 && !r.has(StepVersion)
+	if !r.has(StepTags) && !expectsOnly {
 		return nil
 	}
 	return r.checkFresh(ctx)
@@ -60,8 +58,12 @@ func (r *run) checkFresh(ctx context.Context) (err error) {
 	if err := r.checkTagsFresh(r.seen.Tags); err != nil {
 		return err
 	}
-	if r.version == 0 && r.seen.Latest > r.template.Latest {
+	switch {
+	case r.seen.Latest <= r.template.Latest:
+	case r.version == 0:
 		return r.adoptOrRefuse(ctx)
+	case r.options.ExpectVersion != 0 && !r.has(StepVersion):
+		return r.staleError()
 	}
 	return nil
 }
@@ -72,6 +74,10 @@ func (r *run) adoptOrRefuse(ctx context.Context) error {
 	if _, err := r.awaitVersion(ctx, false); err != nil || r.version != 0 {
 		return err
 	}
+	return r.staleError()
+}
+
+func (r *run) staleError() error {
 	return fmt.Errorf("someone else made a version after %d: launch template %s %w", r.template.Latest, r.template.Name, live.ErrStale)
 }
 
@@ -174,22 +180,4 @@ func (r *run) send(ctx context.Context, guards ccpatch.Patch) (err error) {
 	patch := withValue(r.Patch, ec2.TagsPath, specificationsOf(r.watch.sent), "")
 	r.outcome.RequestToken, err = watching.Send(ctx, r.state.Resource, slices.Concat(guards, patch), r.Redact)
 	return err
-}
-
-func (r *run) setDefault(ctx context.Context) error {
-	return r.writeDefault(ctx, r.version)
-}
-
-func (r *run) writeDefault(ctx context.Context, version int64) error {
-	output, err := r.client.ec2().ModifyLaunchTemplate(ctx, &awsec2.ModifyLaunchTemplateInput{
-		LaunchTemplateId: &r.template.ID, DefaultVersion: aws.String(strconv.FormatInt(version, 10)),
-	})
-	switch {
-	case err != nil:
-		return hydrators.NameDenied(err, "ec2:ModifyLaunchTemplate")
-	case output.LaunchTemplate == nil || aws.ToInt64(output.LaunchTemplate.DefaultVersionNumber) != version:
-		return fmt.Errorf("EC2 did not confirm version %d as the default of launch template %s", version, r.template.Name)
-	}
-	r.seen.Default = version
-	return nil
 }

@@ -1,8 +1,15 @@
 package launchtemplate
 
-// Options say what a rollout does beyond changing the template.
+import scalingtypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+// Previous, as [Options.Rollback], stands for the version from before the last change.
+const Previous = "$Previous"
+
+// Options say what a rollout does beyond changing the template. A finding's Fix names them as Options.Follow.
+// Where a version is given as text, it is a number, [Latest] or [Default].
 type Options struct {
-	// Follow moves the groups that name the version that the change starts from. One that names an older version stays.
+	// Follow moves the groups that name the version that the change starts from, or
+	// another version with the same data. A group on any other version stays there.
 	Follow bool
 	// Groups moves these Auto Scaling groups, or EKS node groups (name or cluster/name), from whichever number they are on.
 	Groups []string
@@ -10,19 +17,29 @@ type Options struct {
 	SetDefault bool
 	// Refresh replaces the instances of the groups that use the version, and waits for that.
 	Refresh bool
+	// RefreshPreferences are laid over the defaults, which are to skip the instances that are up to date
+	// and, unless the group has an instance maintenance policy, to launch before terminating.
+	RefreshPreferences *scalingtypes.RefreshPreferences
+	// RollbackOnFailure puts the groups and the default version back if a later step fails.
+	RollbackOnFailure bool
+	// From is the version that the change builds on. It is the latest if empty.
+	From string
 	// ExpectVersion, if not 0, blocks the rollout unless it is the latest version.
 	ExpectVersion int64
-	// Rollback, if set, is a version to go back to. The new version gets exactly its data, so that groups on $Latest
-	// go back too. Of the request, only AllowLoss is then used.
+	// Rollback, if set, is a version to go back to, or [Previous]. The new version gets exactly its data,
+	// so that groups on $Latest go back too. Of the request, only AllowLoss is then used.
 	Rollback string
 }
 
 // IsZero reports whether the options ask for nothing.
 func (o *Options) IsZero() bool {
-	return !o.concernsGroups() && !o.SetDefault && o.ExpectVersion == 0 && o.Rollback == ""
+	choosesVersion := o.From != "" || o.ExpectVersion != 0 || o.Rollback != ""
+	return !o.concernsGroups() && !choosesVersion && !o.SetDefault && !o.RollbackOnFailure && o.RefreshPreferences == nil
 }
 
 // ApplyTo reports whether the options mean anything for a resource type.
 func (o *Options) ApplyTo(typeName string) bool { return typeName == TemplateType || o.IsZero() }
 
-func (o *Options) concernsGroups() bool { return o.Follow || len(o.Groups) > 0 || o.Refresh }
+func (o *Options) concernsGroups() bool {
+	return o.Follow || len(o.Groups) > 0 || o.Refresh || o.Rollback != ""
+}

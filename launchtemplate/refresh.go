@@ -2,8 +2,10 @@ package launchtemplate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -12,40 +14,18 @@ import (
 
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/internal/pace"
+	"github.com/ccpatch/ccpatch/live"
 )
 
-// planRefreshes adds a refresh for each group that uses the version, unless an earlier run has seen to it.
-func (r *rollout) planRefreshes(ctx context.Context, groups []string) error {
-	if !r.options.Refresh {
-		return nil
-	}
-	for _, group := range groups {
-		var earlier scalingtypes.InstanceRefresh
-		moves := slices.ContainsFunc(r.steps, func(step step) bool { return step.Kind == StepGroup && step.Target == group })
-		if !moves && !r.has(StepVersion) && !r.has(StepDefault) {
-			newest, err := r.client.newestRefresh(ctx, group)
-			if err != nil {
-				return err
-			}
-			if !aws.ToTime(newest.StartTime).Before(r.versions[r.version].CreatedAt.Truncate(time.Second)) || isRunning(newest.Status) && newest.StartTime == nil {
-				earlier = newest
-			}
-		}
-		switch id := aws.ToString(earlier.InstanceRefreshId); {
-		case earlier.Status == scalingtypes.InstanceRefreshStatusSuccessful:
-		case isRunning(earlier.Status):
-			wait := func(r *run, ctx context.Context) error { return r.client.awaitRefresh(ctx, group, id) }
-			r.add(StepRefresh, group, wait, "wait for the running instance refresh of group %s", group)
-		default:
-			refresh := func(r *run, ctx context.Context) error { return r.client.refresh(ctx, group) }
-			r.add(StepRefresh, group, refresh, "replace the instances of group %s", group)
-		}
-	}
-	return nil
-}
+// errStillRefreshing is in the error for a refresh that goes on although we have stopped waiting for it.
+var errStillRefreshing = errors.New("is still running")
 
-func isRunning(status scalingtypes.InstanceRefreshStatus) bool {
-	return status == scalingtypes.InstanceRefreshStatusPending || status == scalingtypes.InstanceRefreshStatusInProgress || status == scalingtypes.InstanceRefreshStatusBaking
+// isUnfinished reports whether a refresh still holds its group. A status that is newer than the SDK counts as unfinished.
+func isUnfinished(status scalingtypes.InstanceRefreshStatus) bool {
+	return !slices.Contains([]scalingtypes.InstanceRefreshStatus{
+		"", scalingtypes.InstanceRefreshStatusSuccessful, scalingtypes.InstanceRefreshStatusFailed, scalingtypes.InstanceRefreshStatusCancelled,
+		scalingtypes.InstanceRefreshStatusRollbackFailed, scalingtypes.InstanceRefreshStatusRollbackSuccessful,
+	}, status)
 }
 
 // newestRefresh returns a group's newest refresh among the ids, or among all. It is zero if there is none.
@@ -69,35 +49,141 @@ func (c *Client) newestRefresh(ctx context.Context, group string, ids ...string)
 	return refreshes[0], err
 }
 
-func (c *Client) refresh(ctx context.Context, group string) error {
-	started, err := c.scaling().StartInstanceRefresh(ctx, &autoscaling.StartInstanceRefreshInput{AutoScalingGroupName: &group})
+// refresh is the step that replaces a group's instances. A group takes one refresh at a time, so it first waits
+// for any that is running. That one may have begun before the group moved, so only the instances show whether it did the job.
+func (r *run) refresh(ctx context.Context, name string) error {
+	running, err := r.client.newestRefresh(ctx, name)
 	if err != nil {
-		return fmt.Errorf("starting the instance refresh of group %s: %w", group, hydrators.NameDenied(err, "autoscaling:StartInstanceRefresh"))
+		return err
 	}
-	return c.awaitRefresh(ctx, group, aws.ToString(started.InstanceRefreshId))
+	waited := isUnfinished(running.Status)
+	if waited {
+		r.client.pacer().Report("Waiting for the instance refresh that group %s already has", name)
+		if running, err = r.client.awaitRefresh(ctx, name, aws.ToString(running.InstanceRefreshId)); err != nil {
+			return err
+		}
+	}
+	group, err := r.readGroupOnVersion(ctx, name)
+	if err != nil {
+		return err
+	}
+	preferences := r.preferencesFor(group)
+	if waited && running.Status == scalingtypes.InstanceRefreshStatusSuccessful && len(outdatedInstances(group, r.template, r.version, preferences)) == 0 {
+		return nil
+	}
+	// A failure of the refresh that an earlier run of this rollout started is this step's failure.
+	if waited && running.Status != scalingtypes.InstanceRefreshStatusSuccessful && aws.ToString(running.InstanceRefreshId) == r.journal.Refresh {
+		return refreshFailure(name, &running)
+	}
+	started, err := r.client.scaling().StartInstanceRefresh(ctx, &autoscaling.StartInstanceRefreshInput{AutoScalingGroupName: &name, Preferences: preferences})
+	if errors.As(err, new(*scalingtypes.InstanceRefreshInProgressFault)) && !waited {
+		// The call has no client token, so this may be the SDK's retry meeting its own first attempt.
+		if running, err = r.client.newestRefresh(ctx, name); err == nil && isUnfinished(running.Status) {
+			return r.refresh(ctx, name)
+		}
+		err = errors.Join(err, errors.New("another refresh held the group"))
+	}
+	if err != nil {
+		return fmt.Errorf("starting the instance refresh of group %s: %w", name, hydrators.NameDenied(err, "autoscaling:StartInstanceRefresh"))
+	}
+	r.journal.noteRefresh(aws.ToString(started.InstanceRefreshId))
+	ended, err := r.client.awaitRefresh(ctx, name, aws.ToString(started.InstanceRefreshId))
+	switch {
+	case err != nil:
+		return err
+	case ended.Status != scalingtypes.InstanceRefreshStatusSuccessful:
+		return refreshFailure(name, &ended)
+	}
+	return r.checkRefreshed(ctx, name, preferences)
 }
 
-func (c *Client) awaitRefresh(ctx context.Context, group, id string) error {
+func refreshFailure(group string, refresh *scalingtypes.InstanceRefresh) error {
+	return fmt.Errorf("instance refresh %s of group %s ended as %q: %s", aws.ToString(refresh.InstanceRefreshId), group, refresh.Status, aws.ToString(refresh.StatusReason))
+}
+
+// readGroupOnVersion reads a group, and fails unless it launches from the rollout's version.
+// Otherwise a refresh would give it something that the plan did not show.
+func (r *run) readGroupOnVersion(ctx context.Context, name string) (group *scalingtypes.AutoScalingGroup, err error) {
+	onVersion, err := r.client.pacer().Eventually(ctx, func() (bool, error) {
+		if group, err = r.readGroup(ctx, name); err != nil {
+			return false, err
+		}
+		template, mentions := r.template, mentionsIn([]scalingtypes.AutoScalingGroup{*group})
+		if slices.ContainsFunc(mentions, func(m Mention) bool { return spec{version: m.Version}.number() == 0 }) {
+			if template, err = r.client.Describe(ctx, r.template.ID); err != nil {
+				return false, err
+			}
+		}
+		return slices.ContainsFunc(referencesTo(template, KindGroup, mentions), func(reference Reference) bool { return reference.Resolves == r.version }), nil
+	})
+	if err == nil && !onVersion {
+		err = fmt.Errorf("group %s no longer launches from version %d, so it is not refreshed: it %w", name, r.version, live.ErrStale)
+	}
+	return group, err
+}
+
+func (r *run) readGroup(ctx context.Context, name string) (*scalingtypes.AutoScalingGroup, error) {
+	groups, err := r.client.describeGroups(ctx, true, name)
+	if err != nil {
+		return nil, err
+	}
+	if len(groups) == 0 {
+		return nil, fmt.Errorf("group %s %w", name, live.ErrNoResource)
+	}
+	return &groups[0], nil
+}
+
+// checkRefreshed fails if a refresh that was called a success has left instances on an older version.
+func (r *run) checkRefreshed(ctx context.Context, name string, preferences *scalingtypes.RefreshPreferences) error {
+	if checkpoints := preferences.CheckpointPercentages; len(checkpoints) > 0 && slices.Max(checkpoints) < 100 {
+		r.client.pacer().Report("Group %s is refreshed up to its last checkpoint of %d%%", name, slices.Max(checkpoints))
+		return nil
+	}
+	var left []string
+	_, err := r.client.pacer().Eventually(ctx, func() (bool, error) {
+		group, err := r.readGroup(ctx, name)
+		if err != nil {
+			return false, err
+		}
+		left = nil
+		outdated := outdatedInstances(group, r.template, r.version, preferences)
+		for i := range outdated {
+			if versionOf(&outdated[i], r.template) != 0 {
+				left = append(left, aws.ToString(outdated[i].InstanceId))
+			}
+		}
+		return len(left) == 0, nil
+	})
+	switch {
+	case err != nil:
+		return err
+	case len(left) > 0:
+		return fmt.Errorf("the refresh of group %s was reported as a success, but these instances do not run version %d: %s", name, r.version, listed(left))
+	}
+	r.client.pacer().Report("Group %s is refreshed", name)
+	return nil
+}
+
+// awaitRefresh polls a refresh until it has ended, however it ends.
+func (c *Client) awaitRefresh(ctx context.Context, group, id string) (refresh scalingtypes.InstanceRefresh, err error) {
 	const unseenLimit = time.Minute
-	shown := int32(-1)
+	var shown string
 	for waited := time.Duration(0); ; waited += pace.PollDelay(waited) {
-		var refresh scalingtypes.InstanceRefresh
-		err := c.pacer().Pause(ctx, pace.PollDelay(waited))
-		if err == nil {
+		if err = c.pacer().Pause(ctx, pace.PollDelay(waited)); err == nil {
 			refresh, err = c.newestRefresh(ctx, group, id)
 		}
-		switch percent := aws.ToInt32(refresh.PercentageComplete); {
+		progress := fmt.Sprintf("%d%% (%s) %s", aws.ToInt32(refresh.PercentageComplete), refresh.Status, aws.ToString(refresh.StatusReason))
+		switch {
 		case err != nil:
-			return fmt.Errorf("stopped waiting; instance refresh %s of group %s is still running: %w", id, group, err)
-		case refresh.Status == scalingtypes.InstanceRefreshStatusSuccessful:
-			c.pacer().Report("Group %s is refreshed", group)
-			return nil
+			return refresh, fmt.Errorf("stopped waiting; instance refresh %s of group %s %w: %w", id, group, errStillRefreshing, err)
 		case refresh.Status == "" && waited < unseenLimit:
-		case !isRunning(refresh.Status):
-			return fmt.Errorf("instance refresh %s of group %s ended as %q: %s", id, group, refresh.Status, aws.ToString(refresh.StatusReason))
-		case percent != shown:
-			shown = percent
-			c.pacer().Report("Refreshing group %s: %d%%", group, percent)
+		case refresh.Status == "":
+			return refresh, fmt.Errorf("Auto Scaling does not list instance refresh %s of group %s", id, group) //nolint:staticcheck // It is the service's name.
+		case !isUnfinished(refresh.Status):
+			return refresh, nil
+		case progress != shown:
+			shown = progress
+			c.pacer().Report("Refreshing group %s: %s", group, strings.TrimSpace(progress))
 		}
 	}
 }

@@ -62,6 +62,8 @@ type Owner struct {
 type Unchecked struct {
 	Kind   Kind   `json:"kind"`
 	Reason string `json:"reason"`
+	// Denied says that IAM refused the read. Otherwise it failed, or its reply could not be understood.
+	Denied bool `json:"denied"`
 }
 
 // Usage is everything that refers to a template.
@@ -82,6 +84,14 @@ func (c *Client) Refs(ctx context.Context, idOrName string) (*Usage, error) {
 	if err != nil {
 		return nil, err
 	}
+	usage := c.usageOf(ctx, template)
+	if err := cmp.Or(ctx.Err(), c.markDeleted(ctx, template, usage.References)); err != nil {
+		return nil, err
+	}
+	return usage, nil
+}
+
+func (c *Client) usageOf(ctx context.Context, template ec2.Template) *Usage {
 	kinds := []Kind{KindGroup, KindNodeGroup, KindFleet, KindSpotFleet, KindComputeEnvironment}
 	found, errs := make([][]Reference, len(kinds)), make([]error, len(kinds))
 	var searching sync.WaitGroup
@@ -92,15 +102,12 @@ func (c *Client) Refs(ctx context.Context, idOrName string) (*Usage, error) {
 	usage := &Usage{template.ID, template.Name, template.Latest, template.Default, append([]Reference{}, slices.Concat(found...)...), []Unchecked{}}
 	for i, err := range errs {
 		if err != nil {
-			usage.Unchecked = append(usage.Unchecked, Unchecked{kinds[i], err.Error()})
+			usage.Unchecked = append(usage.Unchecked, Unchecked{kinds[i], err.Error(), isDenied(err)})
 		}
 	}
 	nameBatchOwners(usage.References)
 	slices.SortStableFunc(usage.References, func(a, b Reference) int { return slices.Compare(a.sortKey(), b.sortKey()) })
-	if err := cmp.Or(ctx.Err(), c.markDeleted(ctx, template, usage.References)); err != nil {
-		return nil, err
-	}
-	return usage, nil
+	return usage
 }
 
 // search returns the references of one kind. With an error, it returns those that it did find.

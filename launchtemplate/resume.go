@@ -2,107 +2,30 @@ package launchtemplate
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
-	"github.com/ccpatch/ccpatch/internal/store"
+	"github.com/ccpatch/ccpatch/internal/document"
 )
 
-const (
-	// journalFormat is the version of the journal's layout.
-	journalFormat = "rollouts-v1"
-	journalMaxAge = 7 * 24 * time.Hour
-)
-
-// journal is what an unfinished rollout leaves for its rerun. It holds no value of the template.
-type journal struct {
-	// Origins are the versions that earlier runs started from or made, oldest first.
-	Origins []int64 `json:"origins"`
-	// Tags is a digest of the template's own tags as the rollout leaves them.
-	Tags string `json:"tags"`
-	// Sent says that an update went out, and nobody saw what came of it.
-	Sent bool `json:"sent"`
-
-	store store.Store
-	key   string
-}
-
-func (c *Client) openJournal(templateID, command string) journal {
-	j := journal{key: store.Key(c.region, templateID, command)}
-	if c.JournalDir != "" {
-		j.store = store.Store{Dir: filepath.Join(c.JournalDir, journalFormat), MaxAge: journalMaxAge}
-	}
-	_ = json.Unmarshal(j.store.Get(j.key), &j) // No entry means no earlier run.
-	return j
-}
-
-func (j *journal) write(origins []int64, sent bool) {
-	j.Origins, j.Sent = slices.Compact(slices.Sorted(slices.Values(origins))), sent
-	data, _ := json.Marshal(j)
-	_ = j.store.Put(j.key, data) // A rerun then goes by the versions alone.
-}
-
-func (j *journal) close() { j.store.Delete(j.key) }
-
-func digestOf(tags map[string]string) string {
-	return store.Key(string(ec2.Template{Tags: tags}.Hydration().Values))
-}
-
-// commandKey is the same for a rerun of the same command.
-func (r *rollout) commandKey() string {
-	if r.options.Rollback != "" {
-		return "rollback " + r.options.Rollback
-	}
-	request := &r.change.Request
-	// The journal's format fixes this encoding, so it does not follow ccpatch.Edit.
-	type edit struct {
-		Path, Value string
-		Unset       bool
-		Add, Remove bool `json:",omitempty"`
-	}
-	var edits []edit
-	for _, e := range request.Edits {
-		edits = append(edits, edit{e.Path, e.Value, e.Unset, e.Add, e.Remove})
-	}
-	encoded, _ := json.Marshal(edits)
-	return store.Key(string(request.Desired), string(request.Prior), string(encoded), fmt.Sprint(request.Prune))
-}
+// lookBack is how many versions are searched for an earlier run's, where no journal says which it started from.
+const lookBack = 20
 
 // asksNoChange reports whether the rollout only moves groups or the default.
 func (r *rollout) asksNoChange() bool {
 	return r.options.Rollback == "" && !r.change.IsPatch && len(r.change.Request.Desired)+len(r.change.Request.Edits) == 0
 }
 
-// planWhatIsLeft starts the draft from the change's plan. Removing an item by its index would remove
-// another one each time, so if an earlier run has made that change already, it is not planned again.
+// planWhatIsLeft starts the draft from the change's plan, unless an earlier run has made its version already. Planning
+// against the latest version mostly shows that, but not for a change that builds on another, or that removes an item by its index.
 func (r *rollout) planWhatIsLeft(ctx context.Context, plan *ccpatch.Plan, planErr error) error {
-	var starts []int64
 	if planErr != nil || makesVersion(plan) {
-		starts = append(slices.Clone(r.journal.Origins), r.options.ExpectVersion)
-	}
-	for _, start := range slices.Backward(starts) {
-		made, done, err := r.madeFrom(ctx, start)
-		if err != nil {
+		if found, err := r.findEarlierRun(ctx); found || err != nil {
 			return err
 		}
-		if made.Number == 0 {
-			continue
-		}
-		// A change that can be repeated is missing from the latest version only because someone undid it.
-		if again, err := r.planAgainst(ctx, made); err == nil && !makesVersion(again) {
-			break
-		}
-		r.draft = newDraft(done)
-		r.Patch = ccpatch.Patch{}
-		r.dropChanges(changesVersion)
-		return nil
 	}
 	if planErr == nil {
 		r.draft = newDraft(plan)
@@ -110,45 +33,135 @@ func (r *rollout) planWhatIsLeft(ctx context.Context, plan *ccpatch.Plan, planEr
 	return planErr
 }
 
-// resume plans for a template that already is as declared. If an earlier run of the
-// same change made that so, the groups of the version that it started from are still to move.
-func (r *rollout) resume(ctx context.Context) error {
-	latest, expected := r.template.Latest, r.options.ExpectVersion
-	r.version = latest
-	starts := r.journal.Origins
-	switch hasSteps := r.options.concernsGroups() || r.options.SetDefault; {
-	case r.Stopped():
-		return nil
-	case expected != 0 && expected != latest:
-		starts = []int64{expected}
-	case len(starts) > 0 && hasSteps:
-	case !r.options.Follow:
-		return nil
-	case r.asksNoChange():
-		r.origins = []int64{latest - 1}
-		return nil
-	default:
-		starts = []int64{latest - 1}
+func (r *rollout) findEarlierRun(ctx context.Context) (found bool, err error) {
+	if r.options.From != "" {
+		made, done, err := r.madeFrom(ctx, r.base)
+		if err != nil {
+			return false, err
+		}
+		// Unless the run is known to be unfinished, groups on $Latest need the version to be the latest.
+		if made.Number == r.template.Latest || made.Number != 0 && len(r.journal.Origins) > 0 {
+			r.adoptDone(made, r.base, done)
+			return true, nil
+		}
+		return false, nil
+	}
+	if !slices.ContainsFunc(r.change.Request.Edits, ccpatch.Edit.RemovesByIndex) {
+		return false, nil
+	}
+	starts, guessed, err := r.possibleStarts(ctx)
+	if err != nil {
+		return false, err
 	}
 	for _, start := range slices.Backward(starts) {
-		made, _, err := r.madeFrom(ctx, start)
+		made, done, err := r.madeFrom(ctx, start)
+		if err != nil {
+			return false, err
+		}
+		if made.Number == 0 || guessed && !r.listsUnchangedSince(made, done) {
+			continue
+		}
+		r.adoptDone(made, start, done)
+		if guessed {
+			r.note(ccpatch.SeverityWarning, codes.RemovedByIndex,
+				fmt.Sprintf("Version %d was made by this same removal, so the item that has the index now is kept.", made.Number),
+				fmt.Sprintf("To remove that item too, name it by its key or value, or set Options.ExpectVersion to %d.", r.template.Latest))
+		}
+		return true, nil
+	}
+	return false, nil
+}
+
+// possibleStarts returns the versions that an earlier run may have started from, and whether nothing says so for certain.
+func (r *rollout) possibleStarts(ctx context.Context) (starts []int64, guessed bool, err error) {
+	switch {
+	case r.options.ExpectVersion != 0:
+		return append(slices.Clone(r.journal.Origins), r.options.ExpectVersion), false, nil
+	case len(r.journal.Origins) > 0:
+		return r.journal.Origins, false, nil
+	}
+	recent, err := r.versionsAfter(ctx, max(r.template.Latest-lookBack, 1))
+	starts = []int64{max(r.template.Latest-lookBack, 1)}
+	for _, version := range recent {
+		starts = append(starts, version.Number)
+	}
+	return starts, true, err
+}
+
+// listsUnchangedSince reports whether the lists that a plan took items from are still as the version that it made has them.
+func (r *rollout) listsUnchangedSince(made ec2.Version, done *ccpatch.Plan) bool {
+	then, now := model(made.Hydration.Values), model(r.versions[r.template.Latest].Hydration.Values)
+	return !slices.ContainsFunc(done.Changes, func(c ccpatch.Change) bool {
+		path := document.ParsePointer(c.Path)
+		return changesVersion(c) && endsInIndex(c.Path) && !document.Equal(then.At(path[:len(path)-1]), now.At(path[:len(path)-1]))
+	})
+}
+
+// adoptDone starts the draft from the plan that made a version, less what that version has settled.
+func (r *rollout) adoptDone(made ec2.Version, start int64, done *ccpatch.Plan) {
+	r.draft = newDraft(done)
+	r.Patch = ccpatch.Patch{}
+	r.dropChanges(changesVersion)
+	r.ignoreVersionFindings()
+	r.adopt(made, start, done)
+}
+
+// adopt takes an earlier run's version for the rollout's.
+func (r *rollout) adopt(made ec2.Version, start int64, done *ccpatch.Plan) {
+	r.version, r.resumedFrom, r.base, r.ownChanges = made.Number, start, start, done.Changes
+	r.origins = append(slices.Clone(r.journal.Origins), start)
+	if r.template.Latest > r.version {
+		r.note(ccpatch.SeverityWarning, codes.ForeignVersion, laterVersionMessage(r.version, r.template.Latest), "")
+	}
+}
+
+// resume plans for a version that already is as declared. If an earlier run of the
+// same change made that so, the groups of the version that it started from are still to move.
+func (r *rollout) resume(ctx context.Context) error {
+	if r.resumedFrom != 0 {
+		r.expect(r.resumedFrom, r.template.Latest)
+		return nil
+	}
+	r.version = r.base
+	latest, expected := r.template.Latest, r.options.ExpectVersion
+	hasMoreSteps := r.options.concernsGroups() || r.options.SetDefault
+	expectsEarlier := expected != 0 && expected != latest
+	if r.Stopped() || !hasMoreSteps && !expectsEarlier {
+		return nil
+	}
+	base, err := r.readVersion(ctx, r.base)
+	if err != nil {
+		return err
+	}
+	starts := []int64{parentOf(base)}
+	switch {
+	case r.asksNoChange():
+		r.origins = append(starts, r.base)
+		r.expect(latest)
+		return nil
+	case expectsEarlier:
+		starts = []int64{expected}
+	case len(r.journal.Origins) > 0:
+		starts = r.journal.Origins
+	}
+	for _, start := range slices.Backward(starts) {
+		made, done, err := r.madeFrom(ctx, start)
 		if err != nil {
 			return err
 		}
-		if made.Number == 0 {
-			continue
+		if made.Number != 0 {
+			r.adopt(made, start, done)
+			return nil
 		}
-		r.version, r.origins = made.Number, append(slices.Clone(r.journal.Origins), start)
-		if latest > r.version {
-			r.note(ccpatch.SeverityWarning, codes.ForeignVersion, laterVersionMessage(r.version, latest), "")
-		}
-		return nil
 	}
 	r.expect(latest)
-	r.origins = r.journal.Origins
-	if len(r.origins) > 0 && expected == 0 {
+	r.origins = slices.Clone(r.journal.Origins)
+	if r.options.Rollback == "" {
+		r.origins = append(r.origins, r.base)
+	}
+	if len(r.journal.Origins) > 0 && expected == 0 {
 		r.block(codes.ForeignVersion, "", fmt.Sprintf("Version %d has this change, but someone else made it, and it has other changes too.", latest),
-			fmt.Sprintf("look at it, and accept it by expecting version %d", latest))
+			fmt.Sprintf("Look at it, and accept it by setting Options.ExpectVersion to %d.", latest))
 	}
 	return nil
 }
@@ -158,11 +171,8 @@ func (r *rollout) madeFrom(ctx context.Context, start int64) (ec2.Version, *ccpa
 	if start < 1 || start >= r.template.Latest {
 		return ec2.Version{}, nil, nil
 	}
-	base, err := r.readVersion(ctx, start)
-	if errors.Is(err, ec2.ErrVersionNotFound) {
-		return ec2.Version{}, nil, nil
-	}
-	if err != nil {
+	base, err := r.readIfPresent(ctx, start)
+	if err != nil || base.Number == 0 {
 		return ec2.Version{}, nil, err
 	}
 	plan, planErr := r.planAgainst(ctx, base)
@@ -173,27 +183,24 @@ func (r *rollout) madeFrom(ctx context.Context, start int64) (ec2.Version, *ccpa
 	if err != nil {
 		return ec2.Version{}, nil, err
 	}
+	// Of two such versions, a journal leads to the first. Without one, only the last can be an unfinished run's.
+	if len(r.journal.Origins) == 0 {
+		slices.Reverse(later)
+	}
 	made, _, err := r.firstMeeting(plan, later)
 	return made, plan, err
 }
 
-func (r *rollout) versionsAfter(ctx context.Context, start int64) ([]ec2.Version, error) {
-	if start+1 == r.template.Latest {
-		latest, err := r.readVersion(ctx, r.template.Latest)
-		return []ec2.Version{latest}, err
-	}
-	later, err := r.client.templates().VersionsAfter(ctx, r.state.Schema, r.template.ID, start)
-	for _, version := range later {
-		r.versions[version.Number] = version
-	}
-	return later, err
-}
-
-// firstMeeting returns the first version that holds exactly what the plan sends.
+// firstMeeting returns the first version that holds exactly what the plan sends, a generated description aside.
 // If there is none, it returns the zero Version and how the last one falls short.
 func (r *rollout) firstMeeting(plan *ccpatch.Plan, versions []ec2.Version) (_ ec2.Version, findings []ccpatch.Finding, err error) {
+	ignoresDescription := r.writesDescription(plan)
 	for _, version := range versions {
-		findings, err = plan.Verify(r.state.Schema, r.template.Live(), version.Hydration)
+		hydration := version.Hydration
+		if ignoresDescription {
+			hydration.Known = []string{ec2.DataPath}
+		}
+		findings, err = plan.Verify(r.state.Schema, r.template.Live(), hydration)
 		if err == nil && len(findings) == 0 {
 			return version, nil, nil
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -33,14 +34,29 @@ type rollout struct {
 	state    *live.State
 	template ec2.Template
 	journal  journal
-	// versions holds those that have been read.
-	versions map[int64]ec2.Version
+	// versions holds those that have been read. It has all that exist from listedFrom to the latest.
+	versions   map[int64]ec2.Version
+	listedFrom int64
+	// notes are findings from before there was a draft.
+	notes []ccpatch.Finding
 
-	steps []step
+	steps   []step
+	effects []live.Effect
+	// base is the version that the change builds on, and ownChanges are what it changes there.
+	base       int64
+	ownChanges []ccpatch.Change
 	// version is the one that groups and the default move to. It is 0 for a new one, until that has been read back.
-	version int64
+	version    int64
+	targetData document.Value
+	// resumedFrom is the base, if an earlier run has made the version already.
+	resumedFrom int64
+	rollbackTo  int64
 	// origins are the versions whose groups follow.
-	origins  []int64
+	origins []int64
+	users   []*user
+	// instanceVersions holds, for each group that is refreshed, the other versions that its instances run.
+	instanceVersions map[string][]int64
+
 	tagEdits tagEdits
 	// tagsByHandler says that the edits are left to Cloud Control.
 	tagsByHandler bool
@@ -54,18 +70,16 @@ type step struct {
 func newRollout(h *templateHandler, client *live.Client, state *live.State, change live.Change) *rollout {
 	return &rollout{
 		client: h.client.through(client), options: h.options, change: change,
-		state: state, template: templateOf(state), versions: map[int64]ec2.Version{},
+		state: state, template: templateOf(state), versions: map[int64]ec2.Version{}, instanceVersions: map[string][]int64{},
 	}
 }
 
 func (r *rollout) plan(ctx context.Context) (*live.Planned, error) {
-	if r.options.Rollback != "" {
-		if err := r.chooseRollback(ctx); err != nil {
-			return nil, err
-		}
+	if err := r.chooseVersions(ctx); err != nil {
+		return nil, err
 	}
 	r.journal = r.client.openJournal(r.template.ID, r.commandKey())
-	plan, planErr := r.change.Plan(ctx, r.state)
+	plan, planErr := r.planAgainstBase(ctx)
 	if !knows(r.state, ec2.TagsPath) {
 		return r.planWithoutEC2(plan, planErr)
 	}
@@ -85,6 +99,39 @@ func (r *rollout) plan(ctx context.Context) (*live.Planned, error) {
 	return r.finishRollout(), nil
 }
 
+// chooseVersions reads the versions that the options name.
+func (r *rollout) chooseVersions(ctx context.Context) error {
+	r.base, r.listedFrom = r.template.Latest, r.template.Latest
+	if err := r.options.checkPreferences(); err != nil {
+		return err
+	}
+	if r.options.Rollback != "" {
+		return r.chooseRollback(ctx)
+	}
+	if r.options.From == "" {
+		return nil
+	}
+	base, err := r.readGiven(ctx, r.options.From)
+	r.base, r.versions[base.Number] = base.Number, base
+	if r.base == r.template.Latest {
+		r.options.From = ""
+	}
+	return err
+}
+
+func (r *rollout) planAgainstBase(ctx context.Context) (*ccpatch.Plan, error) {
+	if r.base == r.template.Latest {
+		return r.change.Plan(ctx, r.state)
+	}
+	if err := r.client.live.Hydrate(ctx, r.state, []string{ec2.DataPath, ec2.DescriptionPath}); err != nil {
+		return nil, err
+	}
+	return r.planAgainst(ctx, r.versions[r.base])
+}
+
+// isForProvider reports whether another tool holds the resource's declaration, and plans its groups.
+func (r *rollout) isForProvider() bool { return r.change.IsPatch || r.change.Request.OnlyChanges }
+
 func (r *rollout) planWithoutEC2(plan *ccpatch.Plan, planErr error) (*live.Planned, error) {
 	switch {
 	case planErr != nil:
@@ -97,6 +144,7 @@ func (r *rollout) planWithoutEC2(plan *ccpatch.Plan, planErr error) (*live.Plann
 
 // planTemplate adds the steps for the template itself: its tags, a version and the default.
 func (r *rollout) planTemplate(ctx context.Context) error {
+	r.ignoreGeneratedDescription()
 	if len(r.Changes) > 0 && r.Action != ccpatch.ActionReplace {
 		if !makesVersion(&r.Plan) {
 			r.ignoreVersionFindings()
@@ -104,31 +152,34 @@ func (r *rollout) planTemplate(ctx context.Context) error {
 		r.review()
 		r.planTags()
 	}
+	planNext := r.resume
 	if r.needsVersion() {
-		r.planVersion()
-	} else if err := r.resume(ctx); err != nil {
+		planNext = r.planVersion
+	}
+	if err := planNext(ctx); err != nil {
 		return err
 	}
+	if r.version != 0 {
+		r.targetData = dataOf(r.versions[r.version])
+	}
 	if r.template.Managed && len(r.steps) > 0 {
-		r.block(codes.Managed, "", "An AWS service manages this template.", "change it through that service")
+		r.block(codes.Managed, "", "An AWS service manages this template.", "Change it through that service.")
 	}
-	if r.options.SetDefault && r.version != r.template.Default {
-		r.add(StepDefault, r.template.Name, (*run).setDefault, "make %s the default, in place of %d", r.versionName(), r.template.Default)
-	}
-	return nil
+	return r.planDefault(ctx)
 }
 
 func (r *rollout) finishRollout() *live.Planned {
+	r.Findings = append(r.Findings, r.notes...)
 	switch {
 	case r.Stopped():
-		r.steps = nil
+		r.steps, r.effects = nil, nil
 	case len(r.steps) > 0:
 		r.Action = ccpatch.ActionUpdate
 	default:
 		r.Action, r.Patch, r.Recomputed = ccpatch.ActionNone, ccpatch.Patch{}, nil
 	}
 	planned := r.finish()
-	planned.Steps, planned.Version, planned.Procedure.Run = r.pendingSteps(), r.version, r.run
+	planned.Steps, planned.Effects, planned.Version, planned.Procedure.Run = r.pendingSteps(), r.effects, r.version, r.run
 	return planned
 }
 
@@ -147,16 +198,32 @@ func changesVersion(c ccpatch.Change) bool { return !inTags(c.Path) }
 
 func (r *rollout) needsVersion() bool { return makesVersion(&r.Plan) || r.tagsByHandler }
 
-func (r *rollout) planVersion() {
-	r.origins = append(slices.Clone(r.journal.Origins), r.template.Latest)
+func (r *rollout) planVersion(ctx context.Context) error {
+	r.version, r.origins = 0, append(slices.Clone(r.journal.Origins), r.base)
+	r.ownChanges, r.targetData = r.Changes, model(r.After()).Get(dataProperty)
 	r.expect(r.template.Latest)
-	r.add(StepVersion, r.template.Name, (*run).makeVersion, "make a new version from version %d", r.template.Latest)
+	description := fmt.Sprint("make a new version from version ", r.base)
+	if r.options.Rollback != "" {
+		description = fmt.Sprint("make a new version with the data of version ", r.rollbackTo)
+	}
+	if generated := r.planDescription(); generated != "" {
+		description += fmt.Sprintf(", described as %q", generated)
+	}
+	r.add(StepVersion, r.template.Name, (*run).makeVersion, "%s", description)
+	if r.Stopped() {
+		return nil
+	}
+	if r.base != r.template.Latest {
+		return r.noteSkippedVersions(ctx)
+	}
+	_, err := r.readVersion(ctx, r.base)
+	return err
 }
 
-func (r *rollout) expect(version int64) {
-	if expected := r.options.ExpectVersion; expected != 0 && expected != version {
+func (r *rollout) expect(accepted ...int64) {
+	if expected := r.options.ExpectVersion; expected != 0 && !slices.Contains(accepted, expected) {
 		r.block(codes.WrongVersion, "", fmt.Sprintf("The latest version is %d, not the expected %d.", r.template.Latest, expected),
-			"compare the two versions, and then expect the latest")
+			"Compare the two versions, and then expect the latest.")
 	}
 }
 
@@ -173,35 +240,4 @@ func (r *rollout) versionName() string {
 		return "the new version"
 	}
 	return fmt.Sprint("version ", r.version)
-}
-
-// readVersion returns a version's data and description, and reads each version once.
-func (r *rollout) readVersion(ctx context.Context, number int64) (version ec2.Version, err error) {
-	version, cached := r.versions[number]
-	switch {
-	case cached:
-		return version, nil
-	case number != r.template.Latest:
-		version, err = r.client.templates().Version(ctx, r.state.Schema, r.template.ID, number)
-	case knows(r.state, ec2.DataPath):
-		version = ec2.Version{Number: number, Hydration: r.state.Hydration}
-		values := withoutTags(r.state.Hydration.Values)
-		version.Description = values.Get("VersionDescription").Text()
-		version.Hydration.Values, version.Hydration.Known = values.JSON(), []string{ec2.DataPath, ec2.DescriptionPath}
-	default:
-		version, err = r.client.templates().AwaitVersion(ctx, r.state.Schema, r.template.ID, number)
-	}
-	if err == nil {
-		r.versions[number] = version
-	}
-	return version, err
-}
-
-// planAgainst plans the change as if base were the latest version.
-func (r *rollout) planAgainst(ctx context.Context, base ec2.Version) (*ccpatch.Plan, error) {
-	state, err := stateAt(r.state.Resource, r.state.Schema, r.template, base)
-	if err != nil {
-		return nil, err
-	}
-	return r.change.Plan(ctx, state)
 }

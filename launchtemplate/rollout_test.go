@@ -221,7 +221,7 @@ func TestAVersionBetweenReadAndWriteIsReported(t *testing.T) {
 func TestFollowMovesNobodyToAVersionThatTheCommandDidNotMake(t *testing.T) {
 	a := newAccount(sandbox.Options{}, "")
 	must(a.AddVersion("web", sandbox.Version{Data: `{"InstanceType":"m7i.large"}`}))
-	if rollout := must(a.apply(t.Context(), resize, Options{Follow: true})); len(rollout.Steps) > 0 {
+	if rollout := must(a.plan(t.Context(), "web", resize, Options{Follow: true})); !rollout.Stopped() {
 		t.Errorf("steps %v", rollout.Steps)
 	}
 	if must(a.apply(t.Context(), ccpatch.Request{}, Options{Follow: true})); a.versions() != following(4) {
@@ -242,7 +242,7 @@ func TestTagsSurviveWhateverTheHandlerDoesWithThem(t *testing.T) {
 func TestARerunRemovesNoSecondItem(t *testing.T) {
 	a := newAccount(sandbox.Options{}, t.TempDir())
 	must(a.apply(t.Context(), set(`LaunchTemplateData.SecurityGroupIds=["a","b","c"]`), Options{Follow: true}))
-	byIndex, options := set("LaunchTemplateData.SecurityGroupIds.1", "TagSpecifications.0.Tags.0"), Options{Follow: true, SetDefault: true}
+	byIndex, options := set("LaunchTemplateData.SecurityGroupIds.1", "TagSpecifications.0.Tags.env"), Options{Follow: true, SetDefault: true}
 	a.Deny("ec2:ModifyLaunchTemplate")
 	if _, err := a.apply(t.Context(), byIndex, options); err == nil {
 		t.Fatal("the default was set without the permission")
@@ -250,8 +250,8 @@ func TestARerunRemovesNoSecondItem(t *testing.T) {
 	a.Deny()
 	a.ResetCalls()
 	rerun := must(a.plan(t.Context(), "web", byIndex, options))
-	if reads := a.Count(sandbox.EC2, "DescribeLaunchTemplateVersions"); reads != 2 {
-		t.Errorf("%d reads, for the latest version and the one that the first run started from", reads)
+	if reads := a.Count(sandbox.EC2, "DescribeLaunchTemplateVersions"); reads != 4 {
+		t.Errorf("%d reads, for the latest version, the one that the first run started from, and the two that other groups run", reads)
 	}
 	if err := a.run(t.Context(), rerun); err != nil {
 		t.Fatal(err)

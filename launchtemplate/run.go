@@ -2,7 +2,9 @@ package launchtemplate
 
 import (
 	"context"
+	"errors"
 	"maps"
+	"slices"
 
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/live"
@@ -23,6 +25,11 @@ func (r *rollout) run(ctx context.Context, client *live.Client) (*live.Outcome, 
 	attempt.client, attempt.versions = r.client.through(client), maps.Clone(r.versions)
 	err := attempt.doSteps(ctx)
 	attempt.outcome.Version = attempt.version
+	// An interrupt, or a refresh that we only lost sight of, is no verdict on the version.
+	hasFailed := err != nil && ctx.Err() == nil && !errors.Is(err, errStillRefreshing)
+	if hasFailed && r.options.RollbackOnFailure {
+		err = errors.Join(err, attempt.putBack(ctx))
+	}
 	if err != nil {
 		return attempt.outcome, err
 	}
@@ -35,9 +42,15 @@ func (r *run) doSteps(ctx context.Context) error {
 	if err := r.begin(ctx); err != nil {
 		return err
 	}
+	firstRefresh := slices.IndexFunc(r.steps, func(s step) bool { return s.Kind == StepRefresh })
 	for i, step := range r.steps {
 		if err := ctx.Err(); err != nil {
 			return err
+		}
+		if i == firstRefresh {
+			if err := r.checkGroupsFollowed(ctx); err != nil {
+				return err
+			}
 		}
 		r.client.pacer().Report("[%d/%d] %s", i+1, len(r.steps), step.Description)
 		err := step.do(r, ctx)
@@ -52,7 +65,10 @@ func (r *run) doSteps(ctx context.Context) error {
 		}
 		return err
 	}
-	return nil
+	if firstRefresh >= 0 || len(r.steps) == 0 {
+		return nil
+	}
+	return r.checkGroupsFollowed(ctx)
 }
 
 // finalState returns the template as the run's reads have shown it.

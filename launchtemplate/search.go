@@ -1,6 +1,7 @@
 package launchtemplate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,8 @@ type groupFacts struct {
 	owner *Owner
 	// launchTags are the tag keys that the group puts on its instances.
 	launchTags []string
+	// imageOverrides holds, for the place of a reference, the instance types that use it with an ImageId of their own.
+	imageOverrides map[string][]string
 }
 
 func mentionOf(holder, place string, id, name, version *string) Mention {
@@ -90,6 +93,29 @@ func mentionsIn(groups []scalingtypes.AutoScalingGroup) (mentions []Mention) {
 	return mentions
 }
 
+const mixedPlace = "/MixedInstancesPolicy/LaunchTemplate/LaunchTemplateSpecification"
+
+func overridePlace(i int) string {
+	return fmt.Sprintf("/MixedInstancesPolicy/LaunchTemplate/Overrides/%d/LaunchTemplateSpecification", i)
+}
+
+func imageOverridesOf(policy *scalingtypes.MixedInstancesPolicy) map[string][]string {
+	if policy == nil || policy.LaunchTemplate == nil {
+		return nil
+	}
+	byPlace := map[string][]string{}
+	for i, override := range policy.LaunchTemplate.Overrides {
+		place := mixedPlace
+		if override.LaunchTemplateSpecification != nil {
+			place = overridePlace(i)
+		}
+		if aws.ToString(override.ImageId) != "" {
+			byPlace[place] = append(byPlace[place], cmp.Or(aws.ToString(override.InstanceType), fmt.Sprint("override ", i)))
+		}
+	}
+	return byPlace
+}
+
 type heldSpec struct {
 	place string
 	spec  *scalingtypes.LaunchTemplateSpecification
@@ -99,17 +125,16 @@ type heldSpec struct {
 func groupSpecs(group *scalingtypes.AutoScalingGroup) []heldSpec {
 	specs := []heldSpec{{"/LaunchTemplate", group.LaunchTemplate}}
 	if policy := group.MixedInstancesPolicy; policy != nil && policy.LaunchTemplate != nil {
-		const mixed = "/MixedInstancesPolicy/LaunchTemplate"
-		specs = append(specs, heldSpec{mixed + "/LaunchTemplateSpecification", policy.LaunchTemplate.LaunchTemplateSpecification})
+		specs = append(specs, heldSpec{mixedPlace, policy.LaunchTemplate.LaunchTemplateSpecification})
 		for i, override := range policy.LaunchTemplate.Overrides {
-			specs = append(specs, heldSpec{fmt.Sprintf("%s/Overrides/%d/LaunchTemplateSpecification", mixed, i), override.LaunchTemplateSpecification})
+			specs = append(specs, heldSpec{overridePlace(i), override.LaunchTemplateSpecification})
 		}
 	}
 	return slices.DeleteFunc(specs, func(held heldSpec) bool { return held.spec == nil })
 }
 
 func factsOf(group *scalingtypes.AutoScalingGroup) *groupFacts {
-	facts, tags := &groupFacts{}, map[string]string{}
+	facts, tags := &groupFacts{imageOverrides: imageOverridesOf(group.MixedInstancesPolicy)}, map[string]string{}
 	for _, tag := range group.Tags {
 		tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
 		if aws.ToBool(tag.PropagateAtLaunch) {

@@ -49,8 +49,8 @@ func (d *draft) reviewTags() {
 	for _, specification := range after.Get(tagsProperty).Items() {
 		kind := specification.Get("ResourceType")
 		if kind.IsScalar() && kind.Text() != "launch-template" {
-			d.block(codes.TemplateTags, ec2.TagsPath, "holds the template's own tags, so its ResourceType must be launch-template",
-				"put the tags of instances and volumes in LaunchTemplateData.TagSpecifications")
+			d.block(codes.TemplateTags, ec2.TagsPath, "These are the tags of the template itself, so the ResourceType must be launch-template.",
+				"Put the tags of instances and volumes in LaunchTemplateData.TagSpecifications.")
 		}
 		refused = refused || !kind.Exists() || specification.Get("Tags").Len() == 0
 		for _, tag := range specification.Get("Tags").Items() {
@@ -58,7 +58,7 @@ func (d *draft) reviewTags() {
 			case schema.IsSystemTag(key):
 				refused = true
 			case tag.Get("Key").IsScalar() && tags[key] != tag.Get("Value").Text():
-				d.block(codes.TemplateTags, ec2.TagsPath, fmt.Sprintf("gives the tag %q two different values", key), "keep one of them")
+				d.block(codes.TemplateTags, ec2.TagsPath, fmt.Sprintf("The tag %q is given two different values.", key), "Keep one of them.")
 			}
 		}
 	}
@@ -67,7 +67,7 @@ func (d *draft) reviewTags() {
 		d.Details.After = after.With(tagsProperty, specificationsOf(tags)).JSON()
 		d.faults = append(d.faults, ccpatch.Finding{
 			Code: codes.TemplateTags, Severity: ccpatch.SeverityError, Path: ec2.TagsPath,
-			Message: "is left with a specification that has no tags, no ResourceType or a key that starts with aws:, which EC2 refuses",
+			Message: "The patch leaves a specification with no tags, no ResourceType or a key that starts with aws:, and EC2 refuses that.",
 		})
 	}
 }
@@ -147,6 +147,7 @@ func (r *rollout) planTags() {
 	}
 	if slices.ContainsFunc(r.Changes, changesTags) {
 		r.tagEdits = editsBetween(r.template.Tags, tagsIn(model(r.After())))
+		r.checkTagIndexes()
 	}
 	switch {
 	case len(r.tagEdits) == 0:
@@ -158,6 +159,22 @@ func (r *rollout) planTags() {
 		r.add(StepTags, r.template.Name, (*run).writeTags, "%s", r.tagEdits.describe())
 		if !r.needsVersion() {
 			r.note(ccpatch.SeverityInfo, codes.TagsOnly, "Only the template's own tags change. They are written through EC2, so the patch is not sent and no version is made.", "")
+		}
+	}
+}
+
+// checkTagIndexes blocks the removal of a tag by its index, if another tag would then have that index.
+// The tags have no history from which a rerun could tell that the removal has been made.
+func (r *rollout) checkTagIndexes() {
+	for _, edit := range r.change.Request.Edits {
+		path, _ := document.ParsePath(edit.Path)
+		if !edit.RemovesByIndex() || len(path) != 4 || path[0] != tagsProperty {
+			continue
+		}
+		index, _ := document.ParseIndex(path[3])
+		if keys := slices.Sorted(maps.Keys(r.template.Tags)); index < len(keys)-1 {
+			r.block(codes.RemovedByIndex, path.String(), "Running this a second time would remove another tag, since the next one moves up to the same index.",
+				fmt.Sprintf("Name the tag by its key, as in TagSpecifications.0.Tags.%s.", keys[index]))
 		}
 	}
 }

@@ -1,10 +1,14 @@
 package launchtemplate
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	awsec2 "github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -14,50 +18,115 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/live"
 )
 
-// Versions returns every version of a template, oldest first.
-func (c *Client) Versions(ctx context.Context, idOrName string) ([]ec2.Version, error) {
-	template, schema, err := c.open(ctx, idOrName)
-	if err != nil {
-		return nil, err
-	}
-	return c.templates().Versions(ctx, schema, template.ID)
+// VersionSummary is one line of a template's history.
+type VersionSummary struct {
+	Number      int64     `json:"number"`
+	Latest      bool      `json:"latest"`
+	Default     bool      `json:"default"`
+	CreatedAt   time.Time `json:"createdAt"`
+	CreatedBy   string    `json:"createdBy"`
+	Description string    `json:"description"`
+	ImageID     string    `json:"imageId"`
+	// UsedBy names the groups, node groups, fleets and compute environments that launch from the version.
+	UsedBy []string `json:"usedBy"`
 }
 
-// Diff compares two versions. The plan's changes turn the first into the second;
-// its action and patch are of no use.
-func (c *Client) Diff(ctx context.Context, idOrName string, from, to int64) (*ccpatch.Plan, error) {
+// Versions returns every version of a template, oldest first, and the kinds of user that could not be searched.
+func (c *Client) Versions(ctx context.Context, idOrName string) ([]VersionSummary, []Unchecked, error) {
+	template, schema, err := c.open(ctx, idOrName)
+	if err != nil {
+		return nil, nil, err
+	}
+	var usage *Usage
+	var searching sync.WaitGroup
+	searching.Go(func() { usage = c.usageOf(ctx, template) })
+	versions, err := c.templates().Versions(ctx, schema, template.ID)
+	searching.Wait()
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return nil, nil, err
+	}
+	users := map[int64][]string{}
+	for _, reference := range usage.References {
+		users[reference.Resolves] = append(users[reference.Resolves], reference.Name)
+	}
+	summaries := make([]VersionSummary, len(versions))
+	for i := range versions {
+		v := &versions[i]
+		summaries[i] = VersionSummary{
+			Number: v.Number, Latest: i == len(versions)-1, Default: v.Default, CreatedAt: v.CreatedAt.UTC(), CreatedBy: v.CreatedBy, Description: v.Description,
+			ImageID: dataOf(*v).Get("ImageId").Text(), UsedBy: append([]string{}, slices.Compact(users[v.Number])...),
+		}
+	}
+	return summaries, usage.Unchecked, nil
+}
+
+func (c *Client) readNamed(ctx context.Context, schema *ccpatch.Schema, template ec2.Template, version string) (ec2.Version, error) {
+	number, err := Resolve(template, version)
+	if err != nil {
+		return ec2.Version{}, err
+	}
+	return c.templates().Version(ctx, schema, template.ID, number)
+}
+
+// GetVersion reads a template with the data and the description of one version, and with its own tags as they are now.
+func (c *Client) GetVersion(ctx context.Context, resource live.Resource, version string) (*live.State, error) {
+	if resource.Type != TemplateType {
+		return nil, fmt.Errorf("only %s has versions, and %s has none", TemplateType, resource.Type)
+	}
+	template, schema, err := c.open(ctx, resource.Identifier)
+	if err != nil {
+		return nil, err
+	}
+	read, err := c.readNamed(ctx, schema, template, version)
+	if err != nil {
+		return nil, err
+	}
+	return stateAt(resource, schema, template, read)
+}
+
+// Difference is how two versions differ.
+type Difference struct {
+	From int64 `json:"from"`
+	To   int64 `json:"to"`
+	// Changes turn the first version into the second. They hold real values, and MaskedChanges hide the secrets.
+	Changes       []ccpatch.Change `json:"changes"`
+	MaskedChanges []ccpatch.Change `json:"-"`
+	// Findings name the settings that could not be compared.
+	Findings []ccpatch.Finding `json:"findings"`
+}
+
+// Diff compares two versions. It compares their descriptions too, unless cc-patch wrote either.
+func (c *Client) Diff(ctx context.Context, idOrName, from, to string) (*Difference, error) {
 	template, schema, err := c.open(ctx, idOrName)
 	if err != nil {
 		return nil, err
 	}
-	before, err := c.templates().Version(ctx, schema, template.ID, from)
+	before, err := c.readNamed(ctx, schema, template, from)
 	if err != nil {
 		return nil, err
 	}
-	after, err := c.templates().Version(ctx, schema, template.ID, to)
+	after, err := c.readNamed(ctx, schema, template, to)
 	if err != nil {
 		return nil, err
 	}
-	request := exactly(before, after)
-	request.Live, request.Hydration = template.Live(), before.Hydration
-	plan, err := ccpatch.PlanUpdate(schema, request)
+	first, second := model(before.Hydration.Values), model(after.Hydration.Values)
+	if isGenerated(before.Description) || isGenerated(after.Description) {
+		second = second.With(descriptionProperty, first.Get(descriptionProperty))
+	}
+	plan, err := diffValues(schema, template, first, second)
 	if err != nil {
 		return nil, err
 	}
-	plan.Patch, plan.Findings = ccpatch.Patch{}, []ccpatch.Finding{}
+	difference := &Difference{before.Number, after.Number, plan.Changes, plan.MaskedChanges(), []ccpatch.Finding{}}
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(before.Hydration.Lossy, after.Hydration.Lossy)))) {
-		plan.Findings = append(plan.Findings, ccpatch.Finding{
-			Code: codes.Unchecked, Severity: ccpatch.SeverityWarning, Path: path, Message: "has no place in the schema, so it was not compared",
+		difference.Findings = append(difference.Findings, ccpatch.Finding{
+			Code: codes.Unchecked, Severity: ccpatch.SeverityWarning, Path: path, Message: "This setting is not in the schema, so it was not compared.",
 		})
 	}
-	return plan, nil
-}
-
-// exactly returns the request that turns base into target. With base as prior, all that it has and target lacks is removed.
-func exactly(base, target ec2.Version) ccpatch.Request {
-	return ccpatch.Request{Prior: base.Hydration.Values, Desired: target.Hydration.Values}
+	return difference, nil
 }
 
 // launchData returns the data that a reference launches with. If the template
@@ -75,13 +144,17 @@ func (c *Client) launchData(ctx context.Context, s spec) (*ec2types.ResponseLaun
 		}
 		return page.LaunchTemplateVersions, page.NextToken, nil
 	})
-	var refusal smithy.APIError
+	var code string
+	if refusal := smithy.APIError(nil); errors.As(err, &refusal) {
+		code = refusal.ErrorCode()
+	}
 	switch {
-	case errors.As(err, &refusal) && (strings.HasPrefix(refusal.ErrorCode(), "InvalidLaunchTemplate") || refusal.ErrorCode() == "InvalidParameterValue"),
-		err == nil && (len(versions) == 0 || versions[0].LaunchTemplateData == nil):
+	case strings.HasPrefix(code, "InvalidLaunchTemplate") || code == "InvalidParameterValue":
 		return nil, ec2.ErrVersionNotFound
 	case err != nil:
 		return nil, hydrators.NameDenied(err, "ec2:DescribeLaunchTemplateVersions")
+	case len(versions) == 0 || versions[0].LaunchTemplateData == nil:
+		return nil, ec2.ErrVersionNotFound
 	}
 	return versions[0].LaunchTemplateData, nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 )
 
@@ -24,6 +25,9 @@ type Outcome struct {
 	Steps []Step
 	// Version is the launch template version that the steps led to, or 0.
 	Version int64
+	// Unverified has a finding for each change that reading back could not confirm after a success:
+	// one that waits for a maintenance window, or a write-only value that no read returns.
+	Unverified []ccpatch.Finding
 }
 
 // NotAppliedError says that Cloud Control reported a success which reading back does not bear out.
@@ -85,7 +89,7 @@ func (c *Client) update(ctx context.Context, resource Resource, change Change, s
 	case u.fresh.Action == ccpatch.ActionNone:
 		outcome.State = u.fresh.State
 	default:
-		outcome.State, err = c.verify(ctx, u.fresh)
+		err = c.verify(ctx, u.fresh, outcome)
 	}
 	return outcome, err
 }
@@ -111,7 +115,7 @@ func (u *update) write(ctx context.Context) error {
 			guards = u.fresh.guards()
 		}
 		var err error
-		u.requestToken, err = u.client.Send(ctx, u.fresh.State.Resource, slices.Concat(guards, u.fresh.Patch), u.fresh.Redact)
+		u.requestToken, err = u.client.sendOnce(ctx, u.fresh, slices.Concat(guards, u.fresh.Patch))
 		var failure *UpdateError
 		switch {
 		case !errors.As(err, &failure):
@@ -121,6 +125,8 @@ func (u *update) write(ctx context.Context) error {
 		case len(guards) > 0 && failure.PatchRefused():
 			u.guardsLeft = 0
 		case u.fresh.Procedure.Recover != nil:
+			// The request has failed for good, so its token says nothing of what comes next.
+			u.requestToken = ""
 			return u.fresh.Procedure.Recover(ctx, u.client, failure)
 		default:
 			return err
@@ -147,9 +153,11 @@ func (u *update) replan(ctx context.Context) error {
 
 // verify reads a resource until it shows what was planned, since reads can lag a write.
 // If it never does, the error is a *NotAppliedError.
-func (c *Client) verify(ctx context.Context, planned *Planned) (state *State, err error) {
+func (c *Client) verify(ctx context.Context, planned *Planned, outcome *Outcome) error {
+	var state *State
 	var findings []ccpatch.Finding
-	_, err = c.pacer().Eventually(ctx, func() (bool, error) {
+	isError := func(f ccpatch.Finding) bool { return f.Severity == ccpatch.SeverityError }
+	_, err := c.pacer().Eventually(ctx, func() (_ bool, err error) {
 		if state, err = c.Read(ctx, planned.State.Resource); err != nil {
 			return false, err
 		}
@@ -157,15 +165,35 @@ func (c *Client) verify(ctx context.Context, planned *Planned) (state *State, er
 			return false, err
 		}
 		findings, err = planned.Verify(state.Schema, state.Live, state.Hydration)
-		return len(findings) == 0, err
+		return !slices.ContainsFunc(findings, isError), err
 	})
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%s was updated, but could not be read back: %w", planned.State.Resource, err)
-	case len(findings) > 0:
-		return nil, &NotAppliedError{planned.State.Resource, findings}
+		return fmt.Errorf("%s was updated, but could not be read back: %w", planned.State.Resource, err)
+	case slices.ContainsFunc(findings, isError):
+		return &NotAppliedError{planned.State.Resource, slices.DeleteFunc(findings, func(f ccpatch.Finding) bool { return !isError(f) })}
 	}
-	return state, nil
+	outcome.State, outcome.Unverified = state, append(findings, unreadableChanges(planned.Plan, state)...)
+	return nil
+}
+
+// unreadableChanges returns a finding for each write-only property that a plan changes and the state does not show.
+func unreadableChanges(plan *ccpatch.Plan, state *State) (findings []ccpatch.Finding) {
+	for _, pointer := range append(state.Schema.WriteOnly(), state.Hydration.Hidden...) {
+		place := document.ParsePointer(pointer)
+		isChanged := func(c ccpatch.Change) bool {
+			path := document.ParsePointer(c.Path)
+			after, _ := document.Parse(c.After)
+			return place.Covers(path) || place.Overlaps(path) && after.Has(place[len(path):])
+		}
+		wasRead := document.AnyPointerCovers(state.Hydration.Known, place) && !slices.Contains(state.Hydration.Hidden, pointer)
+		if !wasRead && slices.ContainsFunc(plan.Changes, isChanged) {
+			findings = append(findings, ccpatch.Finding{
+				Code: codes.Unchecked, Severity: ccpatch.SeverityInfo, Path: pointer, Message: "This value is write-only, so it was sent but cannot be read back.",
+			})
+		}
+	}
+	return findings
 }
 
 // summary returns text that two plans share if they overwrite the same values with

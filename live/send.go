@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol/types"
 	"github.com/aws/smithy-go"
@@ -74,13 +75,19 @@ func (e *RunningError) Unwrap() error { return e.Cause }
 // Send writes a patch with one client token and waits for the result. It returns the request token.
 // It neither reads first nor verifies; [Client.Apply] does. AWS's messages pass through redact.
 func (c *Client) Send(ctx context.Context, resource Resource, patch ccpatch.Patch, redact func(string) string) (string, error) {
+	return c.send(ctx, resource, patch, rand.Text(), redact)
+}
+
+func (c *Client) send(ctx context.Context, resource Resource, patch ccpatch.Patch, clientToken string, redact func(string) string) (string, error) {
 	if len(patch) == 0 {
 		return "", errors.New("an empty patch is never sent: Cloud Control would not finish it")
 	}
-	event, err := c.start(ctx, resource, patch)
+	event, err := c.start(ctx, resource, patch, clientToken)
 	var answer smithy.APIError
 	var status interface{ HTTPStatusCode() int }
 	switch {
+	case errors.Is(err, errReplayed):
+		return "", err
 	case errors.As(err, &answer) && errors.As(err, &status) && status.HTTPStatusCode() < 500:
 		return "", &UpdateError{Resource: resource, Code: answer.ErrorCode(), Message: redact(answer.ErrorMessage())}
 	case err != nil && ctx.Err() == nil:
@@ -122,7 +129,7 @@ func hookFailures(hooks []types.HookProgressEvent) []string {
 	return messages
 }
 
-func (c *Client) start(ctx context.Context, resource Resource, patch ccpatch.Patch) (*types.ProgressEvent, error) {
+func (c *Client) start(ctx context.Context, resource Resource, patch ccpatch.Patch, clientToken string) (*types.ProgressEvent, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -131,13 +138,17 @@ func (c *Client) start(ctx context.Context, resource Resource, patch ccpatch.Pat
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(sendGrace, cancel) })()
 	output, err := c.CloudControl.UpdateResource(writing, &cloudcontrol.UpdateResourceInput{
 		TypeName: &resource.Type, Identifier: &resource.Identifier, PatchDocument: aws.String(patch.Document()),
-		ClientToken: aws.String(rand.Text()), TypeVersionId: optional(resource.TypeVersionID), RoleArn: optional(resource.RoleArn),
+		ClientToken: &clientToken, TypeVersionId: optional(resource.TypeVersionID), RoleArn: optional(resource.RoleArn),
 	})
 	if err != nil {
 		return nil, err
 	}
 	if output.ProgressEvent == nil || output.ProgressEvent.RequestToken == nil {
 		return nil, errors.New("the answer holds no request token")
+	}
+	attempts, _ := retry.GetAttemptResults(output.ResultMetadata)
+	if strings.HasPrefix(clientToken, repeatPrefix) && len(attempts.Results) == 1 && isFinal(output.ProgressEvent.OperationStatus) {
+		return nil, errReplayed
 	}
 	return output.ProgressEvent, nil
 }

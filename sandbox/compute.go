@@ -26,6 +26,10 @@ type compute struct {
 	refreshes map[string][]*astypes.InstanceRefresh // By group, newest first.
 	serial    int
 
+	instances      map[string][]astypes.Instance // By group.
+	instanceSerial int
+	refreshTargets map[string]*astypes.AutoScalingGroup // By refresh id.
+
 	fleets       table[ec2types.FleetData]
 	spotFleets   table[ec2types.SpotFleetRequestConfig]
 	environments table[batchtypes.ComputeEnvironmentDetail]
@@ -43,6 +47,8 @@ func newCompute(region string) *compute {
 		unknownXML:     unknownXML{},
 		replies:        map[string]rememberedReply{},
 		refreshes:      map[string][]*astypes.InstanceRefresh{},
+		instances:      map[string][]astypes.Instance{},
+		refreshTargets: map[string]*astypes.AutoScalingGroup{},
 	}
 }
 
@@ -122,6 +128,12 @@ func (c *compute) serveAutoScaling(r *request) (reply, error) {
 		return serveQuery(r, asshapes.DescribeTagsType, asshapes.TagsType, c.describeGroupTags)
 	case "StartInstanceRefresh":
 		return serveQuery(r, asshapes.StartInstanceRefreshType, asshapes.StartInstanceRefreshAnswer, c.startRefresh)
+	case "CancelInstanceRefresh":
+		return serveQuery(r, asshapes.CancelInstanceRefreshType, asshapes.CancelInstanceRefreshAnswer, c.cancelRefresh)
+	case "SetInstanceProtection":
+		return serveQuery(r, asshapes.SetInstanceProtectionQuery, asshapes.SetInstanceProtectionAnswer, c.protectInstances)
+	case "EnterStandby":
+		return serveQuery(r, asshapes.EnterStandbyQuery, asshapes.EnterStandbyAnswer, c.enterStandby)
 	case "DescribeInstanceRefreshes":
 		return serveQuery(r, asshapes.DescribeInstanceRefreshesType, asshapes.DescribeInstanceRefreshesAnswer, c.describeRefreshes)
 	}

@@ -114,6 +114,7 @@ func (c *compute) createGroup(_ *request, in *autoscaling.CreateAutoScalingGroup
 		setGroupTag(&g, tag)
 	}
 	c.groups.add(name, &g)
+	c.scale(&g)
 	return nil, nil
 }
 
@@ -150,6 +151,7 @@ func (c *compute) updateGroup(_ *request, in *autoscaling.UpdateAutoScalingGroup
 		return nil, err
 	}
 	*old = g
+	c.scale(old)
 	return nil, nil
 }
 
@@ -159,6 +161,7 @@ func (c *compute) deleteGroup(_ *request, in *autoscaling.DeleteAutoScalingGroup
 	}
 	c.groups.delete(*in.AutoScalingGroupName)
 	delete(c.refreshes, *in.AutoScalingGroupName)
+	delete(c.instances, *in.AutoScalingGroupName)
 	return nil, nil
 }
 
@@ -170,5 +173,11 @@ func (c *compute) describeGroups(r *request, in *autoscaling.DescribeAutoScaling
 		return nil, err
 	}
 	found, token, err := page(r, found, in.NextToken, in.MaxRecords, pageSize{50, 100})
-	return &autoscaling.DescribeAutoScalingGroupsOutput{AutoScalingGroups: values(found), NextToken: token}, err
+	groups := values(found)
+	for i := range groups {
+		if in.IncludeInstances == nil || *in.IncludeInstances {
+			groups[i].Instances = c.instances[*groups[i].AutoScalingGroupName]
+		}
+	}
+	return &autoscaling.DescribeAutoScalingGroupsOutput{AutoScalingGroups: groups, NextToken: token}, err
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"time"
@@ -26,13 +27,46 @@ func (c *compute) startRefresh(_ *request, in *autoscaling.StartInstanceRefreshI
 	} else if in.Preferences != nil && aws.ToBool(in.Preferences.AutoRollback) {
 		return nil, invalidGroup("The AutoRollback parameter cannot be set to true when the DesiredConfiguration parameter is empty.")
 	}
+	if err := checkPreferences(in.Preferences); err != nil {
+		return nil, err
+	}
 	refresh := &types.InstanceRefresh{
 		InstanceRefreshId: aws.String(c.nextID()), AutoScalingGroupName: &name, Status: types.InstanceRefreshStatusPending,
 		DesiredConfiguration: in.DesiredConfiguration, Preferences: in.Preferences, Strategy: in.Strategy,
 		StartTime: aws.Time(time.Now()), PercentageComplete: aws.Int32(0), InstancesToUpdate: g.DesiredCapacity,
 	}
+	c.refreshTargets[*refresh.InstanceRefreshId] = c.refreshTarget(g, refresh)
 	c.refreshes[name] = slices.Insert(c.refreshes[name], 0, refresh)
 	return &autoscaling.StartInstanceRefreshOutput{InstanceRefreshId: refresh.InstanceRefreshId}, nil
+}
+
+func checkPreferences(preferences *types.RefreshPreferences) error {
+	if preferences == nil || preferences.MaxHealthyPercentage == nil {
+		return nil
+	}
+	if least := preferences.MinHealthyPercentage; least == nil || *preferences.MaxHealthyPercentage-*least > 100 {
+		return invalidGroup("MaxHealthyPercentage needs a MinHealthyPercentage that is at most 100 lower.")
+	}
+	return nil
+}
+
+// refreshTarget returns the group as a refresh takes it when it starts. A later update of the group does not change the refresh's aim.
+func (c *compute) refreshTarget(g *types.AutoScalingGroup, refresh *types.InstanceRefresh) *types.AutoScalingGroup {
+	target := *g
+	if desired := refresh.DesiredConfiguration; desired != nil {
+		target.LaunchTemplate, target.MixedInstancesPolicy, target.LaunchConfigurationName = desired.LaunchTemplate, desired.MixedInstancesPolicy, nil
+	}
+	target.LaunchTemplate = c.launchSource(&target)
+	return &target
+}
+
+func (c *compute) cancelRefresh(_ *request, in *autoscaling.CancelInstanceRefreshInput) (*autoscaling.CancelInstanceRefreshOutput, error) {
+	refreshes := c.refreshes[aws.ToString(in.AutoScalingGroupName)]
+	if len(refreshes) == 0 || refreshes[0].EndTime != nil {
+		return nil, refuse("ActiveInstanceRefreshNotFound", "No in progress or pending Instance Refresh found for Auto Scaling group %s", aws.ToString(in.AutoScalingGroupName))
+	}
+	refreshes[0].Status, refreshes[0].PercentageComplete = types.InstanceRefreshStatusCancelling, aws.Int32(0)
+	return &autoscaling.CancelInstanceRefreshOutput{InstanceRefreshId: refreshes[0].InstanceRefreshId}, nil
 }
 
 // describeRefreshes shows a running refresh at 0%, at 50% and then finished, one step a call.
@@ -46,27 +80,75 @@ func (c *compute) describeRefreshes(r *request, in *autoscaling.DescribeInstance
 	})
 	found, token, err := page(r, found, in.NextToken, in.MaxRecords, pageSize{50, 100})
 	for _, refresh := range found {
-		advanceRefresh(g, refresh)
+		c.advanceRefresh(g, refresh)
 	}
 	return &autoscaling.DescribeInstanceRefreshesOutput{InstanceRefreshes: values(found), NextToken: token}, err
 }
 
-func advanceRefresh(g *types.AutoScalingGroup, refresh *types.InstanceRefresh) {
-	reason, fails := groupTags(g)[FailRefreshTag]
+func (c *compute) advanceRefresh(g *types.AutoScalingGroup, refresh *types.InstanceRefresh) {
 	switch {
 	case refresh.EndTime != nil:
 	case refresh.Status == types.InstanceRefreshStatusPending:
 		refresh.Status = types.InstanceRefreshStatusInProgress
 	case *refresh.PercentageComplete == 0:
 		refresh.PercentageComplete, refresh.InstancesToUpdate = aws.Int32(50), aws.Int32((*refresh.InstancesToUpdate+1)/2)
-	case fails:
-		refresh.Status, refresh.EndTime = types.InstanceRefreshStatusFailed, aws.Time(time.Now())
-		refresh.StatusReason = aws.String(cmp.Or(reason, "New instances did not become healthy."))
+	case refresh.Status == types.InstanceRefreshStatusCancelling:
+		endRefresh(refresh, types.InstanceRefreshStatusCancelled)
+	case refresh.Status == types.InstanceRefreshStatusRollbackInProgress:
+		endRefresh(refresh, types.InstanceRefreshStatusRollbackSuccessful)
 	default:
-		refresh.Status, refresh.EndTime = types.InstanceRefreshStatusSuccessful, aws.Time(time.Now())
-		refresh.PercentageComplete, refresh.InstancesToUpdate = aws.Int32(100), aws.Int32(0)
-		if desired := refresh.DesiredConfiguration; desired != nil {
-			g.LaunchTemplate, g.MixedInstancesPolicy, g.LaunchConfigurationName = desired.LaunchTemplate, desired.MixedInstancesPolicy, nil
+		c.finishRefresh(g, refresh)
+	}
+}
+
+func endRefresh(refresh *types.InstanceRefresh, status types.InstanceRefreshStatus) {
+	refresh.Status, refresh.EndTime = status, aws.Time(time.Now())
+}
+
+func (c *compute) finishRefresh(g *types.AutoScalingGroup, refresh *types.InstanceRefresh) {
+	preferences := cmp.Or(refresh.Preferences, &types.RefreshPreferences{})
+	target, instances := c.refreshTargets[*refresh.InstanceRefreshId], c.instances[*g.AutoScalingGroupName]
+	delete(c.refreshTargets, *refresh.InstanceRefreshId)
+	replaced, failure := chooseInstances(instances, target, preferences)
+	if reason, fails := groupTags(g)[FailRefreshTag]; fails {
+		failure = cmp.Or(reason, "New instances did not become healthy.")
+	}
+	switch {
+	case failure != "" && aws.ToBool(preferences.AutoRollback):
+		refresh.Status, refresh.StatusReason, refresh.PercentageComplete = types.InstanceRefreshStatusRollbackInProgress, &failure, aws.Int32(0)
+		return
+	case failure != "":
+		refresh.StatusReason = &failure
+		endRefresh(refresh, types.InstanceRefreshStatusFailed)
+		return
+	}
+	for _, i := range replaced {
+		instances[i] = c.launch(target)
+	}
+	endRefresh(refresh, types.InstanceRefreshStatusSuccessful)
+	refresh.PercentageComplete, refresh.InstancesToUpdate = aws.Int32(100), aws.Int32(0)
+	if desired := refresh.DesiredConfiguration; desired != nil {
+		g.LaunchTemplate, g.MixedInstancesPolicy, g.LaunchConfigurationName = desired.LaunchTemplate, desired.MixedInstancesPolicy, nil
+	}
+	c.scale(g)
+}
+
+// chooseInstances returns the indexes of the instances that a refresh replaces, or why it fails after its hour of waiting.
+func chooseInstances(instances []types.Instance, target *types.AutoScalingGroup, preferences *types.RefreshPreferences) (replaced []int, failure string) {
+	for i, instance := range instances {
+		matches := target.LaunchTemplate != nil && bytes.Equal(encodeJSON(instance.LaunchTemplate), encodeJSON(target.LaunchTemplate))
+		protected := aws.ToBool(instance.ProtectedFromScaleIn) && !onStandby(instance)
+		switch {
+		case matches && aws.ToBool(preferences.SkipMatching):
+		case onStandby(instance) && preferences.StandbyInstances == types.StandbyInstancesIgnore:
+		case protected && preferences.ScaleInProtectedInstances == types.ScaleInProtectedInstancesIgnore:
+		case onStandby(instance) && preferences.StandbyInstances != types.StandbyInstancesTerminate:
+			return nil, "Instance " + *instance.InstanceId + " was still on standby after an hour."
+		case protected && preferences.ScaleInProtectedInstances != types.ScaleInProtectedInstancesRefresh:
+			return nil, "Instance " + *instance.InstanceId + " was still protected from scale in after an hour."
+		default:
+			replaced = append(replaced, i)
 		}
 	}
+	return replaced, ""
 }

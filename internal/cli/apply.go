@@ -31,7 +31,7 @@ If any of them is blocked, none is updated. After a failure it starts no more.`,
 	}
 	output := addFormat(cmd, formatText, formatJSON, formatPatch)
 	declared.addFlags(a, cmd)
-	rollout.addFlags(cmd)
+	rollout.addFlags(a, cmd)
 	many.addFlags(a, cmd)
 	yes := addYes(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -27,9 +27,11 @@ Text output masks secrets. JSON, YAML and HCL carry real values.`,
 		Args:              arguments(2, 2),
 		ValidArgsFunction: a.completeType,
 	}
+	var version string
+	cmd.Flags().Var(versionFlag{&version}, "version", "print this `VERSION` of a launch template, a number or '$Default', and not the latest")
 	output := addFormat(cmd, formatText, formatJSON, "yaml", "hcl")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		state, err := a.get(cmd.Context(), args[0], args[1])
+		state, err := a.get(cmd.Context(), args[0], args[1], version)
 		if err != nil {
 			return err
 		}
@@ -45,10 +47,13 @@ Text output masks secrets. JSON, YAML and HCL carry real values.`,
 	return cmd
 }
 
-func (a *app) get(ctx context.Context, typeName, identifier string) (*live.State, error) {
+func (a *app) get(ctx context.Context, typeName, identifier, version string) (*live.State, error) {
 	c, err := a.aws(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if version != "" {
+		return c.templates.GetVersion(ctx, a.resource(typeName, identifier), version)
 	}
 	return c.live.Get(ctx, a.resource(typeName, identifier))
 }
@@ -63,10 +68,10 @@ func (a *app) warnOfGaps(state *live.State) error {
 			paths[i] = render.Dotted(path)
 		}
 		if len(paths) > 0 {
-			a.log.Line(render.Yellow, "warning: left out, as %s: %s", why, strings.Join(paths, ", "))
+			a.log.Line(render.Yellow, "warning: these values are left out, because %s: %s", why, strings.Join(paths, ", "))
 		}
 	}
-	warn(append(unread, state.Hydration.Hidden...), "write-only and unreadable")
+	warn(append(unread, state.Hydration.Hidden...), "they are write-only and cannot be read")
 	warn(state.Hydration.Lossy, "the schema has no place for them")
 	return err
 }

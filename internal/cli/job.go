@@ -2,16 +2,16 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
@@ -26,13 +26,34 @@ type rolloutFlags struct {
 	launchtemplate.Options
 }
 
-func (f *rolloutFlags) addFlags(cmd *cobra.Command) {
+func (f *rolloutFlags) addFlags(a *app, cmd *cobra.Command) {
+	cmd.Flags().Var(versionFlag{&f.From}, "from", "build the new version on this `VERSION`, a number or '$Default', and not on the latest")
+	f.addGroupFlags(a, cmd)
+}
+
+// addGroupFlags adds the flags that a rollback takes too.
+func (f *rolloutFlags) addGroupFlags(a *app, cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.follow, "follow", nil, "move the numbered groups that were on the latest version; or, as --follow=a,b, these `GROUPS` or node groups")
+	flags.StringSliceVar(&f.follow, "follow", nil, "move the groups that name the version being changed; or, as --follow=a,b, move these `GROUPS` or node groups")
 	flags.Lookup("follow").NoOptDefVal = followAll
 	flags.BoolVar(&f.SetDefault, "set-default", false, "make the version the template's default")
 	flags.BoolVar(&f.Refresh, "refresh", false, "replace the instances of the groups that use the version, and wait")
+	flags.Var(preferencesFlag{&a.files, &f.RefreshPreferences}, "refresh-preferences", "the refresh's `PREFERENCES`, as the aws CLI takes them: Name=value pairs, JSON or file://PATH")
+	flags.BoolVar(&f.RollbackOnFailure, "rollback-on-failure", false, "if a step fails, put the groups and the default version back")
 	flags.Int64Var(&f.ExpectVersion, "expect-version", 0, "stop unless the latest version is `N`")
+}
+
+// versionFlag is a flag that names a version. An empty one is refused, since that is what a shell makes of an unquoted $Default.
+type versionFlag struct{ version *string }
+
+func (f versionFlag) String() string { return "" }
+
+func (versionFlag) Type() string { return "string" }
+
+func (f versionFlag) Set(text string) error {
+	*f.version = text
+	_, err := launchtemplate.Resolve(ec2.Template{}, text)
+	return err
 }
 
 func (f *rolloutFlags) given() bool {
@@ -59,7 +80,7 @@ func (a *app) planResource(ctx context.Context, typeName, identifier string, d *
 	options := rollout.options()
 	switch {
 	case !options.ApplyTo(typeName):
-		return nil, fmt.Errorf("--follow, --set-default, --refresh and --expect-version are for %s only", launchtemplate.TemplateType)
+		return nil, fmt.Errorf("--follow, --set-default, --refresh, --from and the other flags of a rollout are for %s only", launchtemplate.TemplateType)
 	case d.isEmpty() && !rollout.given():
 		return nil, errNothingDeclared
 	}
@@ -84,39 +105,6 @@ func verdict(planned *live.Planned) error {
 		return exitBlocked
 	}
 	return nil
-}
-
-func describe(p *render.Printer, planned *live.Planned) {
-	p.Plan(strings.TrimSpace(planned.State.Type+" "+cmp.Or(planned.State.Title, planned.State.Identifier)), planned.Plan)
-	if len(planned.Steps) > 0 {
-		p.Heading("Steps")
-		for i, step := range planned.Steps {
-			p.Line(render.Plain, "  %d. %s", i+1, step.Description)
-		}
-	}
-}
-
-// print writes the plan on standard output.
-func (a *app) print(planned *live.Planned, output *format) error {
-	switch output.name {
-	case formatText:
-		describe(a.out, planned)
-		return nil
-	case formatJSON:
-		return printJSON(a, planned.WithoutDetails())
-	}
-	return a.printPatch(planned.Plan)
-}
-
-func (a *app) printPatch(plan *ccpatch.Plan) error {
-	if len(plan.Patch) == 0 {
-		// An empty patch is never printed: sent on to Cloud Control, it would not finish.
-		a.log.Line(render.Plain, "There is no patch: the action is %s.", plan.Action)
-		a.log.Findings(plan.Findings)
-		return nil
-	}
-	_, err := io.WriteString(a.stdout, plan.Patch.Document()+"\n")
-	return err
 }
 
 // carryOut shows a plan, asks unless yes, applies it, and says how far it got.
@@ -152,17 +140,25 @@ func (a *app) apply(ctx context.Context, planned *live.Planned) (*live.Outcome, 
 	}
 	a.log.Line(render.Plain, "")
 	outcome, err := c.live.Apply(ctx, planned)
+	var where string
+	if a.sandbox {
+		where = " This was the sandbox: nothing on AWS changed."
+	}
 	switch {
-	case err == nil && a.sandbox:
-		a.log.Line(render.Green, "Done, and verified by reading back. This was the sandbox: nothing on AWS changed.")
+	case err == nil && len(outcome.Unverified) > 0:
+		a.log.Line(render.Yellow, "Done. Cloud Control reported a success, but reading back could not confirm the changes below.%s", where)
+		a.log.Findings(outcome.Unverified)
 	case err == nil:
-		a.log.Line(render.Green, "Done, and verified by reading back.")
+		a.log.Line(render.Green, "Done, and verified by reading back.%s", where)
 	case len(outcome.Steps) > 0:
 		a.log.Heading("The rollout stopped")
 		for i, step := range outcome.Steps {
 			a.log.Line(render.Plain, "  %d. %-11s  %s", i+1, step.Status, step.Description)
 		}
-		if rerunMayHelp(err) {
+		wasUndone := slices.ContainsFunc(outcome.Steps, func(step live.Step) bool { return step.Status == live.StepUndone })
+		if wasUndone {
+			a.log.Line(render.Plain, "The steps marked undone were put back. The rollback command undoes the new version too.")
+		} else if rerunMayHelp(err) {
 			a.log.Line(render.Plain, "Run the same command again to finish it.")
 		}
 	}

@@ -39,7 +39,7 @@ Text output masks secrets. JSON and patch output carry real values.`,
 	}
 	output := addFormat(cmd, formatText, formatJSON, formatPatch)
 	declared.addFlags(a, cmd)
-	rollout.addFlags(cmd)
+	rollout.addFlags(a, cmd)
 	many.addFlags(a, cmd)
 	cmd.Flags().StringVar(&liveFile, "live", "", "take the resource from this `FILE`, as GetResource returned it")
 	cmd.Flags().StringVar(&batch, "batch", "", "plan each line of this `FILE`, or of - for standard input")

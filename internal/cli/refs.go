@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -15,7 +17,10 @@ func newRefsCommand(a *app) *cobra.Command {
 		Use:   "refs ID",
 		Short: "List what refers to a launch template, and which version each uses",
 		Long: `Refs searches Auto Scaling groups, EKS node groups, EC2 and Spot fleets, and Batch compute environments.
-A service that cannot be read is reported as unchecked. A group that EKS or Batch manages is shown under its owner.`,
+A group that EKS or Batch manages is shown under its owner.
+
+A service that cannot be read is reported as unchecked, and the command exits 1. The one exception is a
+service that IAM denies while other references were found, since nobody then takes the template for unused.`,
 		Example:           "  cc-patch refs web --sandbox",
 		Args:              arguments(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -31,12 +36,24 @@ A service that cannot be read is reported as unchecked. A group that EKS or Batc
 			return err
 		}
 		if output.name == formatJSON {
-			return printJSON(a, usage)
+			err = printJSON(a, usage)
+		} else {
+			describeUsage(a.out, usage)
 		}
-		describeUsage(a.out, usage)
-		return nil
+		return cmp.Or(err, incompleteUsage(usage))
 	}
 	return cmd
+}
+
+// incompleteUsage returns an error if a search failed, or if one was denied and the others found
+// nothing. A script must not take either for proof that the template is unused.
+func incompleteUsage(usage *launchtemplate.Usage) error {
+	for _, unchecked := range usage.Unchecked {
+		if !unchecked.Denied || len(usage.References) == 0 {
+			return fmt.Errorf("the search for each %s did not succeed, so more may refer to the template than is listed", unchecked.Kind)
+		}
+	}
+	return nil
 }
 
 func describeUsage(p *render.Printer, usage *launchtemplate.Usage) {

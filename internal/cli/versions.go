@@ -9,30 +9,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/render"
+	"github.com/ccpatch/ccpatch/internal/words"
+	"github.com/ccpatch/ccpatch/launchtemplate"
 )
-
-type versionSummary struct {
-	Number      int64     `json:"number"`
-	Latest      bool      `json:"latest"`
-	Default     bool      `json:"default"`
-	CreatedAt   time.Time `json:"createdAt"`
-	CreatedBy   string    `json:"createdBy"`
-	Description string    `json:"description"`
-}
-
-type versionDiff struct {
-	Changes  []ccpatch.Change  `json:"changes"`
-	Findings []ccpatch.Finding `json:"findings"`
-}
 
 func newVersionsCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "versions ID [FROM TO]",
 		Short: "List a launch template's versions, or show the difference between two",
+		Long: `Versions lists each version with its image, its description, and the groups, node groups, fleets and
+compute environments that launch from it. FROM and TO are numbers, '$Latest' or '$Default'.`,
 		Example: `  cc-patch versions web --sandbox
-  cc-patch versions web 1 3 --sandbox`,
+  cc-patch versions web '$Default' '$Latest' --sandbox`,
 		Args:              arguments(1, 3),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
@@ -45,20 +34,18 @@ func newVersionsCommand(a *app) *cobra.Command {
 		if len(args) == 1 {
 			return a.listVersions(cmd.Context(), c, args[0], output)
 		}
-		from, fromErr := strconv.ParseInt(args[1], 10, 64)
-		to, toErr := strconv.ParseInt(args[len(args)-1], 10, 64)
-		if len(args) != 3 || fromErr != nil || toErr != nil {
-			return errors.New("to compare versions, give two numbers: versions ID FROM TO")
+		if len(args) != 3 {
+			return errors.New("to compare versions, give two numbers or aliases: versions TEMPLATE FROM TO")
 		}
-		diff, err := c.templates.Diff(cmd.Context(), args[0], from, to)
+		diff, err := c.templates.Diff(cmd.Context(), args[0], args[1], args[2])
 		if err != nil {
 			return err
 		}
 		if output.name == formatJSON {
-			return printJSON(a, versionDiff{diff.Changes, diff.Findings})
+			return printJSON(a, diff)
 		}
-		a.out.Line(render.Bold, "%s, from version %d to version %d: %d changed", args[0], from, to, len(diff.Changes))
-		a.out.Changes(diff.MaskedChanges())
+		a.out.Line(render.Bold, "%s, from version %d to version %d: %d changed", args[0], diff.From, diff.To, len(diff.Changes))
+		a.out.Changes(diff.MaskedChanges)
 		a.out.Findings(diff.Findings)
 		return nil
 	}
@@ -66,25 +53,29 @@ func newVersionsCommand(a *app) *cobra.Command {
 }
 
 func (a *app) listVersions(ctx context.Context, c *clients, template string, output *format) error {
-	versions, err := c.templates.Versions(ctx, template)
+	versions, unchecked, err := c.templates.Versions(ctx, template)
 	if err != nil {
 		return err
 	}
-	summaries := make([]versionSummary, len(versions))
-	rows := [][]string{{"VERSION", "ALIAS", "CREATED", "BY", "DESCRIPTION"}}
-	for i, v := range versions {
-		summaries[i] = versionSummary{v.Number, i == len(versions)-1, v.Default, v.CreatedAt.UTC(), v.CreatedBy, v.Description}
-		var aliases []string
-		if v.Default {
-			aliases = append(aliases, "$Default")
-		}
-		if summaries[i].Latest {
-			aliases = append(aliases, "$Latest")
-		}
-		rows = append(rows, []string{strconv.FormatInt(v.Number, 10), strings.Join(aliases, " "), v.CreatedAt.UTC().Format(time.RFC3339), v.CreatedBy, v.Description})
+	for _, search := range unchecked {
+		a.log.Line(render.Yellow, "warning: the list of who uses each version lacks the kind %s, which could not be read: %s", search.Kind, search.Reason)
 	}
 	if output.name == formatJSON {
-		return printJSON(a, summaries)
+		return printJSON(a, versions)
+	}
+	rows := [][]string{{"VERSION", "ALIAS", "IMAGE", "USED BY", "CREATED", "BY", "DESCRIPTION"}}
+	for i := range versions {
+		v := &versions[i]
+		var aliases []string
+		if v.Default {
+			aliases = append(aliases, launchtemplate.Default)
+		}
+		if v.Latest {
+			aliases = append(aliases, launchtemplate.Latest)
+		}
+		rows = append(rows, []string{
+			strconv.FormatInt(v.Number, 10), strings.Join(aliases, " "), v.ImageID, words.Some(v.UsedBy), v.CreatedAt.Format(time.RFC3339), v.CreatedBy, v.Description,
+		})
 	}
 	a.out.Table(rows)
 	return nil

@@ -12,6 +12,12 @@ import (
 
 // Plan writes a plan under a title, with its secrets masked.
 func (p *Printer) Plan(title string, plan *ccpatch.Plan) {
+	p.PlanChanges(title, plan)
+	p.PlanFindings(plan)
+}
+
+// PlanChanges writes the first part of a plan: its action, its changes and, with Verbose, its patch.
+func (p *Printer) PlanChanges(title string, plan *ccpatch.Plan) {
 	verdicts := map[ccpatch.Action]string{
 		ccpatch.ActionNone: "no change", ccpatch.ActionUpdate: "update in place",
 		ccpatch.ActionReplace: "needs a replacement", ccpatch.ActionBlocked: "blocked",
@@ -21,13 +27,21 @@ func (p *Printer) Plan(title string, plan *ccpatch.Plan) {
 		p.Line(Plain, "")
 		p.Changes(plan.MaskedChanges())
 	}
-	if len(plan.Patch) > 0 {
+	if p.Verbose && len(plan.Patch) > 0 {
 		p.Heading("Patch")
 		p.Patch(plan.Patch)
 	}
-	if len(plan.Findings) > 0 {
+}
+
+// PlanFindings writes the last part of a plan. If nothing changes, the notes say why, so all are shown.
+func (p *Printer) PlanFindings(plan *ccpatch.Plan) {
+	findings := plan.Findings
+	if plan.Action != ccpatch.ActionNone {
+		findings = p.Shown(findings)
+	}
+	if len(findings) > 0 {
 		p.Heading("Findings")
-		p.Findings(plan.Findings)
+		p.Findings(findings)
 	}
 }
 
@@ -38,24 +52,27 @@ func (p *Printer) Heading(text string) {
 }
 
 // Changes writes the before and after of each change, which the caller has masked.
-func (p *Printer) Changes(changes []ccpatch.Change) {
+func (p *Printer) Changes(changes []ccpatch.Change) { p.IndentedChanges("  ", changes) }
+
+// IndentedChanges is Changes with another indent.
+func (p *Printer) IndentedChanges(indent string, changes []ccpatch.Change) {
 	for _, change := range changes {
 		if change.Item == "" {
-			p.Line(Plain, "  %s", Dotted(change.Path))
+			p.Line(Plain, "%s%s", indent, Dotted(change.Path))
 		} else {
-			p.Line(Plain, "  %s (%s)", Dotted(change.Path), change.Item)
+			p.Line(Plain, "%s%s (%s)", indent, Dotted(change.Path), change.Item)
 		}
 		if change.Unreadable {
-			p.Line(Faint, "    ? (write-only, and cannot be read)")
+			p.Line(Faint, "%s  ? (write-only, and cannot be read)", indent)
 		}
 		if change.Before != nil {
-			p.Lines(Red, "    - ", readable(change.Before))
+			p.Lines(Red, indent+"  - ", readable(change.Before))
 		}
 		switch {
 		case string(change.After) == "null":
-			p.Line(Green, "    + (not known yet)")
+			p.Line(Green, "%s  + (not known yet)", indent)
 		case change.After != nil:
-			p.Lines(Green, "    + ", readable(change.After))
+			p.Lines(Green, indent+"  + ", readable(change.After))
 		}
 	}
 }
@@ -64,17 +81,6 @@ func (p *Printer) Changes(changes []ccpatch.Change) {
 func (p *Printer) Patch(patch ccpatch.Patch) {
 	for _, op := range patch {
 		p.Line(Plain, "  %s: %s", op, op.Reason)
-	}
-}
-
-// Findings writes each finding, and its fix below it.
-func (p *Printer) Findings(findings []ccpatch.Finding) {
-	styles := map[ccpatch.Severity]Style{ccpatch.SeverityError: Red, ccpatch.SeverityWarning: Yellow}
-	for _, finding := range findings {
-		p.Line(styles[finding.Severity], "  %s [%s] %s", finding.Severity, finding.Code, strings.TrimSpace(Dotted(finding.Path)+" "+finding.Message))
-		if finding.Fix != "" {
-			p.Line(Plain, "    fix: %s", finding.Fix)
-		}
 	}
 }
 

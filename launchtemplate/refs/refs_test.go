@@ -1,7 +1,10 @@
 package refs
 
 import (
+	"bytes"
 	"fmt"
+	"io"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -86,7 +89,7 @@ func TestRefsFindsEveryKindOnEveryPage(t *testing.T) {
 		return client.With(options).Plan(t.Context(), live.Resource{Type: launchtemplate.TemplateType, Identifier: "jobs"}, resize)
 	}
 	// A managed group is never moved: not by following, and not by name.
-	if rollout := must(plan(launchtemplate.Options{Follow: true})); len(rollout.Steps) != 1 {
+	if rollout := must(plan(launchtemplate.Options{Follow: true})); rollout.Action != ccpatch.ActionBlocked {
 		t.Error(rollout.Steps)
 	}
 	if rollout := must(plan(launchtemplate.Options{Groups: []string{"AWSBatch-nightly-asg-1"}})); rollout.Action != ccpatch.ActionBlocked {
@@ -104,4 +107,40 @@ func BenchmarkRefsAmong5000Groups(b *testing.B) {
 		must(client.Refs(b.Context(), "web"))
 	}
 	b.ReportMetric(float64(len(a.Calls())), "calls")
+}
+
+// blankFor answers every call but those about templates with a body that holds no list.
+type blankFor struct {
+	next      aws.HTTPClient
+	json, xml string
+}
+
+func (b blankFor) Do(request *http.Request) (*http.Response, error) {
+	var sent []byte
+	if request.Body != nil {
+		sent = must(io.ReadAll(request.Body))
+		request.Body = io.NopCloser(bytes.NewReader(sent))
+	}
+	if bytes.Contains(sent, []byte("DescribeLaunchTemplate")) {
+		return b.next.Do(request)
+	}
+	body := b.json
+	if bytes.HasPrefix(sent, []byte("Action=")) {
+		body = b.xml
+	}
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body)), Request: request}, nil
+}
+
+func TestAnEmptyOrUnreadableReplyIsNeverNoReference(t *testing.T) {
+	box, _ := newAccount()
+	for _, blank := range []blankFor{{}, {json: "{}", xml: "<Response/>"}, {json: "<html>Sign in</html>", xml: "<html><body>Sign in</body></html>"}} {
+		cfg := box.Config()
+		blank.next = cfg.HTTPClient
+		cfg.HTTPClient = blank
+		client := launchtemplate.Register(live.New(cfg, nil, nil), cfg)
+		client.Searches = Searches(cfg)
+		if usage := must(client.Refs(t.Context(), "web")); len(usage.Unchecked) != 5 || usage.Unchecked[0].Denied {
+			t.Errorf("with %q: %+v", blank.xml, usage.Unchecked)
+		}
+	}
 }

@@ -1,0 +1,176 @@
+package launchtemplate
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/live"
+	"github.com/ccpatch/ccpatch/sandbox"
+)
+
+// slowLine delays each call by a seeded time, so that two runs interleave as two processes would.
+type slowLine struct {
+	next   aws.HTTPClient
+	mu     sync.Mutex
+	random *rand.Rand
+}
+
+func (l *slowLine) Do(request *http.Request) (*http.Response, error) {
+	body := must(io.ReadAll(request.Body))
+	request.Body = io.NopCloser(bytes.NewReader(body))
+	// All groups are listed under a lock, which would stop the test's clock.
+	if !bytes.Contains(body, []byte("Action=DescribeAutoScalingGroups&Include")) {
+		l.mu.Lock()
+		delay := time.Duration(l.random.ExpFloat64() * float64(60*time.Millisecond))
+		l.mu.Unlock()
+		time.Sleep(delay)
+	}
+	return l.next.Do(request)
+}
+
+// loadedSchemas answers with no goroutine or channel, so that it can be shared between clocks.
+type loadedSchemas map[string]*ccpatch.Schema
+
+func (s loadedSchemas) Schema(_ context.Context, typeName, _ string) (*ccpatch.Schema, error) {
+	return s[typeName], nil
+}
+
+// racer is one of two users who change the same template from different machines.
+type racer struct {
+	client *Client
+	// setting is text that its change puts into the data, and tag the key of the tag that it sets. Either may be empty.
+	setting, tag string
+	request      ccpatch.Request
+	options      Options
+	err          error
+}
+
+func (r *racer) run(ctx context.Context) (planned *live.Planned) {
+	if planned, r.err = r.client.With(r.options).Plan(ctx, live.Resource{Type: TemplateType, Identifier: "web"}, r.request); r.err == nil {
+		_, r.err = r.client.live.Apply(ctx, planned)
+	}
+	return planned
+}
+
+// TestTwoRolloutsRacing starts two rollouts at about the same time. Whichever reports
+// a success must have had one, and running each again must bring both changes to every group.
+func TestTwoRolloutsRacing(t *testing.T) {
+	loaded := loadedSchemas{}
+	for _, name := range []string{TemplateType, GroupType} {
+		loaded[name] = must(schemas.Schema(t.Context(), name, ""))
+	}
+	journals := t.TempDir()
+	var bySuccesses [3]atomic.Int64
+	const shards = 4
+	t.Run("seeds", func(t *testing.T) {
+		for shard := range uint64(shards) {
+			t.Run(fmt.Sprint(shard), func(t *testing.T) {
+				t.Parallel()
+				for seed := shard; seed < uint64(*rollouts); seed += shards {
+					synctest.Test(t, func(t *testing.T) {
+						successes, err := race(t.Context(), seed, loaded, filepath.Join(journals, strconv.FormatUint(seed, 10)))
+						if bySuccesses[successes].Add(1); err != nil {
+							t.Errorf("seed %d: %v", seed, err)
+						}
+					})
+				}
+			})
+		}
+	})
+	t.Logf("%d races: both runs succeeded in %d, one in %d, neither in %d", *rollouts, bySuccesses[2].Load(), bySuccesses[1].Load(), bySuccesses[0].Load())
+	if bySuccesses[2].Load() == 0 || bySuccesses[1].Load() == 0 {
+		t.Error("the runs did not overlap in both ways")
+	}
+}
+
+func newRacer(a *account, random *rand.Rand, loaded loadedSchemas, journalDir, path, value, tag string) *racer {
+	cfg := a.Config()
+	cfg.HTTPClient = &slowLine{next: cfg.HTTPClient, random: rand.New(rand.NewPCG(random.Uint64(), 0))}
+	r := &racer{client: Register(live.New(cfg, loaded, ec2.New(cfg)), cfg)}
+	r.client.JournalDir = filepath.Join(journalDir, tag)
+	var assignments []string
+	kind := random.IntN(4)
+	if kind != 0 {
+		r.setting, r.options, assignments = value, Options{Follow: true, SetDefault: true}, []string{path + "=" + value}
+	}
+	if kind <= 1 {
+		r.tag, assignments = tag, append(assignments, "TagSpecifications.0.Tags."+tag+"=raced")
+	}
+	r.request = set(assignments...)
+	return r
+}
+
+func race(ctx context.Context, seed uint64, loaded loadedSchemas, journalDir string) (successes int, _ error) {
+	random := rand.New(rand.NewPCG(seed, 1))
+	a := newAccount(sandbox.Options{
+		Duration: time.Second, TemplateTags: sandbox.TagHandling(random.IntN(3)),
+		RefuseReadOnlyTest: random.IntN(2) == 0, RefuseReferenceChanges: random.IntN(4) == 0,
+	}, "")
+	a.SetFaults(seed, map[sandbox.Fault]float64{sandbox.Throttle: []float64{0, 0.1}[random.IntN(2)]})
+	racers := []*racer{
+		newRacer(a, random, loaded, journalDir, "LaunchTemplateData.InstanceType", "m7i.large", "team"),
+		newRacer(a, random, loaded, journalDir, "LaunchTemplateData.ImageId", "ami-0fedcba9876543210", "cost"),
+	}
+	var running sync.WaitGroup
+	for i, r := range racers {
+		lateBy := time.Duration(i*random.IntN(5000)) * time.Millisecond
+		running.Go(func() {
+			time.Sleep(lateBy)
+			r.run(ctx)
+		})
+	}
+	running.Wait()
+	time.Sleep(time.Minute)
+	a.SetFaults(0, nil)
+	succeeded := slices.DeleteFunc(slices.Clone(racers), func(r *racer) bool { return r.err != nil })
+	if err := a.checkChangesReached(succeeded); err != nil {
+		return len(succeeded), fmt.Errorf("after the race (%v; %v): %w", racers[0].err, racers[1].err, err) //nolint:errorlint // The runs' errors are only context.
+	}
+	for _, r := range slices.Concat(racers, racers) {
+		planned := r.run(ctx)
+		if planned != nil && slices.ContainsFunc(planned.Findings, func(f ccpatch.Finding) bool { return f.Code == codes.NoGroupReached }) {
+			r.options.Groups = []string{"web", "web-mixed"}
+			r.run(ctx)
+		}
+	}
+	if err := errors.Join(racers[0].err, racers[1].err, a.checkChangesReached(racers)); err != nil {
+		return len(succeeded), fmt.Errorf("after the reruns: %w", err)
+	}
+	return len(succeeded), nil
+}
+
+// checkChangesReached checks that the latest version, the default and each group that follows have every racer's change.
+func (a *account) checkChangesReached(racers []*racer) error {
+	template := must(a.Template("web"))
+	versions := append(strings.Fields(a.versions())[:3], fmt.Sprint(template.Default), fmt.Sprint(len(template.Versions)))
+	for _, r := range racers {
+		if r.tag != "" && template.Tags[r.tag] != "raced" || template.Tags["env"] != "production" {
+			return fmt.Errorf("a tag is lost: %v", template.Tags)
+		}
+		for _, version := range versions {
+			if !strings.Contains(template.Versions[must(strconv.Atoi(version))-1].Data, r.setting) {
+				return fmt.Errorf("version %s lacks %s; the groups, the default and the latest are %v", version, r.setting, versions)
+			}
+		}
+	}
+	return nil
+}
