@@ -51,7 +51,8 @@ type scenario struct {
 	live, hydrated, prior, desired string
 	known, hidden, lossy           string
 	set, unset, allow, unknown     string
-	prune                          bool
+	ignore                         string
+	prune, onlyChanges             bool
 	// want is the action, then each operation, then the code of each error or warning; or a part of the error.
 	want string
 }
@@ -65,7 +66,7 @@ func object(members string) json.RawMessage {
 
 func (s scenario) request() ccpatch.Request {
 	r := ccpatch.Request{
-		Live: object(cmp.Or(s.live, " ")), Prior: object(s.prior), Desired: object(s.desired), Prune: s.prune,
+		Live: object(cmp.Or(s.live, " ")), Prior: object(s.prior), Desired: object(s.desired), Prune: s.prune, OnlyChanges: s.onlyChanges, Ignore: strings.Fields(s.ignore),
 		AllowLoss: strings.Fields(s.allow), Unknown: strings.Fields(s.unknown),
 		Hydration: ccpatch.Hydration{Values: object(s.hydrated), Known: strings.Fields(s.known), Hidden: strings.Fields(s.hidden), Lossy: strings.Fields(s.lossy)},
 	}

@@ -1,6 +1,7 @@
 package ccpatch_test
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -12,8 +13,8 @@ func rulesFile(rule string) []byte {
 	return object(`'version':1,'rules':[{'source':'a test',` + rule + `}]`)
 }
 
-// TestEachKindOfRule, which uses version 1 files, plans each scenario with a rule of the user's, and checks that without it the plan is another.
-func TestEachKindOfRule(t *testing.T) {
+// TestEachKindOfVersion1Rule plans each scenario with a rule of the user's, and checks that without it the plan is another.
+func TestEachKindOfVersion1Rule(t *testing.T) {
 	const settings = `'Settings':{'Size':1}`
 	for _, c := range []struct {
 		kind, path, arguments string
@@ -95,5 +96,105 @@ func TestBadRulesAreRefused(t *testing.T) {
 	}
 	if _, err := ccpatch.ParseRules(object(`'version':3,'rules':[]`)); err == nil {
 		t.Error("a later format was accepted")
+	}
+}
+
+// withRules returns the widget's schema with rules of the present format. Each is "KIND PATH ARGUMENTS".
+func withRules(rules ...string) (*ccpatch.Schema, error) {
+	for i, rule := range rules {
+		fields := append(strings.SplitN(rule, " ", 3), "")
+		rules[i] = strings.Replace(`{'kind':'`+fields[0]+`','at':{'Test::Shop::Widget':['`+fields[1]+`']},'evidence':'inferred','source':'a test',`+fields[2]+`}`, ",}", "}", 1)
+	}
+	parsed, err := ccpatch.ParseRules(object(`'version':2,'rules':[` + strings.Join(rules, ",") + `]`))
+	if err != nil {
+		return nil, err
+	}
+	return ccpatch.ParseSchema(must(os.ReadFile(widgetFile)), parsed)
+}
+
+// TestEachKindOfRule plans each scenario with a rule, and checks that without it the plan is another.
+func TestEachKindOfRule(t *testing.T) {
+	const mine, theirs = `{'Effect':'Allow','Action':'a'}`, `{'Action':'put','Effect':'Allow','Principal':{'Service':'logs'},'Sid':'Logs1'}`
+	const logStatements = `additive /Policy 'value':{'Sid':'Logs*','Action':['put','get'],'Principal':{'Service':'logs'}}`
+	for rule, s := range map[string]scenario{
+		`respelt /Role 'pattern':'/$','value':''`:          {live: `'Role':'a'`, desired: `'Role':'a/'`, want: "none"},
+		`respelt /Bag 'pattern':'^6$','value':'tcp'`:       {live: `'Bag':['tcp']`, desired: `'Bag':['6']`, want: "none"},
+		`respelt /Network/Mtu 'readAs':'Size'`:             {live: `'Network':{'Size':1}`, desired: `'Network':{'Mtu':1}`, want: "none"},
+		`document /Body 'as':'yaml'`:                       {live: `'Body':'{\'a\':[1]}'`, desired: `'Body':'a:\n  - 1'`, want: "none"},
+		`default /Count 'value':3,'shown':true`:            {live: `'Count':3`, prior: `'Count':3`, desired: ` `, want: "none"},
+		`reset /Count`:                                     {live: `'Count':9`, desired: `'Count':null`, want: "none; not-removable /Count"},
+		`reset /Count 'value':3,'message':'Weaker.'`:       {live: `'Count':9`, desired: `'Count':null`, want: "update; add /Count 3; caution /Count"},
+		`reset /Network/Mtu 'value':3`:                     {live: `'Network':{'Mtu':9,'Public':true}`, desired: `'Network':null`, want: "update; add /Network/Mtu 3; remove /Network/Public"},
+		`shared /Ports`:                                    {live: `'Ports':[{'From':1,'To':1,'Cidr':'b'}]`, prior: asBefore, desired: `'Ports':[{'From':1,'To':1,'Cidr':'a'}]`, want: "update; add /Ports [{'Cidr':'a','From':1,'To':1},{'Cidr':'b','From':1,'To':1}]"},
+		`shared /Bag`:                                      {live: `'Bag':['a','b']`, desired: `'Bag':['c']`, want: "update; add /Bag ['c','a','b']; shared-items /Bag"},
+		`shared /Set`:                                      {live: `'Set':['a','b']`, prior: `'Set':['a']`, desired: ` `, want: "update; add /Set ['b']"},
+		`additive /Tags 'value':{'Key':'Managed*'}`:        {live: `'Tags':[{'Key':'ManagedBy','Value':''},{'Key':'a','Value':'1'}]`, prior: `'Tags':[{'Key':'a','Value':'1'}]`, desired: ` `, want: "update; add /Tags [{'Key':'ManagedBy','Value':''}]"},
+		logStatements:                                      {live: `'Policy':{'Statement':[` + theirs + `]}`, desired: `'Policy':{'Statement':` + mine + `}`, want: "update; add /Policy {'Statement':[{'Action':'a','Effect':'Allow'}," + theirs + "]}"},
+		`moves /Count`:                                     {live: `'Count':5`, prior: asBefore, desired: `'Count':2`, want: "none"},
+		`moves /Ratio`:                                     {live: `'Ratio':5`, desired: `'Ratio':2`, want: "update; add /Ratio 2; service-managed /Ratio"},
+		`moves /Role 'onlyUp':true`:                        {live: `'Role':'1.10'`, desired: `'Role':'1.9'`, want: "none"},
+		`alone /Role`:                                      {desired: `'Role':'a','Count':1`, want: "blocked; separate-updates /Role"},
+		`updatable /Zone`:                                  {live: `'Zone':'a'`, desired: `'Zone':'b'`, want: "update; add /Zone 'b'"},
+		`caution /Count 'message':'It may fail.'`:          {desired: `'Count':1`, want: "update; add /Count 1; caution /Count"},
+		`forbidden  'message':'No.','when':{'/Role':'x*'}`: {live: `'Role':'xy'`, desired: `'Count':1`, want: "blocked; forbidden "},
+		`refused /Bag 'ifEmpty':true`:                      {live: `'Bag':[null]`, desired: `'Count':1`, want: "update; remove /Bag; add /Count 1"},
+		`refused /Parts/* 'value':{'Name':'old'},'when':{'/Parts/**/Name':'new'}`:    {live: `'Parts':[{'Name':'old'},{'Name':'new'}]`, desired: `'Count':1`, want: "update; add /Count 1; add /Parts [{'Name':'new'}]"},
+		`refused /Ratio 'ifChanged':['/Count'],'when':{'/Ratio':{'below':'/Count'}}`: {live: `'Ratio':2`, desired: `'Count':4`, want: "update; add /Count 4; remove /Ratio"},
+		`refused /Settings 'ifChanged':['/Enabled'],'when':{'/Enabled':'false'}`:     {hydrated: `'Settings':{'Size':1}`, known: read, set: "Enabled=false", want: "update; add /Enabled false"},
+		`caseless /Role 'when':{'/Mode':['FAST','SAFE']}`:                            {live: `'Role':'a','Mode':'FAST'`, desired: `'Role':'A'`, want: "none"},
+		`createOnly /Role 'when':{'/Mode':null}`:                                     {desired: `'Role':'a'`, want: "replace; create-only /Role"},
+	} {
+		s.name = rule
+		play(t, must(withRules(rule)), []scenario{s})
+		if plan, err := ccpatch.PlanUpdate(widget(), s.request()); err == nil && outline(plan) == s.want && !strings.Contains(rule, "ifEmpty") {
+			t.Errorf("%s: the plan is the same without the rule", rule)
+		}
+	}
+	for rule, s := range map[string]scenario{
+		logStatements:                           {live: `'Policy':{'Statement':[` + mine + `,` + strings.Replace(theirs, `'logs'`, `'logs','AWS':'*'`, 1) + `]}`, desired: `'Policy':{'Statement':[` + mine + `]}`, want: "update; add /Policy {'Statement':[{'Action':'a','Effect':'Allow'}]}"},
+		`moves /Count`:                          {live: `'Count':5`, prior: `'Count':2`, desired: `'Count':3`, want: "update; add /Count 3"},
+		`moves /Ratio 'onlyUp':true`:            {live: `'Ratio':1`, prior: asBefore, desired: `'Ratio':2`, want: "update; add /Ratio 2"},
+		`shared /Bag`:                           {live: `'Bag':['a','b']`, known: read, set: "Bag=['c']", want: "update; add /Bag ['c']"},
+		`refused /Ratio 'ifChanged':['/Count']`: {live: `'Ratio':2`, desired: `'Count':4,'Ratio':2`, want: "update; add /Count 4"},
+		`caseless /Role 'when':{'/Mode':{'not':'FAST'}}`:                   {live: `'Role':'a','Mode':'SAFE'`, desired: `'Role':'A','Mode':'FAST'`, want: "update; add /Mode 'FAST'; add /Role 'A'"},
+		`transform /Role 'expression':'Role = \'LATEST\' ? \'^[0-9.]+$\''`: {live: `'Role':'1.4.0'`, known: read, set: "Role=LATEST", want: "update; add /Role 'LATEST'"},
+	} {
+		s.name = "not by " + rule
+		play(t, must(withRules(rule)), []scenario{s})
+	}
+}
+
+func TestMisspeltRulesAreErrors(t *testing.T) {
+	for rule, want := range map[string]string{
+		`'at':{'Test::Shop::Widgit':['/Role']}`:                            "did you mean Test::Shop::Widget?",
+		`'at':{'test::shop::widget':['/Role']}`:                            "did you mean Test::Shop::Widget?",
+		`'at':{'Test::Shpo::Widget':['/Role']}`:                            "did you mean Test::Shop::Widget?",
+		`'at':{'Test::Shop::Widget':['/Login/Pasword']}`:                   "/Login/Pasword is not a property of Test::Shop::Widget; did you mean Password?",
+		`'at':{'Test::Shop::Widget':['/Parts/Pin']}`:                       "/Parts/Pin is not a property",
+		`'at':{'Test::Shop::Widget':['**/Pasword']}`:                       "**/Pasword is not a property",
+		`'at':{'*':['**/Pasword']}`:                                        "did you mean Password?",
+		`'at':{'Test::Shop::Widget':['/Role']},'when':{'/Mood':'FAST'}`:    "/Mood is not a property",
+		`'at':{'Test::Shop::Gadget':['/Other'],'*':['/Absent','**/Pins']}`: "",
+	} {
+		_, err := ccpatch.ParseSchema(must(os.ReadFile(widgetFile)), must(ccpatch.ParseRules(rulesFile(`'kind':'secret',`+rule))))
+		if got := fmt.Sprint(err); !strings.Contains(got, want) || (err == nil) != (want == "") {
+			t.Errorf("%s: got %s, want %q", rule, got, want)
+		}
+	}
+	if _, err := ccpatch.ParseRules(object(`'version':2,'rules':[{'kind':'secret','source':'s','at':{'*':['/A']}}]`)); err == nil {
+		t.Error("a rule without its evidence was accepted")
+	}
+}
+
+func TestRecomputed(t *testing.T) {
+	schema := must(withRules(`recomputed /Id 'ifChanged':['/Settings']`))
+	for _, s := range []scenario{
+		{prior: `'Settings':{'Size':1}`, desired: `'Settings':{'Size':2}`, want: "/Id"},
+		{prior: asBefore, desired: `'Settings':{'Size':1}`, unknown: "Settings.Size", want: "/Id"},
+		{prior: `'Settings':{'Size':1}`, desired: `'Settings':{'Size':1},'Count':1`},
+	} {
+		if got := strings.Join(must(ccpatch.PlanUpdate(schema, s.request())).Recomputed, " "); got != s.want {
+			t.Errorf("%+v: got %q", s, got)
+		}
 	}
 }

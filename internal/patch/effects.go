@@ -12,8 +12,11 @@ import (
 
 // This file says what an update does besides changing values.
 
-// acts reports whether a value asks for anything. An order that is false or empty does not.
-func acts(value document.Value) bool { return value.IsSet() && !value.IsFalse() && !value.IsEmpty() }
+// acts reports whether a value asks for anything. False, "" and [] do not, but {} can ask for the defaults.
+func acts(value document.Value) bool {
+	isBlank := value.IsEmpty() && value.Kind() != document.Object
+	return value.IsSet() && !value.IsFalse() && !isBlank
+}
 
 // reportEffects names what each write-only value does by being sent, or by being left out.
 func (p *planner) reportEffects(sent document.Value) {
@@ -51,8 +54,10 @@ func (p *planner) reportEffect(pattern document.Path, rule *schema.Rule) {
 	case rule.Policy == schema.SendOption:
 		severity, opening = Info, "Sending this option "
 	case !p.writes(pattern):
-	case rule.Risk != "", !p.hasPrior() && len(p.typed) == 0 && slices.ContainsFunc(p.changes, isUnreadableChange):
+	case rule.Risk != "":
 		opening = "Sending this value "
+	case !slices.ContainsFunc(p.typed, pattern.Overlaps) && slices.ContainsFunc(p.changes, isUnreadableChange):
+		opening = "This value cannot be read, and no prior declaration has it, so it may be unchanged. Sending it "
 	default:
 		severity, opening = Info, "Sending this value "
 	}

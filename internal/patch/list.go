@@ -187,6 +187,10 @@ func (p *planner) mergeDeclaredItem(l *listMerge, i int) {
 	defer p.leaveItem()
 	if j := l.partner[i]; j != unpaired && l.placeOf[j] == unpaired {
 		item := sides{current: l.current.Index(j), prior: l.prior.Index(l.priorOf[j]), desired: desired}
+		if p.OnlyChanges && !l.onlyChanges && desired.IsScalar() {
+			// The list is written whole, so even an item that the user did not change must be as declared.
+			item.prior = document.Value{}
+		}
 		start := p.mark()
 		target := item.current
 		if !item.untouched() {

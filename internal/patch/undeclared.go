@@ -79,13 +79,13 @@ func (p *planner) remove(n *schema.Node, v sides) document.Value {
 // reset removes a value whose removal the handler would ignore or refuse, by writing the default where one is known.
 func (p *planner) reset(n *schema.Node, v sides) document.Value {
 	rule := n.Rule(schema.KindReset)
-	switch {
-	case !rule.Value.Exists():
+	if !rule.Value.Exists() {
 		p.reportNotRemovable()
 		return v.current
-	case p.meets(n, v.current, n.Coerce(rule.Value)) && rule.Value.Kind() != document.Array:
-		return v.current
-	case isValue(n, rule.Value, v.current):
+	}
+	// Reads may show more members than the default has. Those are the service's, unless prior declared them.
+	hasOnlyDefaults := rule.Value.Kind() == document.Object && p.meets(n, v.current, rule.Value) && !v.prior.IsSet()
+	if hasOnlyDefaults || isValue(n, rule.Value, v.current) {
 		return v.current
 	}
 	if rule.Message != "" {

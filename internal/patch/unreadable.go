@@ -45,6 +45,9 @@ func (p *planner) recordUnreadable(after document.Value) {
 
 // mergeUnreadable handles a value whose current state is unknown. Prior stands in for it.
 func (p *planner) mergeUnreadable(n *schema.Node, v sides) document.Value {
+	if p.verifying {
+		return v.current
+	}
 	if !v.desired.IsSet() {
 		return p.mergeUnreadableUndeclared(n, v)
 	}
@@ -59,7 +62,7 @@ func (p *planner) mergeUnreadable(n *schema.Node, v sides) document.Value {
 		if isTyped && !p.changedSince(start) && !n.Is(schema.CreateOnly) {
 			p.recordUnreadable(target)
 		}
-	case !withoutCreateOnly(n, target).Exists():
+	case !withoutCreateOnly(n, target).Exists() || p.Schema.Immutable():
 		p.mergeUnreadableCreateOnly(target, isTyped)
 	case isTyped:
 		p.recordUnreadable(target)

@@ -20,21 +20,11 @@ func (plan *Plan) Verify(after *Request) []Finding {
 	for _, change := range plan.Changes {
 		// Indexes do not outlast an update, so a list is checked whole.
 		path := change.Path[:plan.depthOfList(change.Path)]
-		if change.Implied || checked[path.String()] {
+		if len(path) == 0 || change.Implied || checked[path.String()] {
 			continue
 		}
 		checked[path.String()] = true
-		expected := plan.Declared.At(path)
-		if !expected.IsSet() && len(path) == len(change.Path) {
-			expected = change.After
-		}
-		if plan.Target.At(path).Kind() == document.Array && !p.Schema.At(path).Is(schema.WriteOnly) {
-			missed = append(missed, p.unmetList(plan, path)...)
-		} else if expected.IsSet() {
-			missed = append(missed, p.unmet(path, plan.priorFor(path, expected, p.current), expected, false)...)
-		} else if p.survives(path, plan.Current.At(path)) {
-			missed = append(missed, path)
-		}
+		missed = append(missed, p.unmetChange(plan, path, change)...)
 	}
 	for _, pattern := range p.Schema.WriteOnly() {
 		n := p.Schema.At(pattern)
@@ -42,7 +32,7 @@ func (plan *Plan) Verify(after *Request) []Finding {
 			continue
 		}
 		path := pattern[:plan.depthOfList(pattern)]
-		if sent := plan.Target.At(path); sent.IsSet() {
+		if sent := plan.Target.At(path); sent.IsSet() && len(path) > 0 {
 			missed = append(missed, p.unmet(path, sent, sent, n.Is(schema.Verbatim))...)
 		}
 	}
@@ -98,8 +88,29 @@ func (p *planner) unmet(path document.Path, prior, expected document.Value, exac
 	return paths
 }
 
-// unmetList checks a readable list against what was written, which also holds the items of others.
-// Of each item it expects the declared members, or all that the service set if the item is not declared.
+// unmetChange returns where the current model lacks a change, which is at path or inside the list there.
+func (p *planner) unmetChange(plan *Plan, path document.Path, change Change) []document.Path {
+	expected, isReadable := plan.Declared.At(path), !p.Schema.At(path).Is(schema.WriteOnly)
+	switch {
+	case isReadable && plan.Target.At(path).Kind() == document.Array:
+		return p.unmetList(plan, path)
+	case len(path) == len(change.Path):
+		expected = change.After
+	case isReadable:
+		// The list has gone with its last item.
+		expected = document.Value{}
+	}
+	switch {
+	case expected.IsSet():
+		return p.unmet(path, plan.priorFor(path, expected, p.current), expected, false)
+	case p.survives(path, plan.Current.At(path)):
+		return []document.Path{path}
+	}
+	return nil
+}
+
+// unmetList checks a readable list against what was written, which may hold other items than the declared ones.
+// Of a declared item it expects only the declared members, since the service may fill the rest in anew.
 func (p *planner) unmetList(plan *Plan, path document.Path) []document.Path {
 	n, written, declared := p.Schema.At(path), plan.Target.At(path), plan.Declared.At(path)
 	expected := written
