@@ -6,7 +6,8 @@ func Same(a, b Value) bool {
 	if a.kind != b.kind || a.Len() != b.Len() || a.kind == Pending {
 		return false
 	}
-	return identical(a, b) || a.text != "" && a.text == b.text
+	hasSameSource := a.text != "" && a.text == b.text
+	return hasSameSource || identical(a, b)
 }
 
 func identical(a, b Value) bool {

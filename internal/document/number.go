@@ -12,7 +12,8 @@ const maxPadding = 32
 
 // ParseNumber returns the number that text spells in JSON's grammar, with its digits kept.
 func ParseNumber(text string) (Value, bool) {
-	if text == "" || text[0] != '-' && !isDigit(text[0]) || !isDigit(text[len(text)-1]) || !gjson.Valid(text) {
+	digits := strings.TrimPrefix(text, "-")
+	if digits == "" || !isDigit(digits[0]) || !isDigit(text[len(text)-1]) || !gjson.Valid(text) {
 		return Value{}, false
 	}
 	return Value{kind: Number, text: text}, true

@@ -64,7 +64,8 @@ func ParsePath(text string) (Path, error) {
 		if err != nil {
 			return nil, fmt.Errorf("path %q %w", text, err)
 		}
-		if path = append(path, segment); after == "" {
+		path = append(path, segment)
+		if after == "" {
 			return path, nil
 		}
 		rest = strings.TrimPrefix(after, ".")
@@ -82,7 +83,8 @@ func cutSegment(text string) (segment, rest string, err error) {
 			stops = "]"
 		}
 		end := strings.IndexAny(inner+stops, stops)
-		if segment, rest = inner[:end], inner[end:]; segment == "" {
+		segment, rest = inner[:end], inner[end:]
+		if segment == "" {
 			return "", "", errors.New("has an empty part")
 		}
 	}
@@ -148,8 +150,12 @@ func (p Path) Overlaps(other Path) bool {
 
 // ParseIndex reads an array index as RFC 6901 spells it: no sign and no leading zero.
 func ParseIndex(segment string) (int, bool) {
+	if segment == "" || !isDigit(segment[0]) {
+		return 0, false
+	}
 	index, err := strconv.Atoi(segment)
-	return index, err == nil && isDigit(segment[0]) && (segment[0] != '0' || segment == "0")
+	hasLeadingZero := len(segment) > 1 && segment[0] == '0'
+	return index, err == nil && !hasLeadingZero
 }
 
 // Child returns the member or item that one segment names, or Absent.

@@ -111,11 +111,13 @@ func (b *builder) quoted() span {
 	start := b.at + 1
 	end := start + strings.IndexByte(b.text[start:], '"')
 	if b.escape < start {
-		if b.escape = start + strings.IndexByte(b.text[start:], '\\'); b.escape < start {
+		b.escape = start + strings.IndexByte(b.text[start:], '\\')
+		if b.escape < start {
 			b.escape = len(b.text)
 		}
 	}
-	if b.at = end + 1; end < b.escape {
+	b.at = end + 1
+	if end < b.escape {
 		return span{int32(start), int32(end)}
 	}
 	b.at = closingQuote(b.text, start-1) + 1
@@ -126,7 +128,8 @@ func (b *builder) quoted() span {
 // value reads the next value into open[at]. It returns the path of any duplicate key, innermost segment first.
 func (b *builder) value(at int) (duplicate Path) {
 	kind, text := b.scalar()
-	if b.open[at].kind, b.open[at].text = kind, text; kind < Array {
+	b.open[at].kind, b.open[at].text = kind, text
+	if kind < Array {
 		return nil
 	}
 	start, base := b.at, len(b.open)
@@ -140,7 +143,8 @@ func (b *builder) value(at int) (duplicate Path) {
 		// Filling the node in place is faster than appending a filled one.
 		b.open = append(withRoom(b.open, 1), node{})
 		b.open[member].key, b.open[member].order = key, order(b.string(key))
-		if duplicate = b.value(member); duplicate != nil && kind == Array {
+		duplicate = b.value(member)
+		if duplicate != nil && kind == Array {
 			return append(duplicate, strconv.Itoa(member-base))
 		} else if duplicate != nil {
 			return append(duplicate, b.string(key))
@@ -170,7 +174,10 @@ func (b *builder) sort(members []node) Path {
 	// Nearly all objects are small enough that calling a comparison would cost more than it saves.
 	const small = 32
 	before := func(x, y *node) bool {
-		return x.order < y.order || x.order == y.order && b.string(x.key) < b.string(y.key)
+		if x.order != y.order {
+			return x.order < y.order
+		}
+		return b.string(x.key) < b.string(y.key)
 	}
 	if len(members) > small {
 		slices.SortFunc(members, func(x, y node) int { return strings.Compare(b.string(x.key), b.string(y.key)) })
@@ -180,7 +187,8 @@ func (b *builder) sort(members []node) Path {
 		for ; at > 0 && before(&member, &members[at-1]); at-- {
 			members[at] = members[at-1]
 		}
-		if members[at] = member; at > 0 && !before(&members[at-1], &member) {
+		members[at] = member
+		if at > 0 && !before(&members[at-1], &member) {
 			return Path{b.string(member.key)}
 		}
 	}

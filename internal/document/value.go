@@ -111,7 +111,10 @@ func (v Value) IsContainer() bool { return v.kind == Array || v.kind == Object }
 
 // IsEmpty reports whether v is "", [] or {}.
 func (v Value) IsEmpty() bool {
-	return v.kind == String && v.text == "" || v.IsContainer() && v.Len() == 0
+	if v.kind == String {
+		return v.text == ""
+	}
+	return v.IsContainer() && v.Len() == 0
 }
 
 // IsTrue reports whether v is the boolean true.
@@ -269,7 +272,7 @@ func Zip(left, right Value) iter.Seq[Pair] {
 			switch {
 			case len(a) > 0 && len(b) > 0 && a[0].Key == b[0].Key:
 				pair, a, b = Pair{a[0].Key, a[0].Value, b[0].Value}, a[1:], b[1:]
-			case len(b) == 0 || len(a) > 0 && a[0].Key < b[0].Key:
+			case len(b) == 0, len(a) > 0 && a[0].Key < b[0].Key:
 				pair, a = Pair{Key: a[0].Key, Left: a[0].Value}, a[1:]
 			default:
 				pair, b = Pair{Key: b[0].Key, Right: b[0].Value}, b[1:]

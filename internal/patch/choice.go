@@ -15,8 +15,8 @@ func displacedBy(n *schema.Node, key string) []string {
 	var others []string
 	for _, rule := range n.Rules() {
 		position := slices.Index(rule.Members, key)
-		displaces := position == 0 || position > 0 && rule.Kind != schema.KindDisplaces
-		if rule.IsChoice() && displaces {
+		isDerived := position > 0 && rule.Kind == schema.KindDisplaces
+		if rule.IsChoice() && position >= 0 && !isDerived {
 			others = append(others, rule.Members...)
 		}
 	}
@@ -65,8 +65,10 @@ func (p *planner) dropDisplaced(n *schema.Node, v sides, target document.Value, 
 // insistsOn reports whether the user asks for a value, so that it must stay even beside one that it conflicts with.
 // A provider's declarations also hold what the service filled in, so with OnlyChanges only a change counts.
 func (p *planner) insistsOn(n *schema.Node, v sides) bool {
-	isServices := p.OnlyChanges && !n.Is(schema.WriteOnly) || n.Rule(schema.KindMoves) != nil
-	return v.desired.IsSet() && !(isServices && v.settled())
+	if p.followsOnlyChanges(n) || n.Rule(schema.KindMoves) != nil {
+		return v.desired.IsSet() && !v.settled()
+	}
+	return v.desired.IsSet()
 }
 
 // chosenMember returns the member that displaces the others that a rule names, or "".

@@ -25,13 +25,14 @@ import (
 // verbatim values after the third, as does a comparison with prior, which no service has respelt.
 func (p *planner) sameScalar(n *schema.Node, current document.Value, v sides) bool {
 	have, want := current.Text(), v.desired.Text()
+	isEitherNumber := current.Kind() == document.Number || v.desired.Kind() == document.Number
 	switch {
 	case !current.IsScalar() || !v.desired.IsScalar():
 		return false
 	case have == want:
 		return true
-	case current.Kind() == document.Number || v.desired.Kind() == document.Number:
-		return sameNumber(have, want) || !p.literal(n) && sameByRule(n, have, want)
+	case isEitherNumber && sameNumber(have, want):
+		return true
 	case p.literal(n):
 		return false
 	case sameByRule(n, have, want):
@@ -73,7 +74,8 @@ func sameByRule(n *schema.Node, have, want string) bool {
 	if n.Is(schema.Caseless) {
 		have, want = strings.ToLower(have), strings.ToLower(want)
 	}
-	return have == want || n.Is(schema.VersionPrefix) && strings.HasPrefix(have, want+".")
+	completesVersion := n.Is(schema.VersionPrefix) && strings.HasPrefix(have, want+".")
+	return have == want || completesVersion
 }
 
 // respell rewrites a text by the place's respelt rules, which give all of its spellings one form.
@@ -164,7 +166,8 @@ func isBlank(n *schema.Node, value document.Value) bool {
 	case document.Array:
 		return holdsNoValue(value)
 	case document.Object:
-		return value.IsEmpty() && (n.IsMap() || n.Is(schema.Tags|schema.Whole|schema.Verbatim))
+		isNoChoice := n.IsMap() || n.Is(schema.Tags|schema.Whole|schema.Verbatim)
+		return value.IsEmpty() && isNoChoice
 	default:
 		return value.IsEmpty() && !n.Is(schema.Verbatim|schema.WriteOnly|schema.Entry)
 	}

@@ -74,13 +74,15 @@ func (c *Condition) findPlace() (*schema.Node, error) {
 			return node.Member(segment), nil
 		case node.IsPairList() && c.isName(segment):
 			_, member := splitPairPath(node, rest)
-			if rest = member; len(rest) == 0 {
+			rest = member
+			if len(rest) == 0 {
 				rest = document.Path{"Value"}
 			}
 			c.Place, node = c.Place.Child(document.Wildcard), node.Item()
 			continue
 		case isList(node):
-			if c.isName(segment) && (isPlain(node.Item()) || node.Item().HasProperty(segment)) {
+			cannotNameItem := isPlain(node.Item()) || node.Item().HasProperty(segment)
+			if c.isName(segment) && cannotNameItem {
 				return nil, fmt.Errorf("%s is a list, so it needs * for any item, or an index such as 0, before %q", c.Place, segment)
 			}
 			c.Place, node = c.Place.Child(document.Wildcard), node.Item()

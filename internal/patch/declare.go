@@ -25,7 +25,8 @@ func (p *planner) readDeclarations() error {
 	if err != nil {
 		return err
 	}
-	if desired, err = p.markUnknown(desired); err != nil {
+	desired, err = p.markUnknown(desired)
+	if err != nil {
 		return err
 	}
 	p.Schema = p.Schema.For(desired, p.current, p.Prior)

@@ -17,7 +17,8 @@ func isDocument(n *schema.Node, value document.Value) bool {
 	if !value.IsContainer() {
 		return false
 	}
-	return n.Is(schema.Whole) || len(n.Properties()) == 0 && isPolicy(value)
+	isFreeFormPolicy := len(n.Properties()) == 0 && isPolicy(value)
+	return isFreeFormPolicy || n.Is(schema.Whole)
 }
 
 // sameDocument reports whether the current JSON document can stay in place of the declared one. Either may be held in a string.
@@ -97,7 +98,8 @@ func sameButForQuotes(have, want document.Value, mayHaveMore bool) bool {
 			return false
 		}
 	}
-	return have.Len() == want.Len() || mayHaveMore && want.Kind() == document.Object
+	mayHaveMoreMembers := mayHaveMore && want.Kind() == document.Object
+	return have.Len() == want.Len() || mayHaveMoreMembers
 }
 
 // withOutsideEdits returns, for OnlyChanges, a declared document in which the members that the user has not changed are as the resource has them.
@@ -158,7 +160,8 @@ func (p *planner) withOthersStatements(n *schema.Node, current document.Value, v
 		})
 		// A resource that adds a statement always gives it an id.
 		isShared := n.Is(schema.Shared) && sid.Text() != "" && !p.isTyped()
-		if isOthers := isShared || isAddedByService(n, statement); isOthers && !isMine {
+		isOthers := isShared || isAddedByService(n, statement)
+		if isOthers && !isMine {
 			all = append(all, statement)
 		}
 	}

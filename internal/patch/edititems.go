@@ -55,7 +55,7 @@ func (e *editor) wasUnset(path document.Path) bool {
 }
 
 func isSystemTag(tags *schema.Node, tag document.Member) bool {
-	return tags.Is(schema.Tags) && schema.IsSystemTag(tag.Key) || isSystemTagItem(tags, tag.Value)
+	return isSystemTagKey(tags, tag.Key) || isSystemTagItem(tags, tag.Value)
 }
 
 // requireReadable refuses an edit that depends on the items of a value that could not be read.

@@ -95,7 +95,8 @@ func (p *planner) reportGuess(pattern document.Path, isSent bool) {
 func (p *planner) reportCautions(sent document.Value) {
 	for rule := range p.Schema.RulesOf(schema.KindCaution) {
 		isResent := p.Schema.At(rule.Path).Is(schema.WriteOnly) && sent.Has(rule.Path)
-		if (isResent || p.changed(rule.Path)) && rule.Applies(sent, rule.Path) {
+		isWritten := isResent || p.changed(rule.Path)
+		if isWritten && rule.Applies(sent, rule.Path) {
 			p.report(Warning, codes.Caution, rule.Path, rule.Message, "")
 		}
 	}

@@ -45,7 +45,7 @@ func coversByName(pattern, path document.Path, itemNames map[int]string, depth i
 		fits := func(separator string) bool {
 			return document.MatchesGlob(strings.Join(pattern[:length], separator), name)
 		}
-		if (fits(".") || fits("/")) && coversByName(pattern[length:], path, itemNames, depth+1) {
+		if slices.ContainsFunc([]string{".", "/"}, fits) && coversByName(pattern[length:], path, itemNames, depth+1) {
 			return true
 		}
 	}
@@ -90,7 +90,7 @@ func (p *planner) mergeAroundIgnored(n *schema.Node, v sides) document.Value {
 	switch {
 	case document.Same(target, current):
 		return v.current
-	case len(ignored) == 0 || target.Exists() && target.Kind() != document.Array:
+	case len(ignored) == 0, target.Exists() && target.Kind() != document.Array:
 		return target
 	}
 	var items []document.Value

@@ -28,7 +28,7 @@ type listMerge struct {
 // keepsOthersItems reports whether OnlyChanges applies to a list item by item. A sequence of nameless
 // items, such as a command line, may mean something only as a whole. It is written whole unless others have only added to it.
 func (p *planner) keepsOthersItems(n *schema.Node, v sides) bool {
-	if !p.OnlyChanges || n.Is(schema.WriteOnly) || p.isTyped() || v.desired.Kind() != document.Array {
+	if !p.followsOnlyChanges(n) || p.isTyped() || v.desired.Kind() != document.Array {
 		return false
 	}
 	hasNames := len(identityMembers(n, v.desired))+len(identityMembers(n, v.prior)) > 0
@@ -50,7 +50,8 @@ func isSubsequence(part, whole document.Value) bool {
 func (p *planner) mergeList(n *schema.Node, v sides) document.Value {
 	start := p.mark()
 	l := listMerge{sides: v, node: n, identity: identityMembers(n, v.desired), onlyChanges: p.keepsOthersItems(n, v)}
-	l.keepsOthers = l.onlyChanges || n.Is(schema.Additive) && !p.isTyped()
+	gainsOthersItems := n.Is(schema.Additive) && !p.isTyped()
+	l.keepsOthers = l.onlyChanges || gainsOthersItems
 	l.partner = pairItems(n, v.desired, v.current, l.identity)
 	l.items, l.placeOf = make([]document.Value, v.desired.Len()), slices.Repeat([]int{unpaired}, v.current.Len())
 	p.findPriorItems(&l)

@@ -54,7 +54,8 @@ func (p *planner) checkLoss(sent document.Value) {
 			continue
 		}
 		// Only a prior shows that a desired document is the whole declaration. One made from a read is not.
-		isShownUnset := (p.hasPrior() || p.Literal) && p.speaksFor(pattern)
+		isWholeDeclaration := p.hasPrior() || p.Literal
+		isShownUnset := isWholeDeclaration && p.speaksFor(pattern)
 		switch {
 		case rule.Required:
 			p.block(codes.WouldLose, pattern, unreadable+cmp.Or(rule.Omitting, "does harm")+".", "Declare it")

@@ -246,8 +246,8 @@ func (p *planner) mergeObject(n *schema.Node, v sides) document.Value {
 
 // looksAtUndeclared reports whether members that neither declaration has can matter in an object.
 func (p *planner) looksAtUndeclared(n *schema.Node) bool {
-	mayBeHydrated := n.Is(schema.WriteOnly) || len(p.path) == 0 && p.Hydrated.Exists()
-	return mayBeHydrated || p.Prune || len(n.Properties()) == 0
+	isHydratedRoot := len(p.path) == 0 && p.Hydrated.Exists()
+	return isHydratedRoot || n.Is(schema.WriteOnly) || p.Prune || len(n.Properties()) == 0
 }
 
 func (p *planner) mergeMember(object, n *schema.Node, v sides) document.Value {

@@ -29,14 +29,17 @@ func parseARN(text string) (arn, bool) {
 func (a arn) hasName(name string) bool {
 	afterType := a.resource[strings.IndexAny(a.resource, ":/")+1:]
 	afterPath := a.service == "iam" && strings.HasSuffix(a.resource, "/"+name)
-	return name != "" && (a.resource == name || afterType == name || afterPath)
+	return a.resource == name || afterType == name || afterPath
 }
 
 func (a arn) isKey() bool { return a.service == "kms" && strings.HasPrefix(a.resource, "key/") }
 
 func isAlias(text string) bool {
 	parsed, _ := parseARN(text)
-	return strings.HasPrefix(text, "alias/") || parsed.service == "kms" && strings.HasPrefix(parsed.resource, "alias/")
+	if parsed.service == "kms" {
+		text = parsed.resource
+	}
+	return strings.HasPrefix(text, "alias/")
 }
 
 // isKey reports whether a text is the ARN or the id of a KMS key.
@@ -48,7 +51,12 @@ func isKey(text string) bool {
 }
 
 // isAliasAgainstKey reports whether only KMS can tell if two texts name one key.
-func isAliasAgainstKey(a, b string) bool { return isAlias(a) && isKey(b) || isAlias(b) && isKey(a) }
+func isAliasAgainstKey(a, b string) bool {
+	if isAlias(a) {
+		return isKey(b)
+	}
+	return isAlias(b) && isKey(a)
+}
 
 // sameResource reports whether the current text can stay in place of a declared one that may name the same resource.
 func (p *planner) sameResource(n *schema.Node, have string, v sides) bool {
@@ -62,7 +70,7 @@ func (p *planner) sameResource(n *schema.Node, have string, v sides) bool {
 		full, isARN = parseARN(want)
 		name = have
 	}
-	if !isARN || !full.hasName(name) {
+	if !isARN || name == "" || !full.hasName(name) {
 		return false
 	}
 	account, region := p.location()

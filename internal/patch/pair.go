@@ -106,7 +106,8 @@ func (g *pairing) pairByHash(onlyUnique bool, hash func(document.Value) uint64) 
 	for k, i := range g.wantLeft {
 		b := buckets[keys[k]]
 		isUnique := b.wants == 1 && b.haves == 1
-		if mayJoin := isUnique || !onlyUnique; mayJoin && b.first > 0 {
+		mayJoin := isUnique || !onlyUnique
+		if mayJoin && b.first > 0 {
 			g.join(i, int(b.first)-1)
 			b.first = next[b.first-1]
 			buckets[keys[k]] = b

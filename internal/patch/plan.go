@@ -169,6 +169,11 @@ func (p *planner) literal(n *schema.Node) bool {
 	return p.Literal && !n.Is(schema.CreateOnly|schema.SentIfChanged)
 }
 
+// followsOnlyChanges reports whether OnlyChanges holds at a place. Write-only values are always brought to what is declared.
+func (p *planner) followsOnlyChanges(n *schema.Node) bool {
+	return p.OnlyChanges && !n.Is(schema.WriteOnly)
+}
+
 func (p *planner) enter(segment string) { p.path = append(p.path, segment) }
 
 func (p *planner) leave() { p.path = p.path[:len(p.path)-1] }
@@ -186,7 +191,8 @@ func (p *planner) isAsBefore(v sides) bool { return v.settled() && !p.isTyped() 
 // isEdited reports whether the user has just changed the value. With no prior, a declared value is neither edited nor as before.
 func (p *planner) isEdited(v sides) bool {
 	hasHistory := v.prior.IsSet() || p.hasPrior()
-	return p.isTyped() || hasHistory && !v.settled()
+	differsFromPrior := hasHistory && !v.settled()
+	return differsFromPrior || p.isTyped()
 }
 
 // changed reports whether any change is at, under or above path.

@@ -12,7 +12,10 @@ import (
 
 // isPolicy reports whether a value is an IAM policy, or one statement of one.
 func isPolicy(value document.Value) bool {
-	return value.Get("Statement").IsContainer() || value.Get("Effect").IsScalar() && (value.Get("Action").IsSet() || value.Get("NotAction").IsSet())
+	if !value.Get("Effect").IsScalar() {
+		return value.Get("Statement").IsContainer()
+	}
+	return value.Get("Action").IsSet() || value.Get("NotAction").IsSet() || value.Get("Statement").IsContainer()
 }
 
 // canonicalPolicy returns the form that all spellings of one IAM policy share.

@@ -68,7 +68,10 @@ func (p *planner) withhold(n *schema.Node) document.Value {
 // sendWhatValidityNeeds sends the withheld values without which the model breaks its schema.
 func (p *planner) sendWhatValidityNeeds(merged, sent document.Value, violations []schema.Violation) (document.Value, []schema.Violation) {
 	for _, violation := range violations {
-		needed := slices.DeleteFunc(slices.Clone(p.withheld), func(path document.Path) bool { return !violation.Path.Covers(path) })
+		needed := slices.DeleteFunc(slices.Clone(p.withheld), func(path document.Path) bool {
+			isInDeeperList := lastIndex(path) >= len(violation.Path)
+			return isInDeeperList || !violation.Path.Covers(path)
+		})
 		// One value may be enough, so each is tried alone before all are tried together.
 		attempts := slices.Collect(slices.Chunk(needed, 1))
 		if len(needed) > 1 {

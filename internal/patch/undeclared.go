@@ -12,7 +12,8 @@ import (
 // mergeUndeclared handles a place that desired leaves out or sets to null.
 func (p *planner) mergeUndeclared(n *schema.Node, v sides) document.Value {
 	isHydrated := n.Is(schema.WriteOnly) && !n.Is(schema.CreateOnly)
-	if v.desired.Exists() || v.prior.IsSet() || isHydrated && p.prunes(n) {
+	isPruned := isHydrated && p.prunes(n)
+	if v.desired.Exists() || v.prior.IsSet() || isPruned {
 		return p.remove(n, v)
 	}
 	if isHydrated && v.current.IsSet() && !p.againstPrior && !isKeptByService(n) {
@@ -57,7 +58,7 @@ func (p *planner) remove(n *schema.Node, v sides) document.Value {
 	switch {
 	case !v.current.IsSet() && mayBeHidden:
 		return p.mergeObject(n, sides{current: v.current, prior: v.prior, desired: document.NewObject()})
-	case !v.current.IsSet() || !p.literal(n) && readsAsUnset(n, v.current):
+	case !v.current.IsSet(), !p.literal(n) && readsAsUnset(n, v.current):
 		return v.current
 	case isKeptByService(n):
 		p.reportNotRemovable()
@@ -103,7 +104,7 @@ func (p *planner) reportNotRemovable() {
 }
 
 func (p *planner) holdsOthersItems(n *schema.Node, v sides) bool {
-	removesOnlyPriorItems := p.OnlyChanges && !n.Is(schema.WriteOnly) && !v.desired.Exists()
+	removesOnlyPriorItems := p.followsOnlyChanges(n) && !v.desired.Exists()
 	return removesOnlyPriorItems || n.Is(schema.Additive) || hasOthersItems(n, v.current)
 }
 
@@ -128,15 +129,17 @@ func (p *planner) holdsOthersMembers(n *schema.Node, v sides) bool {
 
 // keepsUndeclaredEntries reports whether removing a map removes only the entries that prior declared.
 func (p *planner) keepsUndeclaredEntries(n *schema.Node, v sides) bool {
-	isShared := n.Is(schema.Additive) || p.OnlyChanges && !n.Is(schema.WriteOnly)
+	isShared := n.Is(schema.Additive) || p.followsOnlyChanges(n)
 	return isShared && len(n.Properties()) == 0 && !v.desired.Exists()
 }
 
 func (p *planner) removeMembers(n *schema.Node, v sides) document.Value {
 	return v.current.Map(func(_ int, key string, member document.Value) document.Value {
 		child, prior := n.Member(key), v.prior.Get(key)
-		staysUnlessDeclared := child.Is(schema.CreateOnly) || p.keepsUndeclaredEntries(n, v) || child.Is(schema.Shared) && !v.desired.Exists()
-		if child.Is(schema.ReadOnly) || isOthersEntry(n, key) || staysUnlessDeclared && !prior.IsSet() {
+		mayBeOthers := child.Is(schema.Shared) && !v.desired.Exists()
+		staysUnlessDeclared := child.Is(schema.CreateOnly) || p.keepsUndeclaredEntries(n, v) || mayBeOthers
+		isNotTheUsers := staysUnlessDeclared && !prior.IsSet()
+		if isNotTheUsers || child.Is(schema.ReadOnly) || isOthersEntry(n, key) {
 			return member
 		}
 		p.enter(key)
@@ -162,7 +165,11 @@ func isOthersItem(list *schema.Node, item document.Value) bool {
 }
 
 func isOthersEntry(mapNode *schema.Node, key string) bool {
-	return mapNode.Is(schema.Tags) && schema.IsSystemTag(key) || isAddedByService(mapNode, document.NewString(key))
+	return isSystemTagKey(mapNode, key) || isAddedByService(mapNode, document.NewString(key))
+}
+
+func isSystemTagKey(mapNode *schema.Node, key string) bool {
+	return mapNode.Is(schema.Tags) && schema.IsSystemTag(key)
 }
 
 func isSystemTagItem(list *schema.Node, item document.Value) bool {

@@ -2,6 +2,7 @@ package patch
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,13 +13,14 @@ import (
 // markUnknown returns desired with a pending value at each place that Request.Unknown names.
 func (p *planner) markUnknown(desired document.Value) (document.Value, error) {
 	for _, path := range p.Unknown {
-		var err error
 		if len(path) > document.MaxDepth {
 			return desired, fmt.Errorf("unknown: a path is %w", document.ErrTooDeep)
 		}
-		if desired, err = p.markPending(p.Schema.Root(), desired, path); err != nil {
+		marked, err := p.markPending(p.Schema.Root(), desired, path)
+		if err != nil {
 			return desired, fmt.Errorf("unknown: %s: %w", path, err)
 		}
+		desired = marked
 	}
 	return desired, nil
 }
@@ -27,11 +29,12 @@ func (p *planner) markUnknown(desired document.Value) (document.Value, error) {
 // followed to one place, as into a JSON document or an undeclared list, all of that value is pending.
 func (p *planner) markPending(n *schema.Node, value document.Value, rest document.Path) (document.Value, error) {
 	value = n.Coerce(value)
-	isText := n.Typed() && n.Allows(document.String) || value.Kind() == document.String
-	isWhole := isDocument(n, value) || isText && value.Kind() != document.Array && len(n.Properties()) == 0
-	hasNothingToName := !value.IsSet() && len(rest) > 0 && (isList(n) || rest[0] == document.Wildcard)
+	takesText := n.Typed() && n.Allows(document.String)
+	isText := takesText || value.Kind() == document.String
+	isFreeFormText := isText && value.Kind() != document.Array && len(n.Properties()) == 0
+	needsItems := isList(n) || slices.Index(rest, document.Wildcard) == 0
 	switch {
-	case len(rest) == 0 || value.Kind() == document.Pending || isWhole || hasNothingToName:
+	case len(rest) == 0, value.Kind() == document.Pending, isFreeFormText, isDocument(n, value), needsItems && !value.IsSet():
 		p.pending = append(p.pending, p.path.Child())
 		return document.NewPending(), nil
 	case isPlain(n):
@@ -62,7 +65,8 @@ func (p *planner) pendingSegments(n *schema.Node, value document.Value, path doc
 		return value, segments, path[1:], nil
 	case value.Kind() != document.Array:
 		joined := strings.Join(path, ".")
-		if len(n.Properties()) == 0 && (isPlain(n.Member(path[0])) || value.Get(joined).Exists()) {
+		mayBeOneKey := isPlain(n.Member(path[0])) || value.Get(joined).Exists()
+		if len(n.Properties()) == 0 && mayBeOneKey {
 			return value, []string{joined}, nil, nil
 		}
 		if !n.Accepts(path[0]) {

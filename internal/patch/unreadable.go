@@ -22,7 +22,8 @@ func returnedAnyway(n *schema.Node, value document.Value) bool {
 
 // isPlaceholder reports whether a write-only value in a read is plainly not the real one.
 func isPlaceholder(value document.Value) bool {
-	return value.IsEmpty() || value.Kind() == document.String && strings.Trim(value.Text(), "*") == ""
+	isAsterisks := value.Kind() == document.String && strings.Trim(value.Text(), "*") == ""
+	return isAsterisks || value.IsEmpty()
 }
 
 func (p *planner) isUnreadable(n *schema.Node, v sides) bool {
@@ -111,7 +112,7 @@ func (p *planner) choiceIsDropped() bool {
 func (p *planner) mergeUnreadableCreateOnly(target document.Value, isTyped bool) {
 	const message = "This value was set when the resource was created and cannot be read, so it is taken to be as declared."
 	switch {
-	case isTyped || p.hasPrior() && !p.priorMayBeImport():
+	case isTyped, p.hasPrior() && !p.priorMayBeImport():
 		p.record(document.Value{}, target)
 	case p.hasPrior():
 		p.report(Warning, codes.CreateOnlyUnread, p.path, message+" The prior declaration lacks it, as it would after an import.",

@@ -44,8 +44,11 @@ var guesses = sync.OnceValue(func() []guess {
 func (n *Node) guessPolicy(name string, topLevel bool) *Rule {
 	rule := Rule{Policy: SendAlways}
 	for _, g := range guesses() {
-		fits := g.name.MatchString(name) || g.description != nil && g.description.MatchString(n.description())
-		if fits && (topLevel || !g.topLevel) {
+		if g.topLevel && !topLevel {
+			continue
+		}
+		isDescribedSo := g.description != nil && g.description.MatchString(n.description())
+		if isDescribedSo || g.name.MatchString(name) {
 			rule = g.rule
 			break
 		}

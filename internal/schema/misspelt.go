@@ -97,7 +97,8 @@ func (s *Schema) firstUnknownName(path document.Path) (typed, meant string) {
 		}
 		// Many schemas leave an object open although they describe all of its members.
 		meant := Nearest(segment, node.names)
-		isKnown := node.isItem(segment) || node.HasProperty(segment) || node.Accepts(segment) && meant == ""
+		mayBeOwnKey := node.Accepts(segment) && meant == ""
+		isKnown := node.isItem(segment) || node.HasProperty(segment) || mayBeOwnKey
 		if !isKnown {
 			return segment, meant
 		}
@@ -179,5 +180,6 @@ func isSlip(typed, meant string) bool {
 	}
 	sorted := func(name string) string { return string(slices.Sorted(slices.Values([]byte(name)))) }
 	distance := editDistance(typed, meant)
-	return distance == 1 || distance == 2 && sorted(typed) == sorted(meant)
+	isSwap := distance == 2 && sorted(typed) == sorted(meant)
+	return distance == 1 || isSwap
 }

@@ -346,7 +346,9 @@ func (n *Node) IsMap() bool { return n.isMap }
 
 // Accepts reports whether an object here may have a member of this name.
 func (n *Node) Accepts(key string) bool {
-	return n.HasProperty(key) || n.Allows(document.Object) && (n.isMap || !n.closed)
+	isOpen := n.isMap || !n.closed
+	takesAnyKey := isOpen && n.Allows(document.Object)
+	return takesAnyKey || n.HasProperty(key)
 }
 
 // Requires reports whether an object here must have the member.

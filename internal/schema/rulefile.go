@@ -118,7 +118,8 @@ func parseRule(item document.Value) (*Rule, error) {
 
 func (r *Rule) readPlaces(at document.Value) error {
 	r.At = make(map[string][]document.Path, at.Len())
-	mayFloat := !ruleKinds[r.Kind].anchored && (r.Kind != KindRefused || len(r.IfChanged) == 0)
+	refusesAfterChange := r.Kind == KindRefused && len(r.IfChanged) > 0
+	mayFloat := !ruleKinds[r.Kind].anchored && !refusesAfterChange
 	for _, target := range at.Members() {
 		isType := target.Key == AnyType || strings.Count(target.Key, "::") == 2
 		if !isType || target.Value.Kind() != document.Array {
@@ -145,7 +146,8 @@ func (r *Rule) readTrait(item document.Value) error {
 	var known bool
 	switch r.Kind {
 	case KindDocument:
-		if r.trait, known = documentTraits[item.Get("as").Text()]; !known {
+		r.trait, known = documentTraits[item.Get("as").Text()]
+		if !known {
 			return errors.New(`"as" must be text, yaml or template`)
 		}
 	case KindSend:
@@ -177,7 +179,8 @@ func (r *Rule) readSendTrait() error {
 		return fmt.Errorf(`"risk" must be %s or %s`, Destroys, Fails)
 	}
 	r.trait = trait
-	if r.Policy == SendAlways && (r.Required || r.Omitting != "") {
+	omittingActs := r.Required || r.Omitting != ""
+	if r.Policy == SendAlways && omittingActs {
 		r.trait |= HarmfulToOmit
 	}
 	return nil
@@ -200,7 +203,8 @@ func checkFields(name RuleKind, item document.Value) error {
 	}
 	for _, field := range append([]string{"source", "at"}, kind.required...) {
 		value := item.Get(field)
-		if isBlank := value.IsEmpty() && field != "value"; isBlank || !value.IsSet() {
+		isBlank := value.IsEmpty() && field != "value"
+		if isBlank || !value.IsSet() {
 			return fmt.Errorf("a rule of kind %s needs %q", name, field)
 		}
 	}
