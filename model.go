@@ -42,3 +42,12 @@ func Refresh(s *Schema, live json.RawMessage, hydration Hydration, declared json
 	}
 	return patch.Refresh(parsed).JSON(), nil
 }
+
+// RefreshNeeds returns the write-only paths that are worth reading for [Refresh], in the form of [Schema.WriteOnly].
+func RefreshNeeds(s *Schema, live json.RawMessage, hydration Hydration, declared json.RawMessage) ([]string, error) {
+	parsed, err := (&Request{Live: live, Hydration: hydration, Desired: declared}).parse(s)
+	if err != nil {
+		return nil, err
+	}
+	return document.Pointers(patch.RefreshNeeds(parsed)), nil
+}

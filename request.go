@@ -81,6 +81,9 @@ type Hydration struct {
 	// Lossy lists the settings that the service has and the schema or the SDK has no place for.
 	// An update would drop them, so they block it.
 	Lossy []string
+	// Failed lists the write-only paths whose read was denied or failed. Leaving one undeclared does not
+	// show that it is unset, so an update that could lose it is blocked unless Prior holds it.
+	Failed []string
 	// Aliases gives the ARN of the KMS key behind each alias that has been looked up, by the alias
 	// as it is spelt in [Plan.Unproven]. An empty ARN means that there is no such alias.
 	Aliases map[string]string
@@ -105,7 +108,7 @@ func (r *Request) parseIn(arena *document.Arena, s *Schema) (patch.Request, erro
 	for _, edit := range r.Edits {
 		parsed.Edits = append(parsed.Edits, patch.Edit(edit))
 	}
-	var errs [10]error
+	var errs [11]error
 	parsed.Live, errs[0] = parseModel(arena, "live", r.Live)
 	parsed.Hydrated, errs[1] = parseModel(arena, "hydrated", r.Hydration.Values)
 	parsed.Desired, errs[2] = parseModel(arena, "desired", r.Desired)
@@ -119,6 +122,7 @@ func (r *Request) parseIn(arena *document.Arena, s *Schema) (patch.Request, erro
 	parsed.AllowLoss, errs[7] = parsePaths(r.AllowLoss)
 	parsed.Unknown, errs[8] = parsePaths(r.Unknown)
 	parsed.Ignore, errs[9] = parsePaths(r.Ignore)
+	parsed.Failed, errs[10] = parsePointers("Failed", r.Hydration.Failed)
 	return parsed, errors.Join(errs[:]...)
 }
 

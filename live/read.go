@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol/types"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/internal/hydrate"
 )
 
@@ -33,8 +34,10 @@ type State struct {
 	// Offline says that the state came from a file. Planning it makes no call, and its plan cannot be applied.
 	Offline bool
 
-	// asked lists the paths that the hydrator has been given, whether or not it could rebuild them.
+	// asked lists the paths and the KMS aliases that the hydrator has been given, whatever came of them.
 	asked []string
+	// readErr is the hydrator's last failure.
+	readErr error
 }
 
 // Model returns the whole model, fit to be given back as desired.
@@ -127,10 +130,17 @@ func (c *Client) Hydrate(ctx context.Context, state *State, paths []string) erro
 	}
 	more, err := c.Hydrator.Hydrate(ctx, state.Schema, state.Identifier, state.Live, paths)
 	if err != nil {
+		state.Hydration.Failed, state.readErr = slices.Concat(state.Hydration.Failed, c.readable(state, paths)), err
 		return err
 	}
 	state.Hydration, err = hydrate.Merge(state.Hydration, more)
 	return err
+}
+
+// readable returns those of the paths that the hydrator would have rebuilt. One that cannot say is taken to know them all.
+func (c *Client) readable(state *State, paths []string) []string {
+	set, canSay := c.Hydrator.(*hydrators.Set)
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return canSay && set.Actions(state.Type, path) == nil })
 }
 
 func (s *State) unasked(paths []string) []string {

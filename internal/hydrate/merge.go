@@ -26,6 +26,7 @@ func Merge(parts ...ccpatch.Hydration) (ccpatch.Hydration, error) {
 		merged.Known = append(merged.Known, part.Known...)
 		merged.Hidden = append(merged.Hidden, part.Hidden...)
 		merged.Lossy = append(merged.Lossy, part.Lossy...)
+		merged.Failed = append(merged.Failed, part.Failed...)
 		if len(part.Aliases) > 0 && merged.Aliases == nil {
 			merged.Aliases = map[string]string{}
 		}

@@ -50,7 +50,7 @@ func (p *planner) checkLoss(sent document.Value) {
 	for _, pattern := range append(p.unknownPatterns(), p.Hidden...) {
 		n := p.Schema.At(pattern)
 		rule := n.Sending()
-		if p.survivesOmission(n, pattern) || !p.omits(sent, pattern) {
+		if p.checkFailedRead(sent, pattern) || p.survivesOmission(n, pattern) || !p.omits(sent, pattern) {
 			continue
 		}
 		// Only a prior shows that a desired document is the whole declaration. One made from a read is not.
@@ -73,6 +73,36 @@ func (p *planner) checkLoss(sent document.Value) {
 	if len(unsent) > 0 {
 		p.report(Info, codes.NotSent, nil, "These write-only values cannot be read and are not declared, so they are taken to be unset: "+strings.Join(unsent, ", ")+".", "")
 	}
+}
+
+// checkFailedRead blocks an update that could lose a value whose read failed, and reports whether that settles
+// the matter. Only prior can stand in for the read: an imported resource may hold much that nobody declared.
+func (p *planner) checkFailedRead(sent document.Value, pattern document.Path) bool {
+	n := p.Schema.At(pattern)
+	if !document.AnyCovers(p.Failed, pattern) || p.Literal || p.declaresUnset(pattern) {
+		return false
+	}
+	if n.Is(schema.Expendable) || p.Prior.Has(pattern) {
+		return n.Is(schema.Expendable)
+	}
+	const fix = "Allow the read, or give a prior declaration that has this value"
+	switch {
+	case slices.ContainsFunc(p.partlySet, pattern.Overlaps):
+	case p.omits(sent, pattern) && !p.survivesOmission(n, pattern):
+		p.block(codes.WouldLose, pattern, "Reading this write-only value failed, and it is not declared, so the update may reset it.", fix)
+	case holdsObject(sent, pattern):
+		p.block(codes.WouldLose, pattern, "Reading this write-only value failed, so the update would drop any part of it that is not declared.", fix)
+	}
+	return true
+}
+
+func holdsObject(model document.Value, pattern document.Path) bool {
+	for _, value := range model.Select(pattern) {
+		if value.Kind() == document.Object {
+			return true
+		}
+	}
+	return false
 }
 
 // survivesOmission reports whether an update can leave out the unreadable value at pattern.

@@ -53,3 +53,11 @@ func Needs(r *Request) ([]document.Path, error) {
 	}
 	return sent, nil
 }
+
+// RefreshNeeds returns the write-only patterns that have not been read and that can show in the result of Refresh.
+func RefreshNeeds(r *Request) []document.Path {
+	p := newPlanner(r)
+	return slices.DeleteFunc(p.unknownPatterns(), func(pattern document.Path) bool {
+		return !r.Desired.Has(pattern) && !p.showsUndeclared(r.Schema.At(pattern))
+	})
+}

@@ -20,12 +20,12 @@ type Request struct {
 
 // Options is all of a request that is neither its schema nor a document.
 type Options struct {
-	Known, Hidden, Lossy        []document.Path
-	AllowLoss, Unknown, Ignore  []document.Path
-	Edits                       []Edit
-	Partial, Prune, OnlyChanges bool
-	Account, Region             string
-	Aliases                     map[string]string
+	Known, Hidden, Lossy, Failed []document.Path
+	AllowLoss, Unknown, Ignore   []document.Path
+	Edits                        []Edit
+	Partial, Prune, OnlyChanges  bool
+	Account, Region              string
+	Aliases                      map[string]string
 	// Literal says that desired is an order and not a declaration: what it spells
 	// otherwise is a change, and a write-only value goes out exactly as it stands there.
 	Literal bool

@@ -49,6 +49,7 @@ var ruleKinds = map[RuleKind]ruleKind{
 	"verbatim": {trait: Verbatim}, "caseless": {trait: Caseless}, "freeText": {trait: FreeText}, "versionPrefix": {trait: VersionPrefix},
 	"unread": {trait: Unread}, "updatable": {trait: Updatable}, "deferred": {trait: Deferred}, "alone": {trait: Alone, anchored: true},
 	"unordered": {trait: Unordered}, "ordered": {trait: Ordered}, "tags": {trait: Tags}, "shared": {trait: Shared | Additive},
+	"expendable": {trait: Expendable},
 
 	KindIdentity:     {required: []string{"members"}},
 	KindAdditive:     {optional: []string{"value"}},

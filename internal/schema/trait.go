@@ -73,6 +73,8 @@ const (
 	Deferred
 	// Alone values cannot be changed in the same update as others.
 	Alone
+	// Expendable values do not stop an update when reading them fails, since it destroys nothing by leaving them out.
+	Expendable
 )
 
 // opposites maps a trait to those that a rule giving it takes away.

@@ -1,0 +1,87 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/hydrators"
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// hydrateAndPlan reads what can affect the request, and calls the planner.
+func (c *Client) hydrateAndPlan(ctx context.Context, state *State, request ccpatch.Request) (*ccpatch.Plan, error) {
+	account, region := c.place(ctx, state)
+	request.Account, request.Region = cmp.Or(request.Account, account), cmp.Or(request.Region, region)
+	request.Live, request.Hydration = state.Live, state.Hydration
+	if state.Offline {
+		return ccpatch.PlanUpdate(state.Schema, request)
+	}
+	// Each round asks for something new, since what a read returns can make other values matter.
+	for {
+		request.Hydration = state.Hydration
+		needed, err := ccpatch.Needs(state.Schema, request)
+		if err != nil {
+			return nil, errors.Join(err, state.readErr)
+		}
+		if len(state.unasked(needed)) == 0 {
+			plan, err := ccpatch.PlanUpdate(state.Schema, request)
+			if err != nil {
+				return nil, errors.Join(err, state.readErr)
+			}
+			needed = c.readable(state, state.unasked(state.atStake(plan)))
+			if !c.ResolveAliases(ctx, state, plan.Unproven) && len(needed) == 0 {
+				for _, finding := range state.failedReads() {
+					plan = withFinding(plan, finding)
+				}
+				return plan, nil
+			}
+		}
+		if err := c.hydrateUnlessDenied(ctx, state, needed); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// atStake returns the unread write-only paths that a plan's update could lose. They are
+// not among the request's needs if all that changes is a value that could not be read.
+func (s *State) atStake(plan *ccpatch.Plan) []string {
+	if plan.Action == ccpatch.ActionNone || plan.Action == ccpatch.ActionReplace {
+		return nil
+	}
+	unread, _ := s.Unread() // The plan has just been made from the same documents.
+	return slices.DeleteFunc(unread, func(path string) bool {
+		return schema.Of(s.Schema).At(document.ParsePointer(path)).Is(schema.CreateOnly)
+	})
+}
+
+// hydrateUnlessDenied is Hydrate, except that a read which IAM denies is only noted in the state.
+// The planner then blocks an update if, and only if, it could lose one of those values.
+func (c *Client) hydrateUnlessDenied(ctx context.Context, state *State, paths []string) error {
+	err := c.Hydrate(ctx, state, paths)
+	if errors.As(err, new(*hydrators.DeniedError)) {
+		return nil
+	}
+	return err
+}
+
+// failedReads returns a warning if any write-only value of the state could not be read.
+func (s *State) failedReads() []ccpatch.Finding {
+	if s.readErr == nil {
+		return nil
+	}
+	finding := ccpatch.Finding{
+		Code: codes.NotRead, Severity: ccpatch.SeverityWarning,
+		Message: "Some write-only values could not be read, so a change that someone else made to them cannot be seen, and an update would undo it.",
+		Fix:     "Try again. The read failed with: " + s.readErr.Error(),
+	}
+	if denied := (*hydrators.DeniedError)(nil); errors.As(s.readErr, &denied) {
+		finding.Fix = "Allow the IAM action " + strings.Join(denied.Actions, " and ") + "."
+	}
+	return []ccpatch.Finding{finding}
+}
