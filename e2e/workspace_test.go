@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"errors"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -22,6 +21,9 @@ const asCommand = "CC_PATCH_TEST_AS_COMMAND"
 const seedError = "[REPLACE Operation] noSuchPath in source, path provided: //LaunchTemplateData/InstanceType"
 
 func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == asClient {
+		os.Exit(runClient(os.Args[2], os.Args[3], os.Args[4]))
+	}
 	if os.Getenv(asCommand) != "" {
 		os.Exit(cli.Main())
 	}
@@ -39,30 +41,54 @@ type workspace struct {
 func newWorkspace(t *testing.T, tool string, options sandbox.Options) *workspace {
 	t.Helper()
 	t.Parallel()
+	w, endpoint := newAccount(t, options)
+	w.env = append(testenv.Command(t, endpoint, tool).Env, w.env...)
+	return w
+}
+
+// newAccount returns a workspace that needs no tool but cc-patch, and the sandbox's URL.
+func newAccount(t *testing.T, options sandbox.Options) (*workspace, string) {
+	t.Helper()
 	box, err := sandbox.New(options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	server := httptest.NewServer(box)
 	t.Cleanup(server.Close)
-	env := slices.Concat(testenv.Command(t, server.URL, tool).Env, []string{asCommand + "=1", "CC_PATCH_CACHE_DIR=" + t.TempDir()})
-	return &workspace{T: t, box: box, dir: t.TempDir(), env: env}
+	env := append(testenv.Safe(server.URL), asCommand+"=1", "CC_PATCH_CACHE_DIR="+t.TempDir())
+	return &workspace{T: t, box: box, dir: t.TempDir(), env: env}, server.URL
 }
 
 // run runs cc-patch or a tool, which must exit with the status, and returns all that it printed.
 func (w *workspace) run(status int, args ...string) string {
 	w.Helper()
-	path, err := os.Executable()
+	cmd := w.command(args...)
+	output, err := cmd.CombinedOutput()
+	if cmd.ProcessState.ExitCode() != status {
+		w.Fatalf("%v: %v, want exit status %d\n%s", args, err, status, output)
+	}
+	return string(output)
+}
+
+func (w *workspace) command(args ...string) *exec.Cmd {
+	w.Helper()
+	path := w.self()
 	if args[0] != "cc-patch" {
 		path = testenv.Tool(w, args[0])
 	}
 	cmd := exec.CommandContext(w.Context(), path, args[1:]...)
 	cmd.Dir, cmd.Env = w.dir, w.env
-	output, runErr := cmd.CombinedOutput()
-	if err != nil || cmd.ProcessState.ExitCode() != status {
-		w.Fatalf("%v: %v, want exit status %d\n%s", args, errors.Join(err, runErr), status, output)
+	return cmd
+}
+
+// self returns the path of the test binary.
+func (w *workspace) self() string {
+	w.Helper()
+	path, err := os.Executable()
+	if err != nil {
+		w.Fatal(err)
 	}
-	return string(output)
+	return path
 }
 
 func (w *workspace) underExec(args ...string) string {

@@ -64,7 +64,7 @@ func TestReplaysEveryRecordedUpdate(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		options := middleware.Options{Schemas: schemas, ResendsWriteOnly: rewrite.ResendsWriteOnly(e.Headers["User-Agent"])}
+		options := middleware.Options{Schemas: schemas, ResendsWriteOnly: rewrite.ToolOf(e.Headers["User-Agent"]).ResendsWriteOnly()}
 		a := &account{t, box, cloudcontrol.NewFromConfig(box.Config(), middleware.WithRepair(box.Config(), options))}
 		a.create(created, e.Request.TypeName)
 

@@ -124,6 +124,11 @@ func (a *app) awsConfig(ctx context.Context) (aws.Config, error) {
 		if err != nil {
 			return cfg, fmt.Errorf("the AWS settings cannot be loaded: %w", err)
 		}
+		if cfg.BaseEndpoint != nil {
+			// The SDK refuses a custom endpoint beside these settings. The aws CLI lets the endpoint win.
+			plain := config.LoadOptions{UseFIPSEndpoint: aws.FIPSEndpointStateDisabled, UseDualStackEndpoint: aws.DualStackEndpointStateDisabled}
+			cfg.ConfigSources = append([]any{plain}, cfg.ConfigSources...)
+		}
 		return live.WithRetries(cfg), nil
 	})
 }

@@ -48,7 +48,7 @@ func (e *execution) report(_ context.Context, planned *live.Planned) error {
 	if !repaired.Stopped() {
 		return nil
 	}
-	if !repaired.UsedPrior && has(codes.AmbiguousIndex, codes.Dropped, codes.Unreadable, codes.WouldLose) {
+	if !repaired.UsedPrior && has(codes.AmbiguousIndex, codes.Dropped, codes.Unreadable, codes.WouldLose, codes.MayDestroy) {
 		e.log.Line(render.Yellow, "To give exec the declaration that the patch was made from, name the tool's state or saved plan with --state FILE.")
 	}
 	for _, finding := range repaired.Findings {
@@ -64,5 +64,5 @@ var lossCodes = []string{codes.Dropped, codes.WouldLose, codes.MayDestroy, codes
 
 // isRoutine reports whether a finding says nothing that the tool's own plan has not shown.
 func isRoutine(finding ccpatch.Finding) bool {
-	return finding.Severity == ccpatch.SeverityInfo && !slices.Contains([]string{codes.IndexMeant, codes.Kept}, finding.Code)
+	return finding.Severity == ccpatch.SeverityInfo && !slices.Contains([]string{codes.IndexMeant, codes.Kept, codes.Effect}, finding.Code)
 }

@@ -289,6 +289,9 @@ func (in *interpreter) finish(n *schema.Node, p *place) *patch.Finding {
 			return refusal
 		}
 	}
+	if in.fromPrior {
+		return nil // The planner compares the two declarations, and so knows which choice is new.
+	}
 	changed := func(key string) bool {
 		value := p.members[key].current()
 		return value.IsSet() && !document.Equal(value, p.value.Get(key))

@@ -76,20 +76,16 @@ func (in *interpreter) misfit(op *Operation) string {
 	return ""
 }
 
-// declareFromPrior returns the planner's request. Both declarations are cut down to the properties
-// that the patch writes or that hold write-only values, since the others stay as they are.
+// declareFromPrior returns the planner's request. It leaves out what a tool keeps beside the properties, such as awscc's ID.
 func (in *interpreter) declareFromPrior() patch.Request {
-	relevant := func(_ int, key string, member document.Value) document.Value {
-		if in.writes(key) || in.Schema.Root().Member(key).Holds(schema.WriteOnly) {
+	properties := func(_ int, key string, member document.Value) document.Value {
+		if in.writes(key) || in.Schema.Root().HasProperty(key) {
 			return member
-		}
-		if document.Equal(member, in.Live.Get(key)) {
-			return member // It shows that the prior is a whole declaration.
 		}
 		return document.Value{}
 	}
 	request := in.Request.Request
-	request.Prior, request.Desired = in.start.Map(relevant), in.root.current().Map(relevant)
+	request.Prior, request.Desired = in.start.Map(properties), in.root.current().Map(properties)
 	request.OnlyChanges, request.Partial = true, false
 	return request
 }

@@ -56,6 +56,11 @@ func TestAStateThatTheToolRefreshed(t *testing.T) {
 		},
 		{name: "another item", live: `'Zones':['a','c']`, prior: `'Zones':['a','b']`, patch: "replace /Zones/1 'b'", want: "blocked", findings: "ambiguous-index /Zones"},
 		{name: "a changed list sent whole", live: `'Zones':['a','b','c']`, prior: `'Zones':['a','b']`, patch: "replace /Zones ['a','b']", want: "add /Zones ['a','b']"},
+		{
+			name: "a new name drops the id", patch: "replace /LaunchTemplate/LaunchTemplateName 'api'", prior: `'Size':1`,
+			live: `'LaunchTemplate':{'LaunchTemplateId':'lt-1','LaunchTemplateName':'web','Version':'1'}`,
+			want: "remove /LaunchTemplate/LaunchTemplateId; add /LaunchTemplate/LaunchTemplateName 'api'",
+		},
 		{name: "write-only values stay", hidden: settings, prior: settings, patch: "add /Settings {'Type':'small'}", want: "add /Settings {'Type':'small'}"},
 	}
 	for i := range scenarios {

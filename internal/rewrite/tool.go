@@ -53,6 +53,3 @@ func (t Tool) AfterFailure() string {
 	}
 	return ""
 }
-
-// ResendsWriteOnly reports whether a User-Agent names a tool that sends every write-only value with each update.
-func ResendsWriteOnly(userAgent string) bool { return ToolOf(userAgent).ResendsWriteOnly() }
