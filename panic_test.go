@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -85,8 +86,32 @@ func (o odd) schema() *ccpatch.Schema {
 	for _, list := range oddLists {
 		source[list] = several(o, property)
 	}
-	s, _ := ccpatch.ParseSchema(must(json.Marshal(source)))
+	s, _ := ccpatch.ParseSchema(must(json.Marshal(source)), o.rules(source["typeName"]))
+	if s == nil {
+		// Rules whose paths the schema lacks are refused.
+		s, _ = ccpatch.ParseSchema(must(json.Marshal(source)))
+	}
 	return s
+}
+
+// oddRules are rules without their paths. A ? stands for a name, and an @ for a pointer.
+var oddRules = []string{
+	`"secret"`, `"base64"`, `"verbatim"`, `"caseless"`, `"unread"`, `"updatable"`, `"alone"`, `"unordered"`, `"tags"`, `"shared"`, `"writeOnly"`, `"createOnly"`,
+	`"identity","members":[?]`, `"additive","value":{"A":?}`, `"default","value":[?]`, `"document","as":"yaml"`, `"document"`, `"respelt","readAs":?`,
+	`"moves","onlyUp":true`, `"reset","value":?`, `"reset"`, `"exclusive","members":[?]`, `"alternatives","members":[?,?]`, `"displaces","members":[?]`,
+	`"refused"`, `"refused","ifChanged":[@]`, `"forbidden","message":"No."`, `"caution","message":"Mind."`, `"recomputed","ifChanged":[@]`,
+	`"send","policy":"onChange","with":[@]`, `"send","policy":"once","needs":[@]`, `"send","policy":"option","value":?`, `"send","policy":"ignored"`,
+}
+
+func (o odd) rules(typeName any) *ccpatch.Rules {
+	rule := func() string {
+		kind := strings.NewReplacer("?", strconv.Quote(o.name()), "@", strconv.Quote(o.pointer())).Replace(pick(o, oddRules...))
+		path := pick(o, "", "/A", "/B", "/Tags", "/A/*", "**", "**/A", o.pointer())
+		when := pick(o, "", "", fmt.Sprintf(`,"when":{%q:"*"}`, o.pointer()))
+		return fmt.Sprintf(`{"kind":%s,"evidence":"inferred","source":"None.","at":{%q:[%q]}%s}`, kind, pick(o, typeName, "*"), path, when)
+	}
+	rules, _ := ccpatch.ParseRules([]byte(`{"version":2,"rules":[` + strings.Join(several(o, rule), ",") + `]}`))
+	return rules
 }
 
 func (o odd) patch() any {
@@ -157,7 +182,7 @@ func (o odd) callMethods(receiver reflect.Value, s *ccpatch.Schema, depth int) {
 
 var publicFunctions = []any{
 	ccpatch.PlanUpdate, ccpatch.Needs, ccpatch.Model, ccpatch.Repair, ccpatch.RepairNeeds, ccpatch.NewFilter, ccpatch.ParseCondition,
-	ccpatch.ParseRules, ccpatch.ParseSchema,
+	ccpatch.ParseRules, ccpatch.ParseSchema, ccpatch.Refresh,
 }
 
 func callEverything(t *rapid.T) {

@@ -124,3 +124,16 @@ func TestNestedAlternativesAreRefusedBeforeTheyMultiply(t *testing.T) {
 		t.Errorf("got %v", violations)
 	}
 }
+
+func TestSchemasThatGoOnAndOnAreLoaded(t *testing.T) {
+	var chain strings.Builder
+	for i := range 100_000 {
+		fmt.Fprintf(&chain, `"D%d":{"$ref":"#/definitions/D%d"},`, i, i+1)
+	}
+	rules := must(ParseRules([]byte(`{"version":1,"rules":[{"kind":"tags","source":"None.","at":{"*":["**"]}}]}`)))
+	s := must(Parse([]byte(`{"typeName":"A::B::C","definitions":{`+chain.String()+`"List":{"type":"array","items":{"$ref":"#/definitions/List"}}},
+		"properties":{"Chain":{"$ref":"#/definitions/D0"},"List":{"$ref":"#/definitions/List"}}}`), rules))
+	if _, err := s.Validate(must(document.ParseString(`{"Chain":1,"List":[[]]}`))); !errors.Is(err, errTooManyAlternatives) {
+		t.Errorf("got %v", err)
+	}
+}

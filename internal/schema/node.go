@@ -89,7 +89,8 @@ func (s *Schema) newNode(parent *Node, name string, subschemas []document.Value,
 	if parent != nil && !parent.HasProperty(name) && name != itemName {
 		n.traits |= Entry | FreeText
 	}
-	if n.Is(Tags) && n.IsPairList() {
+	// Asking builds the node of the items, which in a list of lists would never end.
+	if n.Is(Tags) && name != itemName && n.IsPairList() {
 		n.traits = n.traits&^Ordered | Unordered
 	}
 	if n.takes(document.String) && n.takes(document.Object) && len(n.names) == 0 {
@@ -98,10 +99,17 @@ func (s *Schema) newNode(parent *Node, name string, subschemas []document.Value,
 	return n
 }
 
+// maxFacets is far above what any place in the registry has. It ends a chain of references before that takes the stack.
+const maxFacets = 1000
+
 // addFacet takes in one subschema. One that is not certain is a branch that a value need not match.
 func (n *Node) addFacet(facet document.Value, certain bool) {
 	seen := func(old document.Value) bool { return document.Same(old, facet) }
 	if facet.Kind() != document.Object || slices.ContainsFunc(n.facets, seen) {
+		return
+	}
+	if len(n.facets) == maxFacets {
+		n.constrained = true
 		return
 	}
 	n.facets = append(n.facets, facet)
