@@ -84,7 +84,7 @@ func TestReportedBugs(t *testing.T) {
 	eachReport(t, "testdata/schemas", func(t *testing.T, file string, plan *ccpatch.Plan) {
 		t.Helper()
 		var text bytes.Buffer
-		(&render.Printer{Out: &text}).Plan("Plan", plan)
+		(&render.Printer{Out: &text, Verbose: true}).Plan("Plan", plan)
 		if shown := text.String() + plan.String(); strings.Contains(shown, "SENTINEL") {
 			t.Errorf("a secret shows:\n%s", shown)
 		}
