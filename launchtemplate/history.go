@@ -109,7 +109,9 @@ func (r *rollout) planAgainst(ctx context.Context, base ec2.Version) (*ccpatch.P
 // supersedes reports whether a version was made after the rollout's and has its change too.
 // Taking a group or the default from there to the rollout's version would be a step backwards.
 func (r *rollout) supersedes(ctx context.Context, number int64) (bool, error) {
-	if r.version == 0 || number <= r.version || r.asksNoChange() || r.version == r.base && r.options.From != "" {
+	// With no change to look for, or with a version that the user chose, nothing later will do instead.
+	isChosen := r.version == r.base && r.options.From != ""
+	if r.version == 0 || number <= r.version || r.asksNoChange() || isChosen {
 		return false, nil
 	}
 	later, err := r.readIfPresent(ctx, number)

@@ -49,7 +49,8 @@ func (r *run) moveForward(ctx context.Context, u *user, from []int64) error {
 	}
 	return r.renumber(ctx, u.kind, u.name, func(place string, number int64) (int64, error) {
 		// A group that reaches the version that we built on gets no more from us than the plan showed.
-		arrived := number == r.base && (r.options.Follow || isPlanned(place))
+		mayMove := r.options.Follow || isPlanned(place)
+		arrived := number == r.base && mayMove
 		switch {
 		case number == r.version:
 			return number, nil
@@ -77,7 +78,8 @@ func (r *run) checkGroupsFollowed(ctx context.Context) error {
 		}
 	}
 	// A single group that has just moved was read back by its step.
-	if !r.options.Follow || len(names) == 0 || len(names) == 1 && r.has(StepGroup) {
+	wasReadBack := len(names) == 1 && r.has(StepGroup)
+	if !r.options.Follow || len(names) == 0 || wasReadBack {
 		return nil
 	}
 	var ours []string

@@ -88,7 +88,8 @@ func TestTwoRolloutsRacing(t *testing.T) {
 				for seed := shard; seed < uint64(*rollouts); seed += shards {
 					synctest.Test(t, func(t *testing.T) {
 						successes, err := race(t.Context(), seed, loaded, filepath.Join(journals, strconv.FormatUint(seed, 10)))
-						if bySuccesses[successes].Add(1); err != nil {
+						bySuccesses[successes].Add(1)
+						if err != nil {
 							t.Errorf("seed %d: %v", seed, err)
 						}
 					})
@@ -163,7 +164,8 @@ func (a *account) checkChangesReached(racers []*racer) error {
 	template := must(a.Template("web"))
 	versions := append(strings.Fields(a.versions())[:3], fmt.Sprint(template.Default), fmt.Sprint(len(template.Versions)))
 	for _, r := range racers {
-		if r.tag != "" && template.Tags[r.tag] != "raced" || template.Tags["env"] != "production" {
+		isLost := r.tag != "" && template.Tags[r.tag] != "raced"
+		if isLost || template.Tags["env"] != "production" {
 			return fmt.Errorf("a tag is lost: %v", template.Tags)
 		}
 		for _, version := range versions {

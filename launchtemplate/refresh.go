@@ -51,7 +51,7 @@ func (c *Client) newestRefresh(ctx context.Context, group string, ids ...string)
 
 // refresh is the step that replaces a group's instances. A group takes one refresh at a time, so it first waits
 // for any that is running. That one may have begun before the group moved, so only the instances show whether it did the job.
-func (r *run) refresh(ctx context.Context, name string) error {
+func (r *run) refresh(ctx context.Context, name string, version int64) error {
 	running, err := r.client.newestRefresh(ctx, name)
 	if err != nil {
 		return err
@@ -63,47 +63,54 @@ func (r *run) refresh(ctx context.Context, name string) error {
 			return err
 		}
 	}
-	group, err := r.readGroupOnVersion(ctx, name)
+	group, err := r.readGroupOnVersion(ctx, name, version)
 	if err != nil {
 		return err
 	}
 	preferences := r.preferencesFor(group)
-	if waited && running.Status == scalingtypes.InstanceRefreshStatusSuccessful && len(outdatedInstances(group, r.template, r.version, preferences)) == 0 {
+	if waited && running.Status == scalingtypes.InstanceRefreshStatusSuccessful && len(outdatedInstances(group, r.template, version, preferences)) == 0 {
 		return nil
 	}
 	// A failure of the refresh that an earlier run of this rollout started is this step's failure.
 	if waited && running.Status != scalingtypes.InstanceRefreshStatusSuccessful && aws.ToString(running.InstanceRefreshId) == r.journal.Refresh {
 		return refreshFailure(name, &running)
 	}
-	started, err := r.client.scaling().StartInstanceRefresh(ctx, &autoscaling.StartInstanceRefreshInput{AutoScalingGroupName: &name, Preferences: preferences})
-	if errors.As(err, new(*scalingtypes.InstanceRefreshInProgressFault)) && !waited {
-		// The call has no client token, so this may be the SDK's retry meeting its own first attempt.
-		if running, err = r.client.newestRefresh(ctx, name); err == nil && isUnfinished(running.Status) {
-			return r.refresh(ctx, name)
-		}
-		err = errors.Join(err, errors.New("another refresh held the group"))
-	}
+	id, err := r.client.startRefresh(ctx, name, preferences)
 	if err != nil {
-		return fmt.Errorf("starting the instance refresh of group %s: %w", name, hydrators.NameDenied(err, "autoscaling:StartInstanceRefresh"))
+		return err
 	}
-	r.journal.noteRefresh(aws.ToString(started.InstanceRefreshId))
-	ended, err := r.client.awaitRefresh(ctx, name, aws.ToString(started.InstanceRefreshId))
+	r.journal.noteRefresh(id)
+	ended, err := r.client.awaitRefresh(ctx, name, id)
 	switch {
 	case err != nil:
 		return err
 	case ended.Status != scalingtypes.InstanceRefreshStatusSuccessful:
 		return refreshFailure(name, &ended)
 	}
-	return r.checkRefreshed(ctx, name, preferences)
+	return r.checkRefreshed(ctx, name, version, preferences)
+}
+
+// startRefresh returns the id of the refresh that it starts. The call has no client token, so a refusal
+// for a running refresh may be the SDK's retry meeting its own first attempt. That refresh is then taken for ours.
+func (c *Client) startRefresh(ctx context.Context, group string, preferences *scalingtypes.RefreshPreferences) (string, error) {
+	started, err := c.scaling().StartInstanceRefresh(ctx, &autoscaling.StartInstanceRefreshInput{AutoScalingGroupName: &group, Preferences: preferences})
+	if errors.As(err, new(*scalingtypes.InstanceRefreshInProgressFault)) {
+		running, err := c.newestRefresh(ctx, group)
+		return aws.ToString(running.InstanceRefreshId), err
+	}
+	if err != nil {
+		return "", fmt.Errorf("starting the instance refresh of group %s: %w", group, hydrators.NameDenied(err, "autoscaling:StartInstanceRefresh"))
+	}
+	return aws.ToString(started.InstanceRefreshId), nil
 }
 
 func refreshFailure(group string, refresh *scalingtypes.InstanceRefresh) error {
 	return fmt.Errorf("instance refresh %s of group %s ended as %q: %s", aws.ToString(refresh.InstanceRefreshId), group, refresh.Status, aws.ToString(refresh.StatusReason))
 }
 
-// readGroupOnVersion reads a group, and fails unless it launches from the rollout's version.
+// readGroupOnVersion reads a group, and fails unless it launches from the version.
 // Otherwise a refresh would give it something that the plan did not show.
-func (r *run) readGroupOnVersion(ctx context.Context, name string) (group *scalingtypes.AutoScalingGroup, err error) {
+func (r *run) readGroupOnVersion(ctx context.Context, name string, version int64) (group *scalingtypes.AutoScalingGroup, err error) {
 	onVersion, err := r.client.pacer().Eventually(ctx, func() (bool, error) {
 		if group, err = r.readGroup(ctx, name); err != nil {
 			return false, err
@@ -114,10 +121,10 @@ func (r *run) readGroupOnVersion(ctx context.Context, name string) (group *scali
 				return false, err
 			}
 		}
-		return slices.ContainsFunc(referencesTo(template, KindGroup, mentions), func(reference Reference) bool { return reference.Resolves == r.version }), nil
+		return slices.ContainsFunc(referencesTo(template, KindGroup, mentions), func(reference Reference) bool { return reference.Resolves == version }), nil
 	})
 	if err == nil && !onVersion {
-		err = fmt.Errorf("group %s no longer launches from version %d, so it is not refreshed: it %w", name, r.version, live.ErrStale)
+		err = fmt.Errorf("group %s no longer launches from version %d, so it is not refreshed: it %w", name, version, live.ErrStale)
 	}
 	return group, err
 }
@@ -134,7 +141,7 @@ func (r *run) readGroup(ctx context.Context, name string) (*scalingtypes.AutoSca
 }
 
 // checkRefreshed fails if a refresh that was called a success has left instances on an older version.
-func (r *run) checkRefreshed(ctx context.Context, name string, preferences *scalingtypes.RefreshPreferences) error {
+func (r *run) checkRefreshed(ctx context.Context, name string, version int64, preferences *scalingtypes.RefreshPreferences) error {
 	if checkpoints := preferences.CheckpointPercentages; len(checkpoints) > 0 && slices.Max(checkpoints) < 100 {
 		r.client.pacer().Report("Group %s is refreshed up to its last checkpoint of %d%%", name, slices.Max(checkpoints))
 		return nil
@@ -146,7 +153,7 @@ func (r *run) checkRefreshed(ctx context.Context, name string, preferences *scal
 			return false, err
 		}
 		left = nil
-		outdated := outdatedInstances(group, r.template, r.version, preferences)
+		outdated := outdatedInstances(group, r.template, version, preferences)
 		for i := range outdated {
 			if versionOf(&outdated[i], r.template) != 0 {
 				left = append(left, aws.ToString(outdated[i].InstanceId))
@@ -158,7 +165,7 @@ func (r *run) checkRefreshed(ctx context.Context, name string, preferences *scal
 	case err != nil:
 		return err
 	case len(left) > 0:
-		return fmt.Errorf("the refresh of group %s was reported as a success, but these instances do not run version %d: %s", name, r.version, listed(left))
+		return fmt.Errorf("the refresh of group %s was reported as a success, but these instances do not run version %d: %s", name, version, listed(left))
 	}
 	r.client.pacer().Report("Group %s is refreshed", name)
 	return nil
@@ -169,7 +176,8 @@ func (c *Client) awaitRefresh(ctx context.Context, group, id string) (refresh sc
 	const unseenLimit = time.Minute
 	var shown string
 	for waited := time.Duration(0); ; waited += pace.PollDelay(waited) {
-		if err = c.pacer().Pause(ctx, pace.PollDelay(waited)); err == nil {
+		err = c.pacer().Pause(ctx, pace.PollDelay(waited))
+		if err == nil {
 			refresh, err = c.newestRefresh(ctx, group, id)
 		}
 		progress := fmt.Sprintf("%d%% (%s) %s", aws.ToInt32(refresh.PercentageComplete), refresh.Status, aws.ToString(refresh.StatusReason))
@@ -178,7 +186,7 @@ func (c *Client) awaitRefresh(ctx context.Context, group, id string) (refresh sc
 			return refresh, fmt.Errorf("stopped waiting; instance refresh %s of group %s %w: %w", id, group, errStillRefreshing, err)
 		case refresh.Status == "" && waited < unseenLimit:
 		case refresh.Status == "":
-			return refresh, fmt.Errorf("Auto Scaling does not list instance refresh %s of group %s", id, group) //nolint:staticcheck // It is the service's name.
+			return refresh, fmt.Errorf("instance refresh %s of group %s was started, but Auto Scaling does not list it", id, group)
 		case !isUnfinished(refresh.Status):
 			return refresh, nil
 		case progress != shown:

@@ -145,3 +145,16 @@ func TestRollbackOnFailurePutsBackWhatEveryRunMoved(t *testing.T) {
 		t.Errorf("groups %s, default %d, steps %v", a.versions(), must(a.Template("web")).Default, outcome.Steps)
 	}
 }
+
+func TestARollbackReplacesBadInstancesInAGroupThatWasPutBack(t *testing.T) {
+	a := newAccount(sandbox.Options{}, "")
+	must(a.apply(t.Context(), patchImage, refreshing("web")))
+	must(a.apply(t.Context(), noChange, Options{From: "3", Groups: []string{"web"}}))
+	if !strings.HasPrefix(a.versions(), "3 ") || a.instanceVersions(t.Context(), "web") != "44" {
+		t.Fatalf("groups %s", a.versions())
+	}
+	must(a.apply(t.Context(), noChange, Options{Rollback: Previous, Follow: true, Refresh: true}))
+	if got := a.instanceVersions(t.Context(), "web") + a.instanceVersions(t.Context(), "web-mixed"); got != "3333" {
+		t.Errorf("the instances run %s", got)
+	}
+}

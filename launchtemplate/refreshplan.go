@@ -1,6 +1,7 @@
 package launchtemplate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,7 @@ func (o *Options) checkPreferences() error {
 		return nil
 	}
 	least, most := aws.ToInt32(p.MinHealthyPercentage), aws.ToInt32(p.MaxHealthyPercentage)
+	mostIsOutOfRange := most < 100 || most > least+100
 	var fault string
 	switch {
 	case !o.Refresh:
@@ -38,7 +40,7 @@ func (o *Options) checkPreferences() error {
 		fault = "MinHealthyPercentage must be from 0 to 100"
 	case p.MaxHealthyPercentage != nil && p.MinHealthyPercentage == nil:
 		fault = "MaxHealthyPercentage needs MinHealthyPercentage too"
-	case p.MaxHealthyPercentage != nil && (most < 100 || most > least+100):
+	case p.MaxHealthyPercentage != nil && mostIsOutOfRange:
 		fault = "MaxHealthyPercentage must be at least 100, and at most 100 more than MinHealthyPercentage"
 	case p.CheckpointDelay != nil && len(p.CheckpointPercentages) == 0:
 		fault = "CheckpointDelay needs CheckpointPercentages too"
@@ -81,7 +83,7 @@ func (r *rollout) planRefreshes(ctx context.Context) error {
 	users, names := map[string]*user{}, []string{}
 	for _, u := range r.users {
 		isChosen := u.named || r.options.Follow || len(r.options.Groups) == 0
-		if isChosen && u.kind == KindGroup && u.owner == nil && u.has(moves, picksUp, onTarget) {
+		if isChosen && u.kind == KindGroup && u.owner == nil && u.isReached() {
 			users[u.name], names = u, append(names, u.name)
 		}
 	}
@@ -102,7 +104,17 @@ func (r *rollout) planRefreshes(ctx context.Context) error {
 
 func (r *rollout) planRefresh(ctx context.Context, u *user, group *scalingtypes.AutoScalingGroup) error {
 	preferences := r.preferencesFor(group)
-	outdated := outdatedInstances(group, r.template, r.version, preferences)
+	// A group that needs no move may still have instances of the version that a rollback undoes.
+	var ownVersion int64
+	if !u.has(moves, picksUp, onTarget) {
+		ownVersion = u.uses[slices.IndexFunc(u.uses, func(use use) bool { return use.fate == hasChange })].version
+	}
+	outdated := outdatedInstances(group, r.template, cmp.Or(ownVersion, r.version), preferences)
+	isSuperseded := r.version != 0 && ownVersion > r.version
+	needsNothing := ownVersion != 0 && len(outdated) == 0
+	if isSuperseded || needsNothing {
+		return nil
+	}
 	var newest scalingtypes.InstanceRefresh
 	if !u.has(moves, picksUp) {
 		var err error
@@ -125,7 +137,7 @@ func (r *rollout) planRefresh(ctx context.Context, u *user, group *scalingtypes.
 	if isUnfinished(newest.Status) {
 		description = "wait for the running instance refresh of group " + u.name + ", and replace any instances that it leaves"
 	}
-	r.add(StepRefresh, u.name, func(r *run, ctx context.Context) error { return r.refresh(ctx, u.name) }, "%s", description)
+	r.add(StepRefresh, u.name, func(r *run, ctx context.Context) error { return r.refresh(ctx, u.name, cmp.Or(ownVersion, r.version)) }, "%s", description)
 	return nil
 }
 
@@ -164,13 +176,15 @@ func outdatedInstances(group *scalingtypes.AutoScalingGroup, template ec2.Templa
 		if number := versionOf(instance, template); number != 0 && number == version {
 			return true
 		}
-		if len(specs) < 2 || instance.LaunchTemplate == nil || version == 0 && versionOf(instance, template) != 0 {
+		awaitsNewVersion := version == 0 && versionOf(instance, template) != 0
+		if len(specs) < 2 || instance.LaunchTemplate == nil || awaitsNewVersion {
 			return false
 		}
 		return slices.ContainsFunc(specs, func(held heldSpec) bool {
 			sameTemplate := aws.ToString(held.spec.LaunchTemplateId) == aws.ToString(instance.LaunchTemplate.LaunchTemplateId)
 			sameVersion := aws.ToString(held.spec.Version) == aws.ToString(instance.LaunchTemplate.Version)
-			return sameTemplate && (sameVersion || versionOf(instance, template) == 0)
+			isWanted := sameVersion || versionOf(instance, template) == 0
+			return sameTemplate && isWanted
 		})
 	}
 	return slices.DeleteFunc(slices.Clone(group.Instances), func(instance scalingtypes.Instance) bool {

@@ -50,7 +50,7 @@ func (r *rollout) beforeLastChange(ctx context.Context) (ec2.Version, error) {
 	if err != nil {
 		return restored, err
 	}
-	if r.sameData(restored, latest) || restored.Number != 0 && document.Equal(dataOf(restored), dataOf(latest)) {
+	if restored.Number != 0 && document.Equal(dataOf(restored), dataOf(latest)) {
 		r.notes = append(r.notes, ccpatch.Finding{
 			Code: codes.NotRolledBack, Severity: ccpatch.SeverityWarning,
 			Message: fmt.Sprintf("The last change, version %d, is itself a rollback to version %d, so it is not undone.", latest.Number, restored.Number),
@@ -114,7 +114,7 @@ func (r *rollout) checkRollback(ctx context.Context, users []*user) error {
 			case !undone:
 			case u.kind == KindNodeGroup:
 				nodeGroups = append(nodeGroups, u.name)
-			case u.owner != nil && u.owner.Kind == KindNodeGroup:
+			case u.isNodeGroup():
 				nodeGroups = append(nodeGroups, u.owner.Name)
 			case use.alias == Default:
 				onDefault = append(onDefault, u.name)
