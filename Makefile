@@ -32,7 +32,7 @@ race:
 		./internal/awscall ./internal/cli ./internal/drift ./internal/proxy ./internal/rewrite
 
 faults:
-	go test ./launchtemplate -run TestRolloutsUnderFaults -rollouts 10000 -v
+	go test ./launchtemplate -run 'TestRolloutsUnderFaults|TestTwoRolloutsRacing' -rollouts 10000 -timeout 1h -v
 
 fuzz:
 	grep -r '^func Fuzz' --include='*_test.go' . | sed 's|/[^/]*:func | |; s|(.*||' | \
