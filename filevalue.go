@@ -12,7 +12,7 @@ import (
 //
 // Where AWS wants base64, as for user data, the contents are the plain text or a gzip of it, and
 // are encoded here; a script or a cloud-config gets Unix line ends first. Elsewhere they are taken
-// as [Edit.Value] is, and a single line loses its line end. An error is to follow the file's name.
+// as [Edit.Value] is, and a single line loses its line end.
 func (s *Schema) FileEdit(path string, contents []byte) (Edit, error) {
 	if schema.Of(s) == nil {
 		return Edit{}, errNoSchema

@@ -11,6 +11,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/fleet"
 	"github.com/ccpatch/ccpatch/launchtemplate"
+	"github.com/ccpatch/ccpatch/launchtemplate/refs"
 	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
@@ -138,6 +139,7 @@ func TestTemplatesThatShareAGroupTakeTurns(t *testing.T) {
 func TestNamedGroupsGoToTheirOwnTemplates(t *testing.T) {
 	a := newAccount(sandbox.Options{}, "")
 	a.addApps(2)
+	a.templates.Searches = refs.Searches(a.Config())
 	a.addGroup("unnamed", "app-00:$Latest")
 	_, err := a.Plan(t.Context(), onOldImage, roll(launchtemplate.Options{Groups: []string{"app-01", "wbe"}}))
 	if err == nil || !strings.Contains(err.Error(), "named wbe") {

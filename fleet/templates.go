@@ -7,6 +7,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 )
@@ -81,7 +82,7 @@ func (r *templateRun) selectTemplates(ctx context.Context, plan *Plan) ([]*live.
 			states[index], reasons[state.Identifier] = state, noted
 		case match.Holds:
 			states[index], reasons[state.Identifier] = state, meetsConditions
-		case r.mayHaveTheChange(state):
+		case r.holdsOn(state, isOwnTags) && launchtemplate.MayBeUnfinished(state, &r.change.Request, &r.change.Rollout):
 			states[index], reasons[state.Identifier] = state, mayBeUnfinished
 		}
 		return nil
@@ -90,30 +91,9 @@ func (r *templateRun) selectTemplates(ctx context.Context, plan *Plan) ([]*live.
 	return slices.DeleteFunc(states, func(state *live.State) bool { return state == nil }), reasons, err
 }
 
-// mayHaveTheChange reports, with no call, whether an earlier run can have made a template's latest version and had more to do.
-func (r *templateRun) mayHaveTheChange(state *live.State) bool {
-	options := &r.change.Rollout
-	hasLaterSteps := options.Follow || options.SetDefault || options.Refresh || len(options.Groups) > 0
-	if !hasLaterSteps || !r.holdsApartFromVersion(state) {
-		return false
-	}
-	if r.isRollback() {
-		return true
-	}
-	plan, err := r.planOffline(state)
-	return err == nil && plan.Action == ccpatch.ActionNone
-}
-
-func (r *templateRun) isRollback() bool { return r.change.Rollout.Rollback != "" }
-
-// holdsApartFromVersion reports whether no condition fails on the template's name or its own tags.
-func (r *templateRun) holdsApartFromVersion(state *live.State) bool {
-	return r.holdsOn(state, isOwnTags)
-}
-
 func isOwnTags(path string) bool { return path == ec2.TagsPath }
 
-// holdsOn reports whether the conditions hold when those on write-only paths that keep refuses are left open.
+// holdsOn reports whether no condition fails on the readable values, or on the write-only paths that keep picks.
 func (r *templateRun) holdsOn(state *live.State, keep func(path string) bool) bool {
 	hydration := state.Hydration
 	hydration.Known = slices.DeleteFunc(slices.Clone(hydration.Known), func(path string) bool { return !keep(path) })
@@ -121,16 +101,10 @@ func (r *templateRun) holdsOn(state *live.State, keep func(path string) bool) bo
 	return match.Holds || errors.Is(err, ccpatch.ErrUnreadable)
 }
 
-func (r *templateRun) planOffline(state *live.State) (*ccpatch.Plan, error) {
-	request := r.change.Request
-	request.Live, request.Hydration = state.Live, state.Hydration
-	return ccpatch.PlanUpdate(r.schema, request)
-}
-
 // planTemplate returns nil for a template that turns out to be no part of the run.
 func (r *templateRun) planTemplate(ctx context.Context, planner *live.Client, state *live.State, why reason) (*live.Planned, error) {
 	if why == mayBeUnfinished {
-		wasSelected, err := r.wasSelectedAndChanged(ctx, state)
+		wasSelected, err := r.metConditionsBefore(ctx, state)
 		if err != nil || !wasSelected {
 			return nil, err
 		}
@@ -139,7 +113,7 @@ func (r *templateRun) planTemplate(ctx context.Context, planner *live.Client, st
 	if err != nil || why == meetsConditions {
 		return planned, err
 	}
-	needsVersion := len(planned.Changes) > 0 && (planned.Stopped() || hasStep(planned, launchtemplate.StepVersion))
+	needsVersion := slices.ContainsFunc(planned.Changes, func(c ccpatch.Change) bool { return !document.IsUnder(c.Path, ec2.TagsPath) })
 	if why == noted {
 		// If the version is still to be made, it must be made from data that meets the conditions.
 		isOfVersion := func(path string) bool { return !isOwnTags(path) }
@@ -154,29 +128,12 @@ func (r *templateRun) planTemplate(ctx context.Context, planner *live.Client, st
 	return planned, nil
 }
 
-func hasStep(planned *live.Planned, kind live.StepKind) bool {
-	return slices.ContainsFunc(planned.Steps, func(step live.Step) bool { return step.Kind == kind })
-}
-
-// wasSelectedAndChanged reports whether the conditions hold for a template's previous version,
-// and the latest is that version with this change and nothing else.
-func (r *templateRun) wasSelectedAndChanged(ctx context.Context, state *live.State) (bool, error) {
-	hasStepsLeft, err := r.inventory.MayHaveStepsLeft(ctx, state, &r.change.Rollout)
-	if err != nil || !hasStepsLeft {
+// metConditionsBefore reports whether an earlier run of the change made a template's latest version, when it met the conditions.
+func (r *templateRun) metConditionsBefore(ctx context.Context, state *live.State) (bool, error) {
+	before, err := r.inventory.BeforeEarlierRun(ctx, state, &r.change.Request, &r.change.Rollout)
+	if err != nil || before == nil {
 		return false, err
 	}
-	previous, err := r.inventory.Previous(ctx, state)
-	if err != nil || previous == nil {
-		return false, err
-	}
-	match, err := r.match(previous)
-	if err != nil || !match.Holds || r.isRollback() {
-		return match.Holds, err
-	}
-	plan, planErr := r.planOffline(previous)
-	if planErr != nil || plan.Action != ccpatch.ActionUpdate {
-		return false, nil //nolint:nilerr // A change that does not fit that version was not made from it.
-	}
-	differences, err := plan.Verify(r.schema, state.Live, state.Hydration)
-	return len(differences) == 0, err
+	match, err := r.match(before)
+	return match.Holds, err
 }

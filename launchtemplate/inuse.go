@@ -35,11 +35,6 @@ type Gaps struct {
 	WithoutTemplate []string
 }
 
-func (i *Inventory) mentions(ctx context.Context, kind Kind) (mentionIndex, error) {
-	mentions, err := i.client.mentions(ctx, kind)
-	return indexMentions(mentions), err
-}
-
 // EachInUse calls visit, one call at a time, with each version that a group, a node group, a fleet or a compute
 // environment launches from. Latest and default versions are read in bulk, and the others with a call for each template.
 func (i *Inventory) EachInUse(ctx context.Context, visit func(Use) error) (Gaps, error) {
@@ -108,11 +103,13 @@ func (i *Inventory) findUsers(ctx context.Context) ([]map[int64][]Reference, Gap
 	var searching sync.WaitGroup
 	for k, kind := range kinds {
 		searching.Go(func() {
+			var mentions []Mention
 			if kind == KindGroup {
-				found[k], gaps.WithoutTemplate, errs[k] = i.allGroups(ctx)
+				mentions, gaps.WithoutTemplate, errs[k] = i.allGroups(ctx)
 			} else {
-				found[k], errs[k] = i.mentions(ctx, kind)
+				mentions, errs[k] = i.client.mentions(ctx, kind)
 			}
+			found[k] = indexMentions(mentions)
 		})
 	}
 	searching.Wait()
@@ -139,8 +136,7 @@ func (i *Inventory) findUsers(ctx context.Context) ([]map[int64][]Reference, Gap
 }
 
 // allGroups returns the groups' mentions of templates, and the names of the groups that have none.
-func (i *Inventory) allGroups(ctx context.Context) (_ mentionIndex, withoutTemplate []string, err error) {
-	var mentions []Mention
+func (i *Inventory) allGroups(ctx context.Context) (mentions []Mention, withoutTemplate []string, err error) {
 	err = i.client.groupPages(ctx, false, nil, func(page []scalingtypes.AutoScalingGroup) {
 		mentions = append(mentions, mentionsIn(page)...)
 		for g := range page {
@@ -149,5 +145,5 @@ func (i *Inventory) allGroups(ctx context.Context) (_ mentionIndex, withoutTempl
 			}
 		}
 	})
-	return indexMentions(mentions), withoutTemplate, err
+	return mentions, withoutTemplate, err
 }

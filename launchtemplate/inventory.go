@@ -152,40 +152,6 @@ func (i *Inventory) ListGroups(ctx context.Context) {
 	_, _ = i.groups.using(ctx, i.client, ec2.Template{})
 }
 
-// Groups returns the references that Auto Scaling groups hold to a template.
-func (i *Inventory) Groups(ctx context.Context, state *live.State) ([]Reference, error) {
-	return i.groups.using(ctx, i.client, templateOf(state))
-}
-
-// Previous returns a template as it was before its latest version was made, or nil if that cannot be had.
-func (i *Inventory) Previous(ctx context.Context, state *live.State) (*live.State, error) {
-	template := templateOf(state)
-	template.Latest--
-	template.Default = min(template.Default, template.Latest)
-	version, err := i.client.templates().Version(ctx, i.schema, template.ID, template.Latest)
-	if errors.Is(err, ec2.ErrVersionNotFound) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return stateAt(state.Resource, i.schema, template, version)
-}
-
-// MayHaveStepsLeft reports whether a rollout with the options could have anything to do for a template that needs no new version.
-func (i *Inventory) MayHaveStepsLeft(ctx context.Context, state *live.State, options *Options) (bool, error) {
-	template := templateOf(state)
-	if options.SetDefault && template.Default != template.Latest {
-		return true, nil
-	}
-	if !options.concernsGroups() || template.Latest == 1 {
-		return false, nil
-	}
-	references, err := i.groups.using(ctx, i.client, template)
-	isLeft := func(reference Reference) bool { return reference.Behind || options.Refresh }
-	return len(options.Groups) > 0 || slices.ContainsFunc(references, isLeft), err
-}
-
 // Planners returns, for each template, the client that plans its rollout. Each group that the
 // options name goes to the templates that it uses, and it is an error if it uses none of them.
 func (i *Inventory) Planners(ctx context.Context, states []*live.State, options Options) ([]*live.Client, error) {
@@ -199,7 +165,7 @@ func (i *Inventory) Planners(ctx context.Context, states []*live.State, options 
 		own.Groups = named[index]
 		if len(options.Groups) > 0 && len(own.Groups) == 0 && !options.Follow {
 			// Naming groups limits the refresh to them.
-			own.Refresh = false
+			own.Refresh, own.RefreshPreferences = false, nil
 		}
 		client := *i.client.live
 		client.Handle(TemplateType, &templateHandler{client: i.client, options: own, groups: i.groups})
@@ -210,43 +176,41 @@ func (i *Inventory) Planners(ctx context.Context, states []*live.State, options 
 
 // shareNamedGroups returns, for each template, those of the named groups and node groups that use it.
 func (i *Inventory) shareNamedGroups(ctx context.Context, states []*live.State, names []string) ([][]string, error) {
-	shares, unplaced := make([][]string, len(states)), slices.Clone(names)
-	place := func(index int, references []Reference) {
-		for _, name := range names {
-			isNamed := func(r Reference) bool {
-				return r.Name == name || strings.HasSuffix(r.Name, "/"+name) && r.Kind == KindNodeGroup
+	shares := make([][]string, len(states))
+	// Node groups are searched only for the names that no Auto Scaling group has.
+	for _, using := range []func(context.Context, *Client, ec2.Template) ([]Reference, error){i.groups.using, i.groups.nodeGroupsUsing} {
+		placed := map[string]bool{}
+		for index := 0; len(names) > 0 && index < len(states); index++ {
+			references, err := using(ctx, i.client, templateOf(states[index]))
+			if err != nil {
+				return nil, fmt.Errorf("looking for the group %s: %w", names[0], err)
 			}
-			if slices.ContainsFunc(references, isNamed) && !slices.Contains(shares[index], name) {
-				shares[index] = append(shares[index], name)
-				unplaced = slices.DeleteFunc(unplaced, func(other string) bool { return other == name })
+			for _, name := range names {
+				if slices.ContainsFunc(references, func(r Reference) bool { return isCalled(r.Kind, r.Name, name) }) {
+					shares[index], placed[name] = append(shares[index], name), true
+				}
 			}
 		}
+		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return placed[name] })
 	}
-	for index := 0; len(names) > 0 && index < len(states); index++ {
-		references, err := i.Groups(ctx, states[index])
-		if err != nil {
-			return nil, fmt.Errorf("finding the named groups: %w", err)
-		}
-		place(index, references)
-	}
-	if len(unplaced) == 0 || len(states) == 0 {
-		return shares, nil
-	}
-	nodeGroups, err := i.mentions(ctx, KindNodeGroup)
-	if err != nil {
-		return nil, fmt.Errorf("no Auto Scaling group named %s uses a selected template, and node groups could not be read: %w", unplaced[0], err)
-	}
-	names = slices.Clone(unplaced)
-	for index, state := range states {
-		place(index, nodeGroups.of(templateOf(state), KindNodeGroup))
-	}
-	if len(unplaced) > 0 {
-		return nil, fmt.Errorf("no group or node group named %s uses any of the selected launch templates", strings.Join(unplaced, " or "))
+	if len(names) > 0 && len(states) > 0 {
+		return nil, fmt.Errorf("no group or node group named %s uses any of the selected launch templates", strings.Join(names, " or "))
 	}
 	return shares, nil
+}
+
+// isCalled reports whether a name that the user gave means a group. A node group may be named without its cluster.
+func isCalled(kind Kind, fullName, given string) bool {
+	isShortName := kind == KindNodeGroup && strings.HasSuffix(fullName, "/"+given)
+	return fullName == given || isShortName
 }
 
 // IsOwned reports whether an AWS service made the template for its own use, as EKS does for each managed node group.
 func IsOwned(state *live.State) bool {
 	return state.Managed || templateOf(state).Tags["eks:nodegroup-name"] != ""
+}
+
+// ReplacesNodes reports whether a step moves an EKS node group, which replaces its nodes with no refresh asked for.
+func ReplacesNodes(step live.Step) bool {
+	return step.Kind == StepGroup && strings.HasPrefix(step.Description, "move node group ")
 }

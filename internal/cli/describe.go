@@ -15,8 +15,11 @@ import (
 )
 
 // describe writes a plan for people: the change, what each group gets, the steps, and last the risks.
-func describe(p *render.Printer, planned *live.Planned) {
+func (a *app) describe(p *render.Printer, planned *live.Planned) {
 	p.PlanChanges(strings.TrimSpace(planned.State.Type+" "+cmp.Or(planned.State.Title, planned.State.Identifier)), planned.Plan)
+	if a.showDiff {
+		p.TextDiffs(planned.State.Schema, planned.Plan, "")
+	}
 	describeEffects(p, planned)
 	if len(planned.Steps) > 0 {
 		p.Heading("Steps")
@@ -79,7 +82,7 @@ func repeatsPlan(changes, planned []ccpatch.Change) bool {
 func (a *app) print(planned *live.Planned, output *format) error {
 	switch output.name {
 	case formatText:
-		describe(a.out, planned)
+		a.describe(a.out, planned)
 		return nil
 	case formatJSON:
 		brief := planned.WithoutDetails()

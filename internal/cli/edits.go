@@ -8,8 +8,6 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/input"
-	"github.com/ccpatch/ccpatch/internal/textfile"
 )
 
 // The flags that each make one edit.
@@ -84,12 +82,15 @@ func (e editFlags) parse(ctx context.Context, a *app, typeName string) ([]ccpatc
 func (a *app) fileEdit(ctx context.Context, typeName, path, name string) (ccpatch.Edit, error) {
 	contents, err := a.files.Read(name, document.MaxSize)
 	if err != nil {
-		return ccpatch.Edit{}, err
+		return ccpatch.Edit{}, fmt.Errorf("cannot read the file for %s: %w", path, err)
 	}
 	schema, err := a.schema(ctx, typeName)
 	if err != nil {
 		return ccpatch.Edit{}, err
 	}
 	edit, err := schema.FileEdit(path, contents)
-	return edit, textfile.Named(input.Label(name), err)
+	if err != nil {
+		return edit, fmt.Errorf("cannot set %s: %w", path, err)
+	}
+	return edit, nil
 }

@@ -54,6 +54,7 @@ func (f *fleetFlags) addFlags(a *app, cmd *cobra.Command) {
 	}}
 	f.idsAfterFollow = func() bool { return cmd.Flags().NArg() > argsBefore }
 	f.addWhere(a, cmd)
+	cmd.Flags().BoolVar(&a.showDiff, "show-diff", false, "show the lines that change in user data, with any secrets in them, and in other long text")
 	cmd.Flags().IntVar(&f.canary, "canary", 0, "of many resources, finish `N`, with their instance refreshes, before the others start")
 	cmd.Flags().IntVar(&f.parallel, "parallel", fleet.DefaultParallel, "of many resources, update `N` at a time")
 }
@@ -183,7 +184,10 @@ func (a *app) runFleet(ctx context.Context, plan *fleet.Plan, parallel int) (*fl
 	progress := render.NewProgress(a.log, plan.Count(ccpatch.ActionUpdate))
 	defer progress.Close()
 	client := *c.live
-	client.Progress = nil
+	client.Progress = progress.Note
+	if a.verbose {
+		client.Progress = progress.Say
+	}
 	many := fleet.New(&client, c.templates)
 	many.Parallel = parallel
 	return many.Apply(ctx, plan, func(result fleet.Result) {
@@ -202,16 +206,26 @@ func (a *app) runFleet(ctx context.Context, plan *fleet.Plan, parallel int) (*fl
 func (a *app) summarise(p *render.Printer, report *fleet.Report, err error) {
 	p.Line(render.Plain, "")
 	p.Table(summaryRows(report))
-	done := words.Count(report.Count(fleet.StatusDone), "resource")
-	switch {
-	case err == nil && a.sandbox:
-		a.log.Line(render.Green, "Done: %s updated, and verified by reading back. This was the sandbox: nothing on AWS changed.", done)
-	case err == nil:
-		a.log.Line(render.Green, "Done: %s updated, and verified by reading back.", done)
-	default:
-		a.log.Line(render.Plain, "The run stopped with %d done, %d failed, %d interrupted and %d not started. The same command does what is left.",
-			report.Count(fleet.StatusDone), report.Count(fleet.StatusFailed), report.Count(fleet.StatusInterrupted), report.Count(fleet.StatusNotStarted))
+	done, where := words.Count(report.Count(fleet.StatusDone), "resource"), ""
+	if a.sandbox {
+		where = " This was the sandbox: nothing on AWS changed."
 	}
+	var unverified sharedFindings
+	for _, result := range report.Results {
+		if result.Outcome != nil {
+			unverified.add(result.Name, result.Outcome.Unverified)
+		}
+	}
+	switch {
+	case err != nil:
+		a.log.Line(render.Plain, "The run stopped with %d done, %d failed, %d interrupted and %d not started. Once the cause is gone, the same command does what is left.",
+			report.Count(fleet.StatusDone), report.Count(fleet.StatusFailed), report.Count(fleet.StatusInterrupted), report.Count(fleet.StatusNotStarted))
+	case len(unverified.distinct) > 0:
+		a.log.Line(render.Yellow, "Done: Cloud Control reported a success for %s.%s", done, where)
+	default:
+		a.log.Line(render.Green, "Done: %s updated, and verified by reading back.%s", done, where)
+	}
+	unverified.describe(a.log, "Reading back could not confirm these changes")
 }
 
 // summaryRows has a row for each resource that went wrong, and one for all those of any other status.
@@ -255,6 +269,8 @@ type memberJSON struct {
 	fleet.Member
 	Status fleet.Status `json:"status,omitempty"`
 	Error  string       `json:"error,omitempty"`
+	// Unverified has the changes that reading back could not confirm.
+	Unverified []ccpatch.Finding `json:"unverified,omitempty"`
 }
 
 // newFleetJSON takes the report of an apply, or nil for a plan.
@@ -262,6 +278,7 @@ func newFleetJSON(plan *fleet.Plan, report *fleet.Report) fleetJSON {
 	members := make([]memberJSON, len(plan.Members))
 	for i, member := range plan.Members {
 		member.Planned = member.WithoutDetails()
+		member.Findings = render.WithFlags(member.Findings)
 		members[i].Member = member
 		if report == nil {
 			continue
@@ -269,7 +286,7 @@ func newFleetJSON(plan *fleet.Plan, report *fleet.Report) fleetJSON {
 		result := &report.Results[i]
 		members[i].Status = result.Status
 		if result.Outcome != nil {
-			member.Steps, member.Version = result.Outcome.Steps, result.Outcome.Version
+			member.Steps, member.Version, members[i].Unverified = result.Outcome.Steps, result.Outcome.Version, result.Outcome.Unverified
 		}
 		if result.Err != nil {
 			members[i].Error = result.Err.Error()

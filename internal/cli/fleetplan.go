@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ccpatch/ccpatch"
@@ -39,14 +41,22 @@ func (a *app) describeFleet(p *render.Printer, plan *fleet.Plan) {
 		p.Heading(fmt.Sprint(len(plan.Skipped), " left alone, because an AWS service manages them"))
 		p.Names(plan.Skipped)
 	}
-	describeFleetGroups(p, plan)
-	describeFleetFindings(p, plan)
+	if a.showDiff {
+		describeFleetDiffs(p, plan)
+	}
+	if !plan.Stopped() {
+		describeFleetGroups(p, plan)
+		describeFleetSteps(p, plan)
+	}
+	var findings sharedFindings
+	for i := range plan.Members {
+		findings.add(plan.Members[i].Name, p.Shown(plan.Members[i].Findings))
+	}
+	findings.describe(p, "Findings")
 	if plan.Stopped() {
 		p.Line(render.Plain, "")
-		p.Line(render.Plain, "Nothing can be applied until those that cannot be updated are mended, or are left out of the selection.")
-		return
+		p.Line(render.Plain, "Nothing can be applied while any resource cannot be updated. Mend it, or leave it out with --where.")
 	}
-	describeFleetSteps(p, plan)
 }
 
 func describeFleetGroups(p *render.Printer, plan *fleet.Plan) {
@@ -66,29 +76,76 @@ func describeFleetGroups(p *render.Printer, plan *fleet.Plan) {
 	}
 }
 
-// describeFleetFindings writes each finding once, after the names of the resources that have it.
-func describeFleetFindings(p *render.Printer, plan *fleet.Plan) {
-	var distinct []ccpatch.Finding
-	names := map[ccpatch.Finding][]string{}
-	for i := range plan.Members {
-		for _, finding := range plan.Members[i].Findings {
-			if names[finding] == nil {
-				distinct = append(distinct, finding)
-			}
-			names[finding] = append(names[finding], plan.Members[i].Name)
+// sharedFindings holds each finding once, with the names of the resources that have it.
+type sharedFindings struct {
+	distinct []ccpatch.Finding
+	names    map[ccpatch.Finding][]string
+}
+
+func (s *sharedFindings) add(name string, findings []ccpatch.Finding) {
+	if s.names == nil {
+		s.names = map[ccpatch.Finding][]string{}
+	}
+	for _, finding := range findings {
+		if s.names[finding] == nil {
+			s.distinct = append(s.distinct, finding)
 		}
+		s.names[finding] = append(s.names[finding], name)
 	}
-	if len(distinct) > 0 {
-		p.Heading("Findings")
+}
+
+// describe writes the findings, errors first. Of those with one code that differ only in their words, it writes the first few.
+func (s *sharedFindings) describe(p *render.Printer, heading string) {
+	const few = 5
+	if len(s.distinct) == 0 {
+		return
 	}
-	for _, finding := range distinct {
-		finding.Message += " (" + words.Some(names[finding]) + ")"
-		p.Findings([]ccpatch.Finding{finding})
+	p.Heading(heading)
+	severities := []ccpatch.Severity{ccpatch.SeverityError, ccpatch.SeverityWarning, ccpatch.SeverityInfo}
+	byKind := func(a, b ccpatch.Finding) int {
+		return cmp.Or(slices.Index(severities, a.Severity)-slices.Index(severities, b.Severity), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Path, b.Path))
+	}
+	for rest := slices.SortedStableFunc(slices.Values(s.distinct), byKind); len(rest) > 0; {
+		var others []string
+		n := 0
+		for ; n < len(rest) && byKind(rest[0], rest[n]) == 0; n++ {
+			if finding := rest[n]; n < few || p.Verbose {
+				finding.Message += " (In " + words.Some(s.names[finding]) + ".)"
+				p.Findings([]ccpatch.Finding{finding})
+			} else {
+				others = append(others, s.names[finding]...)
+			}
+		}
+		if len(others) > 0 {
+			p.Line(render.Plain, "  There are more like that in %s. --verbose shows them all.", words.Some(others))
+		}
+		rest = rest[n:]
+	}
+}
+
+// describeFleetDiffs writes each different diff once.
+func describeFleetDiffs(p *render.Printer, plan *fleet.Plan) {
+	var firsts []*fleet.Member
+	names := map[string][]string{}
+	textOf := func(member *fleet.Member) string {
+		var text strings.Builder
+		(&render.Printer{Out: &text}).TextDiffs(member.State.Schema, member.Plan, "")
+		return text.String()
+	}
+	for i := range plan.Members {
+		text := textOf(&plan.Members[i])
+		if names[text] == nil {
+			firsts = append(firsts, &plan.Members[i])
+		}
+		names[text] = append(names[text], plan.Members[i].Name)
+	}
+	for _, member := range firsts {
+		p.TextDiffs(member.State.Schema, member.Plan, " in "+words.Some(names[textOf(member)]))
 	}
 }
 
 func describeFleetSteps(p *render.Printer, plan *fleet.Plan) {
-	var canaries, unfinished []string
+	var canaries, unfinished, spelledOut []string
 	steps := map[live.StepKind]int{}
 	for i := range plan.Members {
 		member := &plan.Members[i]
@@ -100,6 +157,10 @@ func describeFleetSteps(p *render.Printer, plan *fleet.Plan) {
 		}
 		for _, step := range member.Steps {
 			steps[step.Kind]++
+			// A count would hide that moving a node group replaces its nodes.
+			if p.Verbose || launchtemplate.ReplacesNodes(step) {
+				spelledOut = append(spelledOut, member.Name+": "+step.Description)
+			}
 		}
 	}
 	if len(steps)+len(canaries) == 0 {
@@ -119,6 +180,9 @@ func describeFleetSteps(p *render.Printer, plan *fleet.Plan) {
 		if n := steps[kind.kind]; n > 0 {
 			p.Line(render.Plain, "  "+kind.format, words.Count(n, kind.noun))
 		}
+	}
+	for _, step := range spelledOut {
+		p.Line(render.Plain, "    %s", step)
 	}
 	if len(unfinished) > 0 {
 		p.Line(render.Plain, "  Finish what an earlier run started: %s.", words.Some(unfinished))

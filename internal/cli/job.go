@@ -112,9 +112,9 @@ func verdict(planned *live.Planned) error {
 func (a *app) carryOut(ctx context.Context, planned *live.Planned, output *format, yes bool) error {
 	hasWork := planned.Action == ccpatch.ActionUpdate
 	if output.name == formatText {
-		describe(a.out, planned)
+		a.describe(a.out, planned)
 	} else if !yes && hasWork {
-		describe(a.log, planned)
+		a.describe(a.log, planned)
 	}
 	if hasWork && !yes {
 		if err := a.confirm(ctx); err != nil {

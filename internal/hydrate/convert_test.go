@@ -174,7 +174,7 @@ func TestConvertRefuses(t *testing.T) {
 		"levels deep":         output{Settings: cycle},
 		"has no field for it": toggle{},
 		"is not valid JSON":   output{Settings: &settings{Ratio: aws.Float32(float32(math.NaN()))}},
-		"is not a JSON value":    hydrate.Object{"Settings": func() {}},
+		"is not a JSON value": hydrate.Object{"Settings": func() {}},
 	} {
 		if _, err := hydrate.Convert(parseSchema(t), from, []string{"/Settings"}, hydrate.Mapping{}, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

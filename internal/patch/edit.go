@@ -98,7 +98,7 @@ func (e *editor) apply(edit Edit) error {
 	e.edit, e.position = edit, position{}
 	reached, err := e.try(e.Schema.Root(), nil, path)
 	if err == nil && !reached && !edit.takesAway() {
-		e.report(Warning, codes.NotReached, path, "was not changed, because the * in the path stands for no item that has this place", "")
+		e.report(Warning, codes.NotReached, path, "Nothing was changed here, because the * in the path stands for no item that has this place.", "")
 	}
 	return err
 }

@@ -44,7 +44,7 @@ func (e *editor) followEach(node *schema.Node, path document.Path, container doc
 		return errNothingThere
 	}
 	for _, item := range skipped {
-		e.report(Warning, codes.NotReached, item, fmt.Sprintf("was skipped, because it has no place for %s", e.edit.Path), "")
+		e.report(Warning, codes.NotReached, item, fmt.Sprintf("This item was passed over, because it has no place for %s.", e.edit.Path), "")
 	}
 	return nil
 }
@@ -102,7 +102,7 @@ func (e *editor) changeItems(node *schema.Node, path document.Path) error {
 		}
 		list = list.WithAt(document.Path{strconv.Itoa(list.Len())}, item)
 	}
-	e.desired = e.desired.WithAt(path, list)
+	e.desired, e.typed = e.desired.WithAt(path, list), append(e.typed, path)
 	return nil
 }
 

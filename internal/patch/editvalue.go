@@ -49,12 +49,12 @@ var gzipMagic = []byte{0x1f, 0x8b}
 // FileValue returns what a user would type to give a place the contents of a file.
 func FileValue(node *schema.Node, contents []byte) (string, error) {
 	if len(bytes.TrimSpace(contents)) == 0 {
-		return "", errors.New("is empty")
+		return "", errors.New("the file is empty")
 	}
 	text, isText := string(contents), isText(contents)
 	if !node.Is(schema.Base64) {
 		if !isText {
-			return "", errors.New("is not text in UTF-8, or in UTF-16 with a byte-order mark")
+			return "", errors.New("the file is not text in UTF-8, or in UTF-16 with a byte-order mark")
 		}
 		if line := strings.TrimRight(text, "\r\n"); !strings.Contains(line, "\n") {
 			return line, nil
@@ -62,7 +62,7 @@ func FileValue(node *schema.Node, contents []byte) (string, error) {
 		return text, nil
 	}
 	if isEncodedAlready(text) {
-		return "", errors.New("holds base64, which would be encoded a second time; give the plain text, or set the base64 as an ordinary value")
+		return "", errors.New("the file holds base64, which would be encoded a second time; give the plain text, or set the base64 as an ordinary value")
 	}
 	if isText && strings.HasPrefix(text, "#") {
 		// A shell script or a cloud-config is for Linux, where a line that ends in CR fails.

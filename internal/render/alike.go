@@ -15,7 +15,7 @@ import (
 // Names writes names on as few lines as they fit, up to as many as a person reads.
 func (p *Printer) Names(names []string) {
 	const width, most = 100, 100
-	if len(names) > most {
+	if len(names) > most && !p.Verbose {
 		names = append(slices.Clone(names[:most]), fmt.Sprintf("and %d more", len(names)-most))
 	}
 	line := " "
@@ -78,7 +78,7 @@ func oldValue(change ccpatch.Change) string {
 func (p *Printer) oldValues(olds []string, holders map[string][]string) {
 	const most = 10
 	for i, old := range olds {
-		if i == most {
+		if i == most && !p.Verbose {
 			p.Line(Red, "    - and %s", words.Count(len(olds)-most, "other value"))
 			return
 		}

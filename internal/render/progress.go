@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 	"sync"
+
+	"golang.org/x/term"
 )
 
 // Progress shows how far a run on many resources has got. On a terminal it keeps a bar on the
@@ -16,6 +18,8 @@ type Progress struct {
 
 	mu                    sync.Mutex
 	running, done, failed int
+	// note is the last message, which follows the bar.
+	note string
 }
 
 // NewProgress returns the progress of a run on total resources.
@@ -65,6 +69,14 @@ func (p *Progress) Say(message string) {
 	p.drawBar()
 }
 
+// Note shows a message beside the bar until the next one comes. Where there is no bar it is dropped.
+func (p *Progress) Note(message string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.note = "  " + Escape(message)
+	p.drawBar()
+}
+
 // Close takes the bar away.
 func (p *Progress) Close() {
 	p.mu.Lock()
@@ -87,10 +99,18 @@ func (p *Progress) bar() string {
 }
 
 func (p *Progress) drawBar() {
-	if p.hasBar {
-		p.eraseBar()
-		fmt.Fprint(p.printer.Out, p.bar())
+	if !p.hasBar {
+		return
 	}
+	// A line that wrapped could not be erased.
+	width := 80
+	if file, isFile := p.printer.Out.(*os.File); isFile {
+		if columns, _, err := term.GetSize(int(file.Fd())); err == nil && columns > 0 {
+			width = columns
+		}
+	}
+	p.eraseBar()
+	fmt.Fprintf(p.printer.Out, "%.*s", width-1, p.bar()+p.note)
 }
 
 func (p *Progress) eraseBar() {
