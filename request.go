@@ -41,7 +41,8 @@ type Request struct {
 	// Declared write-only values are still brought to what is declared.
 	OnlyChanges bool
 	// Ignore lists the paths that are neither compared nor changed. A * stands for any text in a
-	// name or in an item's key, so Tags.kubernetes.io/* leaves those tags alone.
+	// name or in an item's key, so Tags.kubernetes.io/* leaves those tags alone. Tags stands for the
+	// type's tags wherever it keeps them. A path that names no property of the type is an error.
 	Ignore []string
 	// Account and Region say where the resource is. A name equals an ARN only in that account and
 	// region. They are optional: the resource's own ARN in Live says the same.
@@ -121,9 +122,21 @@ func (r *Request) parseIn(arena *document.Arena, s *Schema) (patch.Request, erro
 	parsed.Lossy, errs[6] = parsePointers("Lossy", r.Hydration.Lossy)
 	parsed.AllowLoss, errs[7] = parsePaths(r.AllowLoss)
 	parsed.Unknown, errs[8] = parsePaths(r.Unknown)
-	parsed.Ignore, errs[9] = parsePaths(r.Ignore)
+	parsed.Ignore, errs[9] = parseIgnore(parsed.Schema, r.Ignore)
 	parsed.Failed, errs[10] = parsePointers("Failed", r.Hydration.Failed)
 	return parsed, errors.Join(errs[:]...)
+}
+
+func parseIgnore(s *schema.Schema, texts []string) (patterns []document.Path, err error) {
+	paths, err := parsePaths(texts)
+	for _, path := range paths {
+		resolved, err := patch.ResolveIgnore(s, path)
+		if err != nil {
+			return nil, err
+		}
+		patterns = append(patterns, resolved...)
+	}
+	return patterns, err
 }
 
 // parseModel reads a document that may be missing, or null, which means the same.

@@ -15,6 +15,7 @@ func Rules() []Rule {
 		{codes.WrongItem, "The patch uses a list index at which AWS holds another item"},
 		{codes.Dropped, "The patch removes a setting that was never declared"},
 		{codes.SentAgain, "The provider sends an unchanged write-only value again, and the service acts on it"},
+		{codes.Effect, "The update does more than change values"},
 		{codes.ExecRefuses, "cc-patch exec would refuse the update"},
 		{codes.Forbidden, "The service cannot take a value"},
 		{codes.BrokenTemplate, "No instance could be launched from the template"},

@@ -95,3 +95,32 @@ func TestAnOrdinaryUpdateOfManyTypesPasses(t *testing.T) {
 	options := Options{Schemas: registry.New(aws.Config{}, registry.Options{Path: testenv.Schemas(t)})}
 	expect(t, run(t, strings.ReplaceAll(string(data), "Hunter2", "SENTINEL"), options), nil)
 }
+
+func TestRepeatedValuesAreNamedWithTheirEffects(t *testing.T) {
+	edited := func(address, values string) entry {
+		return entry{address: address, actions: updated, before: fmt.Sprintf(values, 1), after: fmt.Sprintf(values, 2)}
+	}
+	const workgroup, database = "awscc_redshiftserverless_workgroup.a", "awscc_rds_db_instance.a"
+	runScenarios(t, map[string]scenario{
+		"a restore": {
+			plan: []entry{edited(workgroup, `{"id":"w","workgroup_name":"w","snapshot_name":"may","base_capacity":%d}`)},
+			want: []string{"error sent-again " + workgroup + " /snapshot_name"}, says: "restores the snapshot",
+		},
+		"a restore that is asked for": {
+			plan: []entry{edited(workgroup, `{"id":"w","workgroup_name":"w","snapshot_name":"day-%d"}`)},
+			want: []string{"warning effect " + workgroup + " /snapshot_name"}, says: "restores the snapshot",
+		},
+		"a password": {
+			plan: []entry{edited(database, `{"id":"d","master_user_password":"SENTINEL","backup_retention_period":%d}`)},
+			want: []string{"warning sent-again " + database + " /master_user_password"}, says: "resets the password",
+		},
+		"a new password": {plan: []entry{edited(database, `{"id":"d","master_user_password":"SENTINEL%d"}`)}, says: "resets the password"},
+		"a password that every update needs": {
+			plan: []entry{edited("awscc_iam_user.a", `{"id":"u","login_profile":{"password":"SENTINEL"},"path":"/%d/"}`)}, says: "resets the password",
+		},
+		"the same code": {
+			plan: []entry{edited("awscc_lambda_function.a", `{"id":"f","role":"arn:aws:iam::123456789012:role/f","code":{"zip_file":"SENTINEL"},"timeout":%d}`)},
+			says: "deploys the code again",
+		},
+	})
+}

@@ -111,6 +111,7 @@ func (r *resource) checkUpdate() {
 		r.reportObstacle(obstacle, refused)
 	}
 	r.reportBrokenTemplate(r.repaired.Findings)
+	r.reportEffects()
 	r.checkOrder()
 }
 
@@ -168,6 +169,22 @@ func (r *resource) reportObstacle(obstacle ccpatch.Finding, refused []document.P
 			"No repair can make this patch work, so `cc-patch exec` would refuse it.", "Correct what the patch-fails findings name.")
 	default:
 		r.report(ccpatch.SeverityWarning, codes.ExecRefuses, path, "`cc-patch exec` would refuse this update. "+obstacle.Message, cmp.Or(obstacle.Fix, fixValue))
+	}
+}
+
+// reportEffects passes on what the update does by sending a write-only value, with or without exec.
+// Nothing can avoid that, so it is a warning only if it destroys data.
+func (r *resource) reportEffects() {
+	for _, finding := range r.repaired.Findings {
+		if finding.Code != codes.Effect {
+			continue
+		}
+		path := document.ParsePointer(finding.Path)
+		severity, fix := ccpatch.SeverityInfo, finding.Fix
+		if r.node(path).Sending().Risk == schema.Destroys {
+			severity, fix = ccpatch.SeverityWarning, cmp.Or(fix, "Apply the plan only if you mean that.")
+		}
+		r.report(severity, codes.Effect, path, finding.Message, fix)
 	}
 }
 

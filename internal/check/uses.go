@@ -26,7 +26,7 @@ type reference struct{ id, name, version document.Value }
 func readReference(key string, object document.Value) reference {
 	either := func(long, short string) document.Value {
 		value := dialect.Get(object, long)
-		hasShortNames := dialect.SameName(key, "LaunchTemplate") || dialect.SameName(key, "LaunchTemplateSpecification")
+		hasShortNames := document.SameName(key, "LaunchTemplate") || document.SameName(key, "LaunchTemplateSpecification")
 		if !value.Exists() && hasShortNames {
 			return dialect.Get(object, short)
 		}

@@ -20,37 +20,46 @@ import (
 	"github.com/ccpatch/ccpatch/internal/words"
 )
 
+// driftFlags are the flags of drift.
+type driftFlags struct {
+	desired     string
+	concurrency int
+	ignore      []string
+}
+
 func newDriftCommand(a *app) *cobra.Command {
-	var (
-		desired     string
-		concurrency int
-	)
+	var f driftFlags
 	cmd := &cobra.Command{
 		Use:   "drift {FILE... | TYPE ID --desired FILE}",
 		Short: "Compare declarations with what is really there, write-only values included",
-		Long: `Drift compares declarations with the hydrated resources. Each file is recognised by its content:
-a Terraform or OpenTofu state (awscc and aws_cloudcontrolapi_resource), a Pulumi stack export
-(aws-native), or a list of {"type", "identifier", "desired"} in JSON Lines, JSON or YAML.
-What could not be compared is reported as not checked. Text masks secrets; JSON carries real values.
+		Long: `Drift compares what you have declared with what AWS holds. That includes write-only values, such as
+a launch template's data, which Terraform and Pulumi cannot see. It changes nothing.
 
-Exit status: 2 if any resource drifted or was deleted; otherwise 1 if any failed; otherwise 0.`,
+A file can be a Terraform or OpenTofu state (awscc and aws_cloudcontrolapi_resource), a Pulumi stack
+export (aws-native), or a list of {"type", "identifier", "desired"} in JSON Lines, JSON or YAML.
+A value that cannot be compared is reported as not checked, and never as in sync.
+
+The exit status is 2 if any resource has drifted or was deleted. Otherwise it is 1 if any could not
+be read, and 0 if not. Text output masks secrets; JSON output does not.`,
 		Example: `  tofu show -json | cc-patch drift -
   pulumi stack export --show-secrets | cc-patch drift -
+  cc-patch drift prod.tfstate --ignore DesiredCapacity --ignore 'Tags.kubernetes.io/*'
   cc-patch drift AWS::EC2::LaunchTemplate web --desired web.yaml`,
 		Args: arguments(1, math.MaxInt),
 	}
 	output := addFormat(cmd, formatText, formatJSON)
-	cmd.Flags().StringVar(&desired, "desired", "", "the declaration of one resource, in this JSON or YAML `FILE`")
-	cmd.Flags().IntVar(&concurrency, "concurrency", drift.DefaultConcurrency, "read at most `N` resources at once")
+	cmd.Flags().StringVar(&f.desired, "desired", "", "the declaration of one resource, in this JSON or YAML `FILE`")
+	cmd.Flags().IntVar(&f.concurrency, "concurrency", drift.DefaultConcurrency, "read at most `N` resources at once")
+	addIgnore(cmd, &f.ignore)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if concurrency < 1 {
+		if f.concurrency < 1 {
 			return errors.New("--concurrency must be at least 1")
 		}
-		states, err := a.readDeclared(cmd.Context(), args, desired)
+		states, err := a.readDeclared(cmd.Context(), args, f.desired)
 		if err != nil {
 			return err
 		}
-		return a.drift(cmd.Context(), states, concurrency, output)
+		return a.drift(cmd.Context(), states, &f, output)
 	}
 	return cmd
 }
@@ -125,13 +134,20 @@ func progressBar(terminal io.Writer) func(done, total int) {
 	}
 }
 
-func (a *app) drift(ctx context.Context, states []*dialect.State, concurrency int, output *format) error {
+func (a *app) drift(ctx context.Context, states []*dialect.State, f *driftFlags, output *format) error {
 	checker, err := a.checker(ctx)
 	if err != nil {
 		return err
 	}
 	text := driftPrinter{Printer: a.out, printed: map[*drift.Result]bool{}}
-	checker.Concurrency = concurrency
+	checker.Concurrency = f.concurrency
+	for _, text := range f.ignore {
+		path, err := document.ParsePath(text)
+		if err != nil {
+			return fmt.Errorf("--ignore: %w", err)
+		}
+		checker.Ignore = append(checker.Ignore, path)
+	}
 	checker.Stalled = func(ready []*drift.Result, awaited []string) {
 		if checker.Progress != nil {
 			_, _ = fmt.Fprint(a.stderr, clearLine)
@@ -148,6 +164,9 @@ func (a *app) drift(ctx context.Context, states []*dialect.State, concurrency in
 		text.report(report)
 	} else if err := printJSON(a, report); err != nil {
 		return err
+	}
+	for _, unused := range checker.UnusedIgnore(report.Resources) {
+		a.log.Error(render.Yellow, "An --ignore fits none of the resources: ", unused)
 	}
 	switch {
 	case report.unfinished > 0:

@@ -83,6 +83,7 @@ func (p driftPrinter) result(result *drift.Result) {
 			p.Line(render.Green, "    + (set on AWS, but the schema has no property for it)")
 		}
 	}
+	p.causes(result.Differences)
 	for _, gap := range result.Gaps {
 		p.Line(render.Yellow, "  not checked: %s", strings.TrimPrefix(render.Dotted(gap.Path)+": "+gap.Reason, ": "))
 	}
@@ -90,4 +91,28 @@ func (p driftPrinter) result(result *drift.Result) {
 		p.Error(render.Red, "  error: ", result.Err)
 	}
 	p.Line(render.Plain, "")
+}
+
+// causes says why plan may report no change for some of the differences.
+func (p driftPrinter) causes(differences []drift.Difference) {
+	for _, cause := range []struct {
+		drift.Cause
+		note string
+	}{
+		{drift.Undeclared, "Not declared: %s. plan and apply leave such values alone, so plan can say \"no change\". " +
+			"Declare them, or remove them with apply --prune, which also removes undeclared write-only values such as a template's description."},
+		{drift.SharedList, "Not declared: %s. Other resources can add items there, so plan and apply keep them, even with --prune. " +
+			"If they belong there, use --ignore. Otherwise remove them with apply --unset."},
+		{drift.ServiceManaged, "AWS changes these by itself, such as by scaling or an upgrade, so plan and apply may leave them alone: %s. To stop this report, use --ignore."},
+	} {
+		var paths []string
+		for _, difference := range differences {
+			if difference.Cause == cause.Cause {
+				paths = append(paths, render.Dotted(difference.Masked.Path))
+			}
+		}
+		if len(paths) > 0 {
+			p.Line(render.Plain, "  note: "+cause.note, words.Some(paths))
+		}
+	}
 }

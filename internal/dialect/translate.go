@@ -3,7 +3,6 @@ package dialect
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -39,13 +38,17 @@ type translator struct {
 func (t *translator) translate(n *schema.Node, value, marks document.Value) document.Value {
 	// Terraform writes a block as a list of one.
 	if value.Kind() == document.Array && value.Len() <= 1 && !n.Allows(document.Array) && len(n.Properties()) > 0 {
-		if value = value.Index(0); !marks.IsTrue() {
+		value = value.Index(0)
+		if !marks.IsTrue() {
 			marks = marks.Child("0")
 		}
 	}
-	isObject := value.Kind() == document.Object && (len(n.Properties()) > 0 || n.IsMap() || len(t.path) == 0)
+	hasMembers := len(n.Properties()) > 0 || n.IsMap() || len(t.path) == 0
+	isObject := value.Kind() == document.Object && hasMembers
 	isList := value.Kind() == document.Array && n.Typed() && n.Allows(document.Array) && !slices.ContainsFunc(value.Members(), isPending)
-	if marks.IsTrue() || !isObject && !isList && Holds(marks, document.Value.IsTrue) {
+	// A value that is not walked, such as a JSON document, is secret if any part of it is.
+	hasSecretPart := !isObject && !isList && Holds(marks, document.Value.IsTrue)
+	if marks.IsTrue() || hasSecretPart {
 		t.Sensitive = append(t.Sensitive, t.path.Pattern())
 	}
 	switch {
@@ -70,7 +73,9 @@ func (t *translator) translateObject(n *schema.Node, object, marks document.Valu
 		}
 		name := propertyFor(n, member.Key)
 		// Two spellings of one property cannot both stand.
-		if name == "" || name != member.Key && (object.Get(name).IsSet() || hasKey(members, name)) {
+		isTaken := func() bool { return object.Get(name).IsSet() || hasKey(members, name) }
+		isSecondSpelling := name != member.Key && isTaken()
+		if name == "" || isSecondSpelling {
 			if !IsUnknown(member.Value) {
 				t.Unmatched = append(t.Unmatched, t.path.Child(member.Key))
 			}
@@ -92,8 +97,8 @@ func propertyFor(n *schema.Node, key string) string {
 	if n.HasProperty(key) || len(n.Properties()) == 0 {
 		return key
 	}
-	if i := slices.IndexFunc(n.Properties(), func(name string) bool { return SameName(name, key) }); i >= 0 {
-		return n.Properties()[i]
+	if name := n.PropertyLike(key); name != "" {
+		return name
 	}
 	if n.IsMap() {
 		return key
@@ -105,25 +110,10 @@ func hasKey(members []document.Member, key string) bool {
 	return slices.ContainsFunc(members, func(m document.Member) bool { return m.Key == key })
 }
 
-// SameName reports whether two names differ only in letter case and separators.
-func SameName(a, b string) bool {
-	const separators = "_-."
-	for {
-		a, b = strings.TrimLeft(a, separators), strings.TrimLeft(b, separators)
-		if a == "" || b == "" {
-			return a == b
-		}
-		if !strings.EqualFold(a[:1], b[:1]) {
-			return false
-		}
-		a, b = a[1:], b[1:]
-	}
-}
-
 // Get returns the member of an object that has the name in any spelling, or Absent.
 func Get(object document.Value, name string) document.Value {
 	for _, member := range object.Members() {
-		if SameName(member.Key, name) {
+		if document.SameName(member.Key, name) {
 			return member.Value
 		}
 	}

@@ -5,12 +5,16 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -59,10 +63,25 @@ type Difference struct {
 	Actual   json.RawMessage `json:"actual,omitempty"`
 	// Unnamed says that the service has a setting here for which the schema has no place, so that its value cannot be shown.
 	Unnamed bool `json:"notInSchema,omitempty"`
+	// Cause is set for a difference that an update with the same declaration may leave as it is.
+	Cause Cause `json:"cause,omitempty"`
 
 	// Masked is the change from declared to actual, fit to be shown.
 	Masked ccpatch.Change `json:"-"`
 }
+
+// Cause says why an update may leave a difference as it is.
+type Cause string
+
+// The causes.
+const (
+	// Undeclared is a setting or a map entry that the declaration does not mention.
+	Undeclared Cause = "undeclared"
+	// SharedList is an undeclared item of a list to which other resources can add.
+	SharedList Cause = "shared-list"
+	// ServiceManaged is a value that AWS changes by itself, such as by scaling.
+	ServiceManaged Cause = "service-managed"
+)
 
 // Gap is something that could not be compared. Its path is empty for the whole resource.
 type Gap struct {
@@ -79,6 +98,8 @@ type Checker struct {
 	Concurrency int
 	// Prune counts every undeclared hydrated value as a difference, and not only those inside values that read back as written.
 	Prune bool
+	// Ignore holds the paths of ccpatch.Request.Ignore. Each applies to the types that have it.
+	Ignore []document.Path
 	// Progress, if set, is called after each resource. It and Stalled are called by the goroutine that called Check.
 	Progress func(done, total int)
 	// Stalled, if set, is called when no resource has finished for as long as Patience. It gets the
@@ -147,6 +168,32 @@ func (r *run) check(ctx context.Context, t task, result *Result) error {
 	}
 	result.State = state
 	// Where hydration fails, the readable values can still show drift.
-	c := comparison{model: model, prune: r.Prune, Result: result}
-	return errors.Join(r.noteNamesake(t, result), r.Client.Hydrate(ctx, state, document.Pointers(c.compared())), c.run())
+	c := comparison{Result: result, client: r.Client, model: model, prune: r.Prune, account: t.Place.Account}
+	for _, path := range r.Ignore {
+		patterns, _ := patch.ResolveIgnore(schema.Of(s), path)
+		c.ignore = append(c.ignore, patterns...)
+	}
+	return errors.Join(r.noteNamesake(t, result), r.Client.Hydrate(ctx, state, document.Pointers(c.compared())), c.run(ctx))
+}
+
+// UnusedIgnore returns an error for each ignored path that none of the checked resources' types has.
+func (c *Checker) UnusedIgnore(results []Result) (errs []error) {
+	schemas := map[string]*schema.Schema{}
+	for i := range results {
+		if state := results[i].State; state != nil {
+			schemas[state.Type] = schema.Of(state.Schema)
+		}
+	}
+	for _, path := range c.Ignore {
+		var misses []error
+		for _, name := range slices.Sorted(maps.Keys(schemas)) {
+			if _, err := patch.ResolveIgnore(schemas[name], path); err != nil {
+				misses = append(misses, err)
+			}
+		}
+		if len(misses) > 0 && len(misses) == len(schemas) {
+			errs = append(errs, misses[0])
+		}
+	}
+	return errs
 }

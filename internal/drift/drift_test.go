@@ -114,7 +114,7 @@ func TestVerdicts(t *testing.T) {
 			"not-checked ?/LaunchTemplateData/Placement/availability_zone_id",
 		},
 		"create-only":                 {declare(configuration, "classic", `{"InstanceType":"t3.large"}`), `drifted /InstanceType:"t3.large">"t3.micro"`},
-		"create-only, respelt":        {declare(configuration, "classic", `{"InstanceType":"T3.Micro"}`), "in-sync"},
+		"create-only, respelt":        {declare(configuration, "classic", `{"InstanceType":"T3.Micro"}`), "not-checked ?/InstanceType"},
 		"create-only, extended":       {declare(configuration, "classic", `{"InstanceType":"t3"}`), "not-checked ?/InstanceType"},
 		"unreadable":                  {declare(configuration, "classic", `{"KernelId":"aki-1"}`), "not-checked ?/KernelId"},
 		"deleted":                     {declare("AWS::SQS::Queue", queueURL+"2", `{}`), "deleted"},

@@ -70,8 +70,23 @@ func (p *planner) leaveItem() {
 
 // isIgnored reports whether the current place is ignored. What the user types is not.
 func (p *planner) isIgnored() bool {
-	covers := func(pattern document.Path) bool { return coversByName(pattern, p.path, p.itemNames, 0) }
-	return slices.ContainsFunc(p.Ignore, covers) && !slices.ContainsFunc(p.typed, p.path.Overlaps)
+	return p.matchesIgnore() && !slices.ContainsFunc(p.typed, p.path.Overlaps)
+}
+
+func (p *planner) matchesIgnore() bool {
+	return slices.ContainsFunc(p.Ignore, func(pattern document.Path) bool { return coversByName(pattern, p.path, p.itemNames, 0) })
+}
+
+// typedItems returns the names of the items in a desired list that an edit reaches into. An edit's
+// index counts in that list, so it says nothing of the item that the resource has at the same index.
+func (p *planner) typedItems(n *schema.Node, desired document.Value) map[string]bool {
+	names := map[string]bool{}
+	for _, typed := range p.typed {
+		if len(typed) > len(p.path) && p.path.Covers(typed) {
+			names[itemName(n, desired.Child(typed[len(p.path)]))] = true
+		}
+	}
+	return names
 }
 
 // mergeAroundIgnored is merge for a request that ignores some paths.
@@ -83,9 +98,10 @@ func (p *planner) mergeAroundIgnored(n *schema.Node, v sides) document.Value {
 		v.desired = p.withIgnoredPartsOf(n, v.current, v.desired)
 		return p.mergeValue(n, v)
 	}
-	current, ignored := p.splitIgnoredItems(n, v.current)
-	desired, _ := p.splitIgnoredItems(n, v.desired)
-	prior, _ := p.splitIgnoredItems(n, v.prior)
+	typed := p.typedItems(n, v.desired)
+	current, ignored := p.splitIgnoredItems(n, v.current, typed)
+	desired, _ := p.splitIgnoredItems(n, v.desired, typed)
+	prior, _ := p.splitIgnoredItems(n, v.prior, typed)
 	target := p.mergeValue(n, sides{current, prior, desired})
 	switch {
 	case document.Same(target, current):
@@ -140,14 +156,14 @@ func (p *planner) withUnreadableOf(n *schema.Node, current, declared document.Va
 }
 
 // splitIgnoredItems returns a list without its ignored items, and those items. Any other value is returned as it is.
-func (p *planner) splitIgnoredItems(n *schema.Node, list document.Value) (rest document.Value, ignored []document.Value) {
+func (p *planner) splitIgnoredItems(n *schema.Node, list document.Value, typed map[string]bool) (rest document.Value, ignored []document.Value) {
 	if list.Kind() != document.Array {
 		return list, nil
 	}
 	rest = list.Map(func(i int, _ string, item document.Value) document.Value {
 		p.enterItem(n, i, item)
 		defer p.leaveItem()
-		if p.isIgnored() {
+		if p.matchesIgnore() && !typed[itemName(n, item)] {
 			ignored = append(ignored, item)
 			return document.Value{}
 		}

@@ -32,7 +32,7 @@ func (r *repairer) faults(plan *patch.Plan, patched document.Value, verdicts []V
 			faults = append(faults, warning(codes.Omitted, pattern, "This write-only value is set, but the patch leaves it out, so the update may remove it without saying so.", "Add the value to the patch."))
 		}
 	}
-	faults = append(faults, r.wiped(plan, patched)...)
+	faults = slices.Concat(faults, r.wiped(plan, patched), r.sentAgain(plan, patched))
 	for _, member := range patched.Members() {
 		path := document.Path{member.Key}
 		if slices.ContainsFunc(r.Patch, func(op Operation) bool { return slices.ContainsFunc(op.targets(), path.Overlaps) }) {
@@ -128,6 +128,7 @@ func (r *Result) Sound() bool {
 	losing := func(f patch.Finding) bool {
 		return f.Severity == patch.Error || f.Code == codes.Dropped || f.Code == codes.WouldLose || f.Code == codes.Lossy
 	}
-	return len(r.Faults) == 0 && !slices.ContainsFunc(r.Findings, losing) &&
+	matters := func(f patch.Finding) bool { return f.Severity != patch.Info }
+	return !slices.ContainsFunc(r.Faults, matters) && !slices.ContainsFunc(r.Findings, losing) &&
 		!slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Outcome != Accepted })
 }

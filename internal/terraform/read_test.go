@@ -13,7 +13,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/internal/testenv"
@@ -109,7 +108,7 @@ func TestNamesAreThoseInRecordedPlans(t *testing.T) {
 	var compare func(n *schema.Node, value document.Value)
 	compare = func(n *schema.Node, value document.Value) {
 		for _, member := range value.Members() {
-			i := slices.IndexFunc(n.Properties(), func(name string) bool { return dialect.SameName(name, member.Key) })
+			i := slices.IndexFunc(n.Properties(), func(name string) bool { return document.SameName(name, member.Key) })
 			if i < 0 {
 				compare(n.Item(), member.Value)
 				continue

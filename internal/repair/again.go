@@ -1,0 +1,55 @@
+package repair
+
+import (
+	"slices"
+
+	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// sentAgain returns what the given patch does by repeating write-only values that have not changed.
+// A value that the repaired patch must send too is left to the plan's own findings.
+func (r *repairer) sentAgain(plan *patch.Plan, patched document.Value) (faults []patch.Finding) {
+	asksForSomething := func(value document.Value) bool { return value.IsSet() && !value.IsFalse() && !value.IsEmpty() }
+	for _, pattern := range r.Schema.WriteOnly() {
+		n := r.Schema.At(pattern)
+		rule := n.Sending()
+		if !n.Is(schema.OutermostWriteOnly) || !n.Is(schema.SentIfChanged) || rule.Effect == "" {
+			continue
+		}
+		isSent := false
+		for _, value := range patched.Select(pattern) {
+			isSent = isSent || asksForSomething(value)
+		}
+		sameAs := func(model document.Value) bool {
+			return slices.Equal(model.SelectJSON(pattern), patched.SelectJSON(pattern))
+		}
+		isUnchanged := sameAs(r.Prior) || sameAs(r.base)
+		if isSent && isUnchanged && !sends(plan, pattern) {
+			faults = append(faults, patch.Finding{
+				Code: codes.SentAgain, Severity: severityOfRepeating(rule), Path: pattern.String(),
+				Message: "This value has not changed, but the patch sends it again, which " + rule.Effect + ".", Fix: "Leave it out of the patch.",
+			})
+		}
+	}
+	return faults
+}
+
+func sends(plan *patch.Plan, pattern document.Path) bool {
+	return slices.ContainsFunc(plan.Operations, func(op patch.Operation) bool {
+		return op.Path.Overlaps(pattern) && op.Value.Has(pattern[min(len(op.Path), len(pattern)):])
+	})
+}
+
+// severityOfRepeating grades an effect. Deploying the same code again leaves the resource as it was.
+func severityOfRepeating(rule *schema.Rule) patch.Severity {
+	switch {
+	case rule.Risk == schema.Destroys:
+		return patch.Error
+	case rule.Effect == "deploys the code again":
+		return patch.Info
+	}
+	return patch.Warning
+}
