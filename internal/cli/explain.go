@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -128,7 +129,7 @@ func (a *app) explainPatch(ctx context.Context, e *explanation, resource live.Re
 	if err != nil {
 		return err
 	}
-	e.title, e.schema = cmp.Or(state.Title, state.String()), state.Schema
+	e.title, e.schema = strings.TrimSpace(state.Type+" "+cmp.Or(state.Title, state.Identifier)), state.Schema
 	if f.request.Prior, err = a.files.Model(f.prior, state.Schema); err != nil {
 		return err
 	}

@@ -81,7 +81,10 @@ func pointersIn(parts []string) (pointers []string) {
 // Errors explains the entry's errors, each once. It quotes nothing of the log but paths.
 // The resource's schema, which may be nil, makes the causes more exact.
 func (e *Entry) Errors(s *ccpatch.Schema) []ccpatch.Finding {
-	findings := []ccpatch.Finding{}
+	if len(e.known) == 0 && s != nil {
+		return likelyCauses(e.message, schema.Of(s))
+	}
+	var findings []ccpatch.Finding
 	for _, m := range e.known {
 		known := &loadCatalogue().errors[m.index]
 		finding := ccpatch.Finding{Code: known.code, Severity: ccpatch.SeverityError, Path: m.pointer, Message: known.cause, Fix: known.fix}
