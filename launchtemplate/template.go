@@ -81,6 +81,23 @@ func templateOf(state *live.State) ec2.Template {
 func knows(state *live.State, path string) bool { return slices.Contains(state.Hydration.Known, path) }
 
 func (h *templateHandler) Plan(ctx context.Context, client *live.Client, state *live.State, change live.Change) (*live.Planned, error) {
+	planned, err := h.plan(ctx, client, state, change)
+	if err != nil || planned.Action != ccpatch.ActionUpdate || slices.Contains(planned.Recomputed, latestPath) {
+		return planned, err
+	}
+	// The rules expect no version for tags alone, but Cloud Control makes one whenever it has to write them.
+	isRoleOnly := state.RoleArn != "" && !h.client.ActBesideRole
+	isEC2Denied := !state.Offline && planned.Steps == nil
+	leavesTagsToHandler := isRoleOnly || isEC2Denied
+	if leavesTagsToHandler && slices.ContainsFunc(planned.Changes, changesTags) {
+		plan := *planned.Plan
+		plan.Recomputed = append(slices.Clip(plan.Recomputed), latestPath)
+		planned.Plan = &plan
+	}
+	return planned, nil
+}
+
+func (h *templateHandler) plan(ctx context.Context, client *live.Client, state *live.State, change live.Change) (*live.Planned, error) {
 	change = withDataChecked(change, h.client.AllowValues)
 	if state.Offline {
 		plan, err := change.Plan(ctx, state)

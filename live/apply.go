@@ -56,7 +56,7 @@ func (c *Client) apply(ctx context.Context, planned *Planned) (*Outcome, error) 
 	untouched := &Outcome{State: planned.State, Steps: planned.Steps, Version: planned.Version}
 	switch {
 	case planned.Stopped():
-		return untouched, fmt.Errorf("a plan whose action is %s cannot be applied", planned.Action)
+		return untouched, stoppedError(planned.Plan)
 	case planned.State == nil || planned.State.Offline || planned.change.Plan == nil:
 		return untouched, errors.New("only a plan that was made by reading the resource from AWS can be applied")
 	case planned.Procedure.Run != nil:
@@ -146,7 +146,7 @@ func (u *update) replan(ctx context.Context) error {
 	case u.shown != nil && summary(u.fresh.Plan) != summary(u.shown.Plan):
 		return fmt.Errorf("%s %w", u.resource, ErrStale)
 	case u.fresh.Stopped():
-		return fmt.Errorf("%s cannot be updated: %s", u.resource, u.fresh.Plan)
+		return fmt.Errorf("%s: %w", u.resource, stoppedError(u.fresh.Plan))
 	}
 	return nil
 }
@@ -225,4 +225,15 @@ func orderless(data []byte) string {
 	}
 	value, _ := document.Parse(data)
 	return text(value)
+}
+
+// stoppedError says why a plan cannot be applied, with a line for each of its errors and warnings.
+func stoppedError(plan *ccpatch.Plan) error {
+	lines := []string{fmt.Sprintf("a plan whose action is %s cannot be applied", plan.Action)}
+	for _, finding := range plan.Findings {
+		if finding.Severity != ccpatch.SeverityInfo {
+			lines = append(lines, finding.String())
+		}
+	}
+	return errors.New(strings.Join(lines, "\n"))
 }

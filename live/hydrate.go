@@ -14,8 +14,8 @@ import (
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
-// hydrateAndPlan reads what can affect the request, and calls the planner.
-func (c *Client) hydrateAndPlan(ctx context.Context, state *State, request ccpatch.Request) (*ccpatch.Plan, error) {
+// plan reads what can affect the request, and calls the planner.
+func (c *Client) plan(ctx context.Context, state *State, request ccpatch.Request) (*ccpatch.Plan, error) {
 	account, region := c.place(ctx, state)
 	request.Account, request.Region = cmp.Or(request.Account, account), cmp.Or(request.Region, region)
 	request.Live, request.Hydration = state.Live, state.Hydration

@@ -1,7 +1,6 @@
 package live
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/ccpatch/ccpatch"
@@ -113,30 +112,4 @@ func (c *Client) planChange(ctx context.Context, state *State, change Change) (*
 	}
 	planned.State, planned.Request, planned.change = state, change.Request, change
 	return planned, nil
-}
-
-// plan hydrates what can affect the request, and calls the planner.
-func (c *Client) plan(ctx context.Context, state *State, request ccpatch.Request) (*ccpatch.Plan, error) {
-	account, region := c.place(ctx, state)
-	request.Account, request.Region = cmp.Or(request.Account, account), cmp.Or(request.Region, region)
-	request.Live, request.Hydration = state.Live, state.Hydration
-	for !state.Offline {
-		needed, err := ccpatch.Needs(state.Schema, request)
-		if err != nil {
-			return nil, err
-		}
-		if len(state.unasked(needed)) == 0 {
-			break
-		}
-		if err := c.Hydrate(ctx, state, needed); err != nil {
-			return nil, err
-		}
-		request.Hydration = state.Hydration
-	}
-	plan, err := ccpatch.PlanUpdate(state.Schema, request)
-	if err != nil || !c.ResolveAliases(ctx, state, plan.Unproven) {
-		return plan, err
-	}
-	// With the aliases settled, other values may turn out to matter.
-	return c.plan(ctx, state, request)
 }

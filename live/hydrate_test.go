@@ -1,0 +1,110 @@
+package live
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/hydrators"
+	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/hydrators/lambda"
+	"github.com/ccpatch/ccpatch/hydrators/redshiftserverless"
+	"github.com/ccpatch/ccpatch/sandbox"
+)
+
+// pathsWith returns the paths of a plan's findings that have a code.
+func pathsWith(planned *Planned, code string) (paths []string) {
+	for _, finding := range planned.Findings {
+		if finding.Code == code {
+			paths = append(paths, finding.Path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+func TestADeniedReadBlocksOnlyWhatCouldBeLost(t *testing.T) {
+	const (
+		small = `"LaunchTemplateData": {"ImageId": "ami-11111111", "InstanceType": "t3.small"}`
+		large = `"LaunchTemplateData": {"ImageId": "ami-11111111", "InstanceType": "t3.large"}`
+		tags  = `, "TagSpecifications": [{"ResourceType": "launch-template", "Tags": [{"Key": "team", "Value": "a"}]}]`
+	)
+	change := func(prior, desired string, allowLoss ...string) ccpatch.Request {
+		return ccpatch.Request{Prior: []byte("{" + prior + "}"), Desired: []byte("{" + desired + "}"), AllowLoss: allowLoss}
+	}
+	for name, c := range map[string]struct {
+		resource Resource
+		request  ccpatch.Request
+		action   ccpatch.Action
+		atRisk   string
+	}{
+		"prior has all the data":     {web, change(small+tags, large+tags), ccpatch.ActionUpdate, ""},
+		"nothing changes":            {web, change(small, small), ccpatch.ActionNone, ""},
+		"there may be tags":          {web, change(small, large), ccpatch.ActionBlocked, "/TagSpecifications"},
+		"their loss is allowed":      {web, change(small, large, "TagSpecifications"), ccpatch.ActionUpdate, "/TagSpecifications"},
+		"after an import":            {web, change(`"LatestVersionNumber": "3"`, large+tags), ccpatch.ActionBlocked, "/LaunchTemplateData"},
+		"one setting":                {web, set("LaunchTemplateData.KeyName", "k"), ccpatch.ActionBlocked, "/LaunchTemplateData /TagSpecifications"},
+		"the service keeps the rest": {Resource{Type: "AWS::RedshiftServerless::Workgroup", Identifier: "analytics"}, set("BaseCapacity", "16"), ccpatch.ActionUpdate, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			client, box, _ := start(t, sandbox.Options{})
+			client.Hydrator = hydrators.Join(ec2.New(box.Config()), redshiftserverless.New(box.Config()))
+			box.Deny("ec2:*", "redshift-serverless:*")
+			planned := must(client.Plan(t.Context(), c.resource, c.request))
+			if planned.Action != c.action || strings.Join(pathsWith(planned, codes.WouldLose), " ") != c.atRisk || len(pathsWith(planned, codes.NotRead)) != 1 {
+				t.Fatal(planned.Plan)
+			}
+			if _, err := client.Apply(t.Context(), planned); (err != nil) != planned.Stopped() {
+				t.Errorf("apply: %v", err)
+			}
+		})
+	}
+}
+
+func TestAReadThatFailsOtherwiseIsAnError(t *testing.T) {
+	client, box, _ := start(t, sandbox.Options{})
+	box.SetHook(func(call sandbox.Call) sandbox.Fault {
+		return map[sandbox.Service]sandbox.Fault{sandbox.EC2: sandbox.ServerError}[call.Service]
+	})
+	if planned, err := client.Plan(t.Context(), web, set("LaunchTemplateData.KeyName", "k")); err == nil {
+		t.Error(planned.Plan)
+	}
+}
+
+func TestChangingOnlyAnUnreadableValueKeepsTheReadableOnes(t *testing.T) {
+	client, box, _ := start(t, sandbox.Options{})
+	client.Hydrator = lambda.New(box.Config())
+	must(box.Put(thumbnails.Type, `{"FunctionName": "thumbnails", "Role": "r", "Code": {"ZipFile": "1"}, "SnapStart": {"ApplyOn": "PublishedVersions"}}`))
+	request := ccpatch.Request{Prior: []byte(`{"Code": {"ZipFile": "1"}}`), Desired: []byte(`{"Code": {"ZipFile": "2"}}`)}
+	must(client.Apply(t.Context(), must(client.Plan(t.Context(), thumbnails, request))))
+	if model := must(box.Model(thumbnails.Type, thumbnails.Identifier)); !strings.Contains(model, "PublishedVersions") {
+		t.Error(model)
+	}
+}
+
+func TestANameEqualsAnARNOnlyInTheCallersAccount(t *testing.T) {
+	client, box, _ := start(t, sandbox.Options{})
+	// The function's read has no ARN of its own to say where it is.
+	const function = `{"FunctionName": "thumbnails", "Code": {}, "Role": "arn:aws:iam::123456789012:role/app"}`
+	must(box.Put(thumbnails.Type, function))
+	request := ccpatch.Request{Desired: []byte(`{"Role": "app"}`)}
+	verdict := func(resource Resource) ccpatch.Action {
+		return must(client.Plan(t.Context(), resource, request)).Action
+	}
+	elsewhere := thumbnails
+	elsewhere.RoleArn = "arn:aws:iam::999999999999:role/cloud-control"
+	got := []ccpatch.Action{verdict(thumbnails), verdict(elsewhere)}
+	// These credentials do not say their account, and STS is not asked.
+	client.CloudControl = cloudcontrol.NewFromConfig(box.Config(), func(options *cloudcontrol.Options) {
+		options.Credentials = credentials.NewStaticCredentialsProvider("test", "test", "")
+	})
+	got = append(got, verdict(thumbnails))
+	if !slices.Equal(got, []ccpatch.Action{"none", "update", "update"}) || box.Count(sandbox.STS, "") > 0 {
+		t.Errorf("got %v after the calls %v", got, box.Calls())
+	}
+}
