@@ -23,6 +23,7 @@ lint:
 	go vet ./...
 	golangci-lint run
 	cd bench && go vet ./... && golangci-lint run
+	cd examples/provider && go vet ./... && golangci-lint run
 
 # The SDK's generated clients are not instrumented, since compiling them so takes minutes.
 # The CLI's scripts start many processes, each of which would otherwise sleep a second as it exits.
