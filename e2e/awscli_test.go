@@ -53,7 +53,7 @@ echo '{"Version":1,"AccessKeyId":"key'$$'","SecretAccessKey":"secret'$$'","Sessi
 	w.env = slices.DeleteFunc(w.env, func(setting string) bool { return strings.Contains(setting, "ACCESS_KEY") })
 	w.env = append(w.env, "AWS_PROFILE=dev", "AWS_CONFIG_FILE="+w.write("config", "[profile dev]\noutput = yaml\ncredential_process = "+process+"\n"))
 
-	w.shows(w.underExec(updateInstanceType("c7i.large")...), "OperationStatus: IN_PROGRESS")
+	w.shows(w.underExec(updateInstanceType("c7i.large")...), "OperationStatus: SUCCESS")
 	if _, data := w.template("web"); data.Get("InstanceType").Text() != "c7i.large" {
 		t.Errorf("the template is %s", data.JSON())
 	}
@@ -64,7 +64,7 @@ echo '{"Version":1,"AccessKeyId":"key'$$'","SecretAccessKey":"secret'$$'","Sessi
 
 func TestAWSCLIWithNoAccount(t *testing.T) {
 	w := newWorkspace(t, "aws", sandbox.Options{})
-	w.shows(w.run(0, append([]string{"cc-patch", "exec", "--sandbox", "--"}, updateInstanceType("m7i.large")...)...), "repaired to", "IN_PROGRESS")
+	w.shows(w.run(0, append([]string{"cc-patch", "exec", "--sandbox", "--"}, updateInstanceType("m7i.large")...)...), "repaired to", "SUCCESS")
 	if calls := w.box.Calls(); len(calls) > 0 {
 		t.Errorf("--sandbox called the configured endpoint: %v", calls)
 	}

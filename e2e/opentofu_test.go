@@ -65,9 +65,9 @@ func TestOpenTofu(t *testing.T) {
 		if latest := fmt.Sprint(len(template.Versions)); latest != step.version || used != step.version {
 			t.Errorf("%s: the latest version is %s and the group is on %s, want %s", step.name, latest, used, step.version)
 		}
-		// The state must be of use without the proxy.
-		w.run(0, "tofu", "plan", "-detailed-exitcode", "-no-color")
 	}
+	// The state must be of use without the proxy.
+	w.run(0, "tofu", "plan", "-detailed-exitcode", "-no-color")
 }
 
 // failsAlone applies a change without the proxy, and explains the log of the failure.

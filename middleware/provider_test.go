@@ -30,6 +30,21 @@ func TestAnImportKeepsWhatWasNeverDeclared(t *testing.T) {
 	a.expect(4, webTags, "m7i.large", "ami-", "UserData", "Web servers")
 }
 
+func TestATemplateKeepsTheTagsThatOthersGaveIt(t *testing.T) {
+	const team = `[{"ResourceType":"launch-template","Tags":[{"Key":"team","Value":"storefront"}]}]`
+	for _, c := range []struct{ prior, patch, want string }{
+		{team, `{"op":"replace","path":"/TagSpecifications/0/Tags/0/Value","value":"blue"}`, "env:production team:blue"},
+		{team, `{"op":"remove","path":"/TagSpecifications/0/Tags/0"}`, "env:production"},
+		{team, `{"op":"remove","path":"/TagSpecifications/0"}`, "env:production"},
+		{team, `{"op":"remove","path":"/TagSpecifications"}`, "env:production"},
+		{"null", `{"op":"add","path":"/TagSpecifications","value":` + strings.Replace(team, "team", "app", 1) + `}`, "app:storefront " + webTags},
+	} {
+		a := newAccount(t, sandbox.Options{}, middleware.Options{})
+		a.withPrior(`{"TagSpecifications":` + c.prior + `}`).succeed(updateWeb(c.patch))
+		a.expect(3, c.want)
+	}
+}
+
 func TestReviewSeesTheContextAndCanRefuse(t *testing.T) {
 	type freezeKey struct{}
 	errFrozen := errors.New("changes are frozen")

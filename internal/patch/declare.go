@@ -36,6 +36,9 @@ func (p *planner) readDeclarations() error {
 	if !document.Same(desired, prior) {
 		p.prior = p.normalise(p.Schema.Root(), prior, nil)
 	}
+	if p.OnlyChanges {
+		p.keepOutsideTags()
+	}
 	return errors.Join(problems...)
 }
 
