@@ -45,6 +45,8 @@ type Client struct {
 	Sleep func(ctx context.Context, d time.Duration) error
 
 	handlers map[string]Handler
+	// listings is set by SharingListings.
+	listings *listingCache
 }
 
 // New returns a client. For launch templates and Auto Scaling groups, pass it to launchtemplate.Register;

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/smithy-go"
@@ -138,7 +139,7 @@ func (f *search) listLikely(ctx context.Context) (identifiers []string, err erro
 		name = append(identifiersIn(parsed), name)[0]
 	}
 	isSeparator := func(r rune) bool { return strings.ContainsRune(":/|", r) }
-	all, err := f.client.List(ctx, f.Resource, nil)
+	all, err := f.client.listOnce(ctx, f.Resource)
 	for _, listed := range all {
 		properties, _ := document.Parse(listed.Properties)
 		if slices.Contains(strings.FieldsFunc(listed.Identifier, isSeparator), name) || f.isNamedBy(properties) {
@@ -183,4 +184,33 @@ func (f *search) isNamedBy(properties document.Value) bool {
 	return slices.ContainsFunc(properties.Members(), func(m document.Member) bool {
 		return f.schema.Root().Member(m.Key).Is(schema.ReadOnly) && strings.TrimSuffix(m.Value.Text(), ":*") == strings.TrimSuffix(f.Identifier, ":*")
 	})
+}
+
+// listingCache holds one listing for each type, version and role.
+type listingCache struct {
+	mu     sync.Mutex
+	byKind map[Resource]func() ([]Listed, error)
+}
+
+// SharingListings returns a copy of the client for one run over many resources. The copy lists
+// a type at most once to find resources by name or ARN, so it misses any that is created later.
+func (c *Client) SharingListings() *Client {
+	sharing := *c
+	sharing.listings = &listingCache{byKind: map[Resource]func() ([]Listed, error){}}
+	return &sharing
+}
+
+func (c *Client) listOnce(ctx context.Context, kind Resource) ([]Listed, error) {
+	kind.Identifier = ""
+	list := func() ([]Listed, error) { return c.List(ctx, kind, nil) }
+	if c.listings == nil {
+		return list()
+	}
+	c.listings.mu.Lock()
+	if c.listings.byKind[kind] == nil {
+		c.listings.byKind[kind] = sync.OnceValues(list)
+	}
+	list = c.listings.byKind[kind]
+	c.listings.mu.Unlock()
+	return list()
 }

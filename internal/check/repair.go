@@ -68,7 +68,7 @@ func (r *resource) repair(ctx context.Context, online *live.Client) {
 	if r.state != nil {
 		planned, err := online.RepairState(ctx, r.state, request)
 		if err == nil {
-			r.repaired = planned.Repaired
+			r.keep(planned.Repaired)
 			return
 		}
 		r.state = nil
@@ -80,7 +80,17 @@ func (r *resource) repair(ctx context.Context, online *live.Client) {
 		r.cannotPlan(err)
 		return
 	}
-	r.repaired = planned.Repaired
+	r.keep(planned.Repaired)
+}
+
+// keep stores a repair. Its models are needed only to compare outside changes with, and a large plan has many.
+func (r *resource) keep(repaired *ccpatch.Repaired) {
+	kept := *repaired
+	kept.Patch, kept.Changes = nil, nil
+	if r.outside == nil {
+		kept.Details = ccpatch.Details{}
+	}
+	r.repaired = &kept
 }
 
 // cause ends a sentence with an error, unless that could quote a sensitive value.

@@ -169,9 +169,13 @@ func (e *explanation) describeUpdates(p *render.Printer) {
 
 // describeErrors writes each resource's errors under its name.
 func describeErrors(p *render.Printer, errors []loggedError) {
+	unnamed := "Errors that name no resource"
+	if !slices.ContainsFunc(errors, func(logged loggedError) bool { return logged.Resource != "" }) {
+		unnamed = "The error means"
+	}
 	for i, logged := range errors {
 		if i == 0 || errors[i-1].Resource != logged.Resource {
-			p.Line(render.Bold, "%s:", cmp.Or(logged.Resource, "An error that names no resource"))
+			p.Line(render.Bold, "%s:", cmp.Or(logged.Resource, unnamed))
 		}
 		p.Findings([]ccpatch.Finding{logged.Finding})
 		if i == len(errors)-1 || errors[i+1].Resource != logged.Resource {

@@ -104,9 +104,17 @@ type reply struct {
 	typeName, identifier, address string
 }
 
+// failureMarks are the words with which Cloud Control and its clients say that an update failed.
+var failureMarks = []string{
+	`"OperationStatus":"FAILED"`, `"OperationStatus": "FAILED"`, "UpdateResource, https response error", "calling the UpdateResource operation",
+	"transitioned to FAILED", "unexpected state 'FAILED'", "operation UPDATE failed",
+}
+
+// addressPattern captures a Terraform address and, inside it, the resource's type.
+const addressPattern = `((?:module\.[\w-]+(?:\[.*?\])?\.)*(aws\w+)\.[\w-]+(?:\[.*?\])?)`
+
+// Each pattern starts with plain text, which makes it quick to find.
 var (
-	failure = regexp.MustCompile(`"OperationStatus": ?"FAILED"|UpdateResource, https response error|calling the UpdateResource operation|` +
-		`transitioned to FAILED|unexpected state 'FAILED'|operation UPDATE failed`)
 	success = regexp.MustCompile(`"OperationStatus": ?"SUCCESS"`)
 	// otherOperation matches the progress of a request that is no update.
 	otherOperation = regexp.MustCompile(`"Operation": ?"(?:CREATE|DELETE)"`)
@@ -117,9 +125,9 @@ var (
 	eventType       = regexp.MustCompile(`"TypeName": ?"(\w+::\w+::\w+)"`)
 	eventIdentifier = regexp.MustCompile(`"Identifier": ?"([^"]+)"`)
 	namedResource   = regexp.MustCompile(`\((\w+::\w+::\w+)\) Resource \((\S+)\)`)
-	// terraformAddress captures an address and, inside it, the resource's type.
-	terraformAddress = regexp.MustCompile(`(?: with |vertex ")((?:module\.[\w-]+(?:\[.*?\])?\.)*(aws\w+)\.[\w-]+(?:\[.*?\])?)(?:, on |" error)`)
-	pulumiAddress    = regexp.MustCompile(`((aws-native:\w+:\w+) \([^()\s]+\)):`)
+	printedAddress  = regexp.MustCompile(` with ` + addressPattern + `, on `)
+	loggedAddress   = regexp.MustCompile(`vertex "` + addressPattern + `" error`)
+	pulumiAddress   = regexp.MustCompile(`((aws-native:\w+:\w+) \([^()\s]+\)):`)
 )
 
 // captured returns what the first two groups of a pattern match in text, or "".
@@ -139,7 +147,7 @@ func readReply(text string, line int) reply {
 		r.outcome = Succeeded
 	default:
 		r.known = findMentions(text)
-		if len(r.known) > 0 || failure.MatchString(text) {
+		if len(r.known) > 0 || slices.ContainsFunc(failureMarks, func(mark string) bool { return strings.Contains(text, mark) }) {
 			r.outcome = Failed
 		}
 	}
@@ -150,7 +158,11 @@ func readReply(text string, line int) reply {
 		r.typeName, _ = captured(eventType, text)
 		r.identifier, _ = captured(eventIdentifier, text)
 	}
-	if address, resourceType := captured(terraformAddress, text); address != "" {
+	address, resourceType := captured(printedAddress, text)
+	if address == "" {
+		address, resourceType = captured(loggedAddress, text)
+	}
+	if address != "" {
 		r.address = address
 		if terraform.IsAWSCC(resourceType) {
 			r.typeName = cmp.Or(r.typeName, terraform.TypeName(resourceType))

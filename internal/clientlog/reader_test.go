@@ -122,3 +122,27 @@ func TestEachErrorGoesToItsResourceOnce(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkFailures reads logs in which every update fails, and each error is repeated as Terraform does.
+func BenchmarkFailures(b *testing.B) {
+	fields := "\n   " + strings.Repeat("http.request.header.name=value ", 40) + "\n"
+	for _, updates := range []int{100, 1000} {
+		var log strings.Builder
+		for i := range updates {
+			call, message := fmt.Sprint("call-", i), fmt.Sprintf(refusedWith, fmt.Sprint("request-", i), noImage)
+			log.WriteString(traffic(call, updateOf(templateType, fmt.Sprint("lt-", i), "/Data/ImageId")) + fields)
+			log.WriteString(strings.Repeat(traffic(call, event(templateType, "lt", "IN_PROGRESS", ""))+fields, 3))
+			log.WriteString(traffic(call, refusal(noImage)) + fields + "[ERROR] " + message + " tf_req_id=" + call + fields)
+			log.WriteString(framed(fmt.Sprint("awscc_ec2_launch_template.a", i), message))
+		}
+		b.Run(fmt.Sprint(updates), func(b *testing.B) {
+			text := []byte(log.String())
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				if entries := Read(text); len(entries) != updates || entries[0].Outcome != Failed {
+					b.Fatalf("%d entries", len(entries))
+				}
+			}
+		})
+	}
+}

@@ -18,7 +18,7 @@ const patchMember = "PatchDocument"
 
 var (
 	// requestStart matches the start of a request's body, whose quotes are escaped as often as it was quoted.
-	requestStart = regexp.MustCompile(`(b')?\{\s*(\\*)"(?:ClientToken|Identifier|PatchDocument|RoleArn|TypeName|TypeVersionId)\\*"\s*:\s*\\*"`)
+	requestStart = regexp.MustCompile(`^\{\s*(\\*)"(?:ClientToken|Identifier|PatchDocument|RoleArn|TypeName|TypeVersionId)\\*"\s*:\s*\\*"`)
 	// unquoter undoes one round of Go's, JSON's or Python's quoting. Other escapes mean the same one level in.
 	unquoter     = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`)
 	signedRegion = regexp.MustCompile(`/([a-z]+(?:-[a-z]+)+-\d+)$`)
@@ -68,16 +68,13 @@ func requests(log []byte) []Request {
 // requestAround reads the request whose patch member is at the given offset.
 // Its start is negative if there is none; end is where to search on.
 func requestAround(log []byte, earliest, at int) (request Request, start, end int) {
-	const valueStart = 32
 	end = at + len(patchMember)
-	starts := requestStart.FindAllSubmatchIndex(log[earliest:min(end+valueStart, len(log))], -1)
-	if len(starts) == 0 || !bytes.HasPrefix(bytes.TrimLeft(log[end:], `\`), []byte(`"`)) {
+	if !bytes.HasPrefix(bytes.TrimLeft(log[end:], `\`), []byte(`"`)) {
 		return request, -1, end
 	}
-	match := starts[len(starts)-1]
-	start, quotings := earliest+max(match[0], match[3]), bits.Len(uint(match[5]-match[4]))
-	if match[2] >= 0 {
-		quotings++
+	start, quotings := findStart(log, earliest, at)
+	if start < 0 {
+		return request, -1, end
 	}
 	body := log[start:]
 	if quotings > 0 {
@@ -95,6 +92,29 @@ func requestAround(log []byte, earliest, at int) (request Request, start, end in
 	}
 	request.Damaged = masked.MatchString(request.PatchDocument)
 	return request, start, end
+}
+
+// findStart returns where the last request before an offset starts, or -1, and how often the log has quoted it.
+func findStart(log []byte, earliest, at int) (start, quotings int) {
+	// firstMember is more than the brace, the name and the opening quote of a request's first member take.
+	const firstMember = 128
+	for start = at; ; {
+		brace := bytes.LastIndexByte(log[earliest:start], '{')
+		if brace < 0 {
+			return -1, 0
+		}
+		start = earliest + brace
+		match := requestStart.FindSubmatch(log[start:min(start+firstMember, len(log))])
+		if match == nil {
+			continue
+		}
+		quotings = bits.Len(uint(len(match[1])))
+		// The aws CLI logs Python's bytes.
+		if bytes.HasSuffix(log[:start], []byte("b'")) {
+			quotings++
+		}
+		return start, quotings
+	}
 }
 
 // Region returns the region for which the log's Cloud Control requests are signed, or "" unless that is just one.

@@ -24,6 +24,8 @@ const bulkFrom = 25
 // run is one call of Check. It makes each shared read once, even one that fails.
 type run struct {
 	*Checker
+	// reader is the checker's client, listing each type at most once.
+	reader  *live.Client
 	tasks   []task
 	schemas map[typeVersion]func() (*ccpatch.Schema, error)
 	account func() (string, error)
@@ -76,7 +78,7 @@ func (c *Checker) Check(ctx context.Context, states ...*dialect.State) []Result 
 
 func (c *Checker) newRun(ctx context.Context, states []*dialect.State) (*run, map[batch][]int) {
 	r := &run{
-		Checker: c, slots: make(chan struct{}, max(c.Concurrency, 1)),
+		Checker: c, reader: c.Client.SharingListings(), slots: make(chan struct{}, max(c.Concurrency, 1)),
 		schemas: map[typeVersion]func() (*ccpatch.Schema, error){}, listings: map[string]func() map[string]*live.State{},
 	}
 	r.account = sync.OnceValues(func() (string, error) { return c.readAccount(ctx) })
@@ -190,5 +192,5 @@ func (r *run) read(ctx context.Context, declared *dialect.Resource) (*live.State
 		state := *listing()[declared.Identifier]
 		return &state, nil
 	}
-	return r.Client.Read(ctx, live.Resource{Type: declared.Type, Identifier: declared.Identifier, TypeVersionID: declared.TypeVersionID, RoleArn: r.RoleArn})
+	return r.reader.Read(ctx, live.Resource{Type: declared.Type, Identifier: declared.Identifier, TypeVersionID: declared.TypeVersionID, RoleArn: r.RoleArn})
 }

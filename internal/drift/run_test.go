@@ -57,3 +57,11 @@ func TestAnUnansweredCallHoldsBackNoOtherResource(t *testing.T) {
 		}
 	}
 }
+
+func TestNamesAreFoundInOneListing(t *testing.T) {
+	checker, box := newChecker(t)
+	got := verdicts(t, checker, strings.Repeat(declare("AWS::SQS::Queue", "jobs", "{}"), 10))
+	if listings := box.Count("", "ListResources"); listings != 1 || !slices.Equal(slices.Compact(got), []string{"in-sync"}) {
+		t.Errorf("%d listings gave %v", listings, got)
+	}
+}
