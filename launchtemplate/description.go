@@ -140,7 +140,8 @@ func phraseFor(masked ccpatch.Change) string {
 	name := settingName(masked.Path)
 	plain := func(value json.RawMessage) (string, bool) {
 		text, isTag := model(value).Text(), strings.HasPrefix(name, tagsProperty)
-		return text, !isTag && (publicValue.MatchString(text) || publicSetting.MatchString(name))
+		isPublic := publicValue.MatchString(text) || publicSetting.MatchString(name)
+		return text, isPublic && !isTag
 	}
 	if masked.After == nil {
 		if before, isPlain := plain(masked.Before); isPlain && endsInIndex(masked.Path) {

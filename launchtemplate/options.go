@@ -2,7 +2,7 @@ package launchtemplate
 
 import scalingtypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-// Previous, as [Options.Rollback], stands for the version from before the last change.
+// Previous is the value of [Options.Rollback] that stands for the version from before the last change.
 const Previous = "$Previous"
 
 // Options say what a rollout does beyond changing the template. A finding's Fix names them as Options.Follow.

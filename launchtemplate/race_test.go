@@ -61,14 +61,15 @@ type racer struct {
 	setting, tag string
 	request      ccpatch.Request
 	options      Options
+	planned      *live.Planned
 	err          error
 }
 
-func (r *racer) run(ctx context.Context) (planned *live.Planned) {
-	if planned, r.err = r.client.With(r.options).Plan(ctx, live.Resource{Type: TemplateType, Identifier: "web"}, r.request); r.err == nil {
-		_, r.err = r.client.live.Apply(ctx, planned)
+func (r *racer) run(ctx context.Context) {
+	r.planned, r.err = r.client.With(r.options).Plan(ctx, live.Resource{Type: TemplateType, Identifier: "web"}, r.request)
+	if r.err == nil {
+		_, r.err = r.client.live.Apply(ctx, r.planned)
 	}
-	return planned
 }
 
 // TestTwoRolloutsRacing starts two rollouts at about the same time. Whichever reports
@@ -143,26 +144,32 @@ func race(ctx context.Context, seed uint64, loaded loadedSchemas, journalDir str
 	time.Sleep(time.Minute)
 	a.SetFaults(0, nil)
 	succeeded := slices.DeleteFunc(slices.Clone(racers), func(r *racer) bool { return r.err != nil })
-	if err := a.checkChangesReached(succeeded); err != nil {
+	// A run that failed halfway leaves a group on the old version. The other run then passes that group by, and its plan says so.
+	passedBy := len(succeeded) == 1 && strings.Contains(finding(succeeded[0].planned, codes.StaysBehind), "web-mixed (version 3)")
+	if err := a.checkChangesReached(succeeded, passedBy); err != nil {
 		return len(succeeded), fmt.Errorf("after the race (%v; %v): %w", racers[0].err, racers[1].err, err) //nolint:errorlint // The runs' errors are only context.
 	}
 	for _, r := range slices.Concat(racers, racers) {
-		planned := r.run(ctx)
-		if planned != nil && slices.ContainsFunc(planned.Findings, func(f ccpatch.Finding) bool { return f.Code == codes.NoGroupReached }) {
+		r.run(ctx)
+		if r.planned != nil && finding(r.planned, codes.NoGroupReached) != "" {
 			r.options.Groups = []string{"web", "web-mixed"}
 			r.run(ctx)
 		}
 	}
-	if err := errors.Join(racers[0].err, racers[1].err, a.checkChangesReached(racers)); err != nil {
+	if err := errors.Join(racers[0].err, racers[1].err, a.checkChangesReached(racers, false)); err != nil {
 		return len(succeeded), fmt.Errorf("after the reruns: %w", err)
 	}
 	return len(succeeded), nil
 }
 
 // checkChangesReached checks that the latest version, the default and each group that follows have every racer's change.
-func (a *account) checkChangesReached(racers []*racer) error {
+func (a *account) checkChangesReached(racers []*racer, withoutMixed bool) error {
 	template := must(a.Template("web"))
-	versions := append(strings.Fields(a.versions())[:3], fmt.Sprint(template.Default), fmt.Sprint(len(template.Versions)))
+	groups := strings.Fields(a.versions())[:3]
+	if withoutMixed {
+		groups = groups[:1]
+	}
+	versions := append(slices.Clip(groups), fmt.Sprint(template.Default), fmt.Sprint(len(template.Versions)))
 	for _, r := range racers {
 		isLost := r.tag != "" && template.Tags[r.tag] != "raced"
 		if isLost || template.Tags["env"] != "production" {

@@ -81,6 +81,7 @@ func (r *rollout) noteFates() {
 	if r.Stopped() {
 		return
 	}
+	r.noteOvertaken()
 	var aliased []string
 	for _, u := range r.users {
 		for _, use := range u.uses {
@@ -94,6 +95,27 @@ func (r *rollout) noteFates() {
 	}
 	if behind := slices.DeleteFunc(slices.Clone(r.users), func(u *user) bool { return !u.has(stays) }); len(behind) > 0 {
 		r.note(ccpatch.SeverityWarning, codes.StaysBehind, "These groups stay behind: "+describeUsers(behind)+".", r.waysToReach(behind))
+	}
+}
+
+// noteOvertaken warns if a rollout that is being finished takes groups to its version while another has taken the rest further.
+func (r *rollout) noteOvertaken() {
+	var moving []string
+	var later int64
+	for _, u := range r.users {
+		for _, use := range u.uses {
+			switch {
+			case use.fate == moves:
+				moving = append(moving, u.name)
+			case use.fate == hasChange && use.alias == "" && r.version != 0 && use.version > r.version:
+				later = max(later, use.version)
+			}
+		}
+	}
+	if later != 0 && len(moving) > 0 {
+		r.note(ccpatch.SeverityWarning, codes.StaysBehind,
+			fmt.Sprintf("Other groups have gone on to version %d, and these will be behind them on version %d: %s.", later, r.version, listed(moving)),
+			"To bring them to the latest version, name them in Options.Groups with no other change.")
 	}
 }
 

@@ -40,7 +40,8 @@ func (r *rollout) findEarlierRun(ctx context.Context) (found bool, err error) {
 			return false, err
 		}
 		// Unless the run is known to be unfinished, groups on $Latest need the version to be the latest.
-		if made.Number == r.template.Latest || made.Number != 0 && len(r.journal.Origins) > 0 {
+		wasInterrupted := made.Number != 0 && len(r.journal.Origins) > 0
+		if made.Number == r.template.Latest || wasInterrupted {
 			r.adoptDone(made, r.base, done)
 			return true, nil
 		}
@@ -58,7 +59,10 @@ func (r *rollout) findEarlierRun(ctx context.Context) (found bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if made.Number == 0 || guessed && !r.listsUnchangedSince(made, done) {
+		if made.Number == 0 {
+			continue
+		}
+		if guessed && !r.listsUnchangedSince(made, done) {
 			continue
 		}
 		r.adoptDone(made, start, done)
@@ -126,7 +130,8 @@ func (r *rollout) resume(ctx context.Context) error {
 	latest, expected := r.template.Latest, r.options.ExpectVersion
 	hasMoreSteps := r.options.concernsGroups() || r.options.SetDefault
 	expectsEarlier := expected != 0 && expected != latest
-	if r.Stopped() || !hasMoreSteps && !expectsEarlier {
+	needsHistory := hasMoreSteps || expectsEarlier
+	if r.Stopped() || !needsHistory {
 		return nil
 	}
 	base, err := r.readVersion(ctx, r.base)
@@ -136,7 +141,7 @@ func (r *rollout) resume(ctx context.Context) error {
 	starts := []int64{parentOf(base)}
 	switch {
 	case r.asksNoChange():
-		r.origins = append(starts, r.base)
+		r.origins = []int64{parentOf(base), r.base}
 		r.expect(latest)
 		return nil
 	case expectsEarlier:

@@ -285,3 +285,23 @@ func TestRemovingTheLastTagWorksEveryWay(t *testing.T) {
 		t.Errorf("%d versions, tags %v", len(template.Versions), template.Tags)
 	}
 }
+
+func TestFinishingARolloutThatWasOvertakenMovesNothingBackwards(t *testing.T) {
+	a := newAccount(sandbox.Options{}, t.TempDir())
+	options := Options{Follow: true, SetDefault: true}
+	a.SetHook(func(call sandbox.Call) sandbox.Fault {
+		if call.Operation == "GetResource" && call.Resource == "web-mixed" {
+			return sandbox.ServerError
+		}
+		return sandbox.NoFault
+	})
+	if _, err := a.apply(t.Context(), patchImage, options); err == nil {
+		t.Fatal("the rollout did not stop")
+	}
+	a.SetHook(nil)
+	contains(t, finding(must(a.apply(t.Context(), resize, options)), codes.StaysBehind), "web-mixed (version 3)")
+	contains(t, finding(must(a.apply(t.Context(), patchImage, options)), codes.StaysBehind), "behind them on version 4: web-mixed")
+	if a.versions() != "5 4 4 $Latest $Default 1" || must(a.Template("web")).Default != 5 {
+		t.Errorf("groups %s, default %d", a.versions(), must(a.Template("web")).Default)
+	}
+}

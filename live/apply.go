@@ -173,7 +173,7 @@ func (c *Client) verify(ctx context.Context, planned *Planned, outcome *Outcome)
 	case slices.ContainsFunc(findings, isError):
 		return &NotAppliedError{planned.State.Resource, slices.DeleteFunc(findings, func(f ccpatch.Finding) bool { return !isError(f) })}
 	}
-	outcome.State, outcome.Unverified = state, append(findings, unreadableChanges(planned.Plan, state)...)
+	outcome.State, outcome.Unverified = state, slices.Concat(findings, unreadableChanges(planned.Plan, state))
 	return nil
 }
 
@@ -184,7 +184,10 @@ func unreadableChanges(plan *ccpatch.Plan, state *State) (findings []ccpatch.Fin
 		isChanged := func(c ccpatch.Change) bool {
 			path := document.ParsePointer(c.Path)
 			after, _ := document.Parse(c.After)
-			return place.Covers(path) || place.Overlaps(path) && after.Has(place[len(path):])
+			if place.Covers(path) {
+				return true
+			}
+			return place.Overlaps(path) && after.Has(place[len(path):])
 		}
 		wasRead := document.AnyPointerCovers(state.Hydration.Known, place) && !slices.Contains(state.Hydration.Hidden, pointer)
 		if !wasRead && slices.ContainsFunc(plan.Changes, isChanged) {

@@ -34,7 +34,8 @@ func (p *Planned) repeatToken() string {
 		index, _ := document.ParseIndex(path[len(path)-1])
 		// A list that is named through a key or a wildcard is not found here, and is taken to have more items.
 		list := before.At(path[:len(path)-1])
-		return !list.Exists() || list.Kind() == document.Array && index < list.Len()-1
+		hasLaterItem := list.Kind() == document.Array && index < list.Len()-1
+		return !list.Exists() || hasLaterItem
 	}
 	// A declared list is the same each time, so removing an item from it is too.
 	if len(p.Request.Desired) > 0 || !slices.ContainsFunc(p.Request.Edits, leavesSuccessor) {

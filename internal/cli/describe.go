@@ -89,8 +89,7 @@ func (a *app) print(planned *live.Planned, output *format) error {
 		brief.Findings = render.WithFlags(brief.Findings)
 		return printJSON(a, brief)
 	}
-	sendsPatch := planned.Steps == nil || slices.ContainsFunc(planned.Steps, func(step live.Step) bool { return step.Kind == launchtemplate.StepVersion })
-	if len(planned.Steps) > 1 || !sendsPatch && len(planned.Steps) > 0 {
+	if slices.ContainsFunc(planned.Steps, func(step live.Step) bool { return step.Kind != launchtemplate.StepVersion }) {
 		a.log.Line(render.Yellow, "The patch alone does not do the same as apply, whose steps are to:")
 		for _, step := range planned.Steps {
 			a.log.Line(render.Plain, "  %s", step.Description)

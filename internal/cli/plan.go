@@ -49,10 +49,12 @@ Text output masks secrets. JSON and patch output carry real values.`,
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		var planned *live.Planned
+		fromFile := batch != "" || liveFile != ""
+		suitsBatch := len(args) == 0 && output.name != formatPatch
 		switch ctx := cmd.Context(); {
-		case rollout.given() && (batch != "" || liveFile != ""):
+		case rollout.given() && fromFile:
 			return errors.New("a rollout is planned from AWS, so it takes neither --live nor --batch")
-		case batch != "" && (len(args) > 0 || output.name == formatPatch):
+		case batch != "" && !suitsBatch:
 			return errors.New("--batch takes its types and identifiers from the file, and answers in JSON")
 		case batch != "":
 			return a.planBatch(ctx, batch, declared.options())

@@ -95,7 +95,8 @@ func shorthandValue(name, text string) (json.RawMessage, error) {
 		encoded, _ := json.Marshal(item)
 		_, notNumber := strconv.Atoi(item)
 		isBool := strings.EqualFold(item, "true") || strings.EqualFold(item, "false")
-		if name != "Alarms" && (notNumber == nil || isBool) {
+		isLiteral := notNumber == nil || isBool
+		if isLiteral && name != "Alarms" {
 			encoded = []byte(strings.ToLower(item))
 		}
 		items = append(items, encoded)
