@@ -128,6 +128,9 @@ func TestRefresh(t *testing.T) {
 }
 
 func TestUnproven(t *testing.T) {
+	policyFor := func(principal string) string {
+		return `'Policy':{'Statement':[{'Effect':'Allow','Action':'a','Principal':{` + principal + `}}]}`
+	}
 	const key = "arn:aws:kms:eu-west-1:123456789012:key/11111111-2222-3333-4444-555555555555"
 	for _, c := range []struct {
 		scenario
@@ -140,6 +143,10 @@ func TestUnproven(t *testing.T) {
 		{scenario: scenario{name: "alias of the key", want: "none"}, aliases: map[string]string{"alias/a": key}},
 		{scenario: scenario{name: "alias of another key", prior: asBefore, want: "update"}, aliases: map[string]string{"alias/a": key + "x"}},
 		{scenario: scenario{name: "name with no account known", live: `'Role':'arn:aws:iam::123456789012:role/r'`, prior: asBefore, desired: `'Role':'r'`, want: "none"}, unproven: true},
+		{scenario: scenario{name: "a role's unique id", live: policyFor(`'AWS':'AROAEXAMPLE1234567890'`), prior: asBefore, desired: policyFor(`'AWS':'arn:aws:iam::123456789012:role/r'`), want: "none"}, unproven: true},
+		{scenario: scenario{name: "a canonical user", live: policyFor(`'AWS':'arn:aws:iam::cloudfront:user/E1'`), prior: asBefore, desired: policyFor(`'CanonicalUser':'abc'`), want: "none"}, unproven: true},
+		{scenario: scenario{name: "another role", live: policyFor(`'AWS':'arn:aws:iam::123456789012:role/x'`), prior: asBefore, desired: policyFor(`'AWS':'arn:aws:iam::123456789012:role/r'`), want: "update"}},
+		{scenario: scenario{name: "one more id", live: policyFor(`'AWS':['AROAEXAMPLE1234567890','AROAEXAMPLE1234567891']`), prior: asBefore, desired: policyFor(`'AWS':'arn:aws:iam::123456789012:role/r'`), want: "update"}},
 		{scenario: scenario{name: "order of an unmarked list", live: `'Unmarked':['b','a']`, prior: asBefore, desired: `'Unmarked':['a','b']`, want: "none"}, unproven: true},
 	} {
 		isAlias := c.live == ""

@@ -46,6 +46,9 @@ func (p *planner) sameDocument(n *schema.Node, current document.Value, v sides) 
 		return false
 	case n.Is(schema.Additive) && !n.Is(schema.Shared):
 		return sameButForQuotes(have, want, true)
+	case isPolicy(have) && isPolicy(want) && sameButForPrincipalIDs(have, want):
+		p.reportUnproven("AWS returns a principal of this policy under an ID or a name of its own.", "If the role or user was deleted and created again, set the policy in an edit.")
+		return true
 	case sameButForQuotes(have, want, false):
 		p.reportUnproven("AWS returns this JSON document with quotes around other numbers or booleans than the declaration has.", "")
 		return true
@@ -172,18 +175,6 @@ func (p *planner) withOthersStatements(n *schema.Node, current document.Value, v
 		p.reportSharedItems(len(all) - len(declared))
 	}
 	return inFormOf(v.desired, policy, policy.With("Statement", document.NewArray(all...)))
-}
-
-func statements(policy document.Value) []document.Value {
-	list := policy.Get("Statement")
-	if list.Kind() == document.Object {
-		return []document.Value{list}
-	}
-	var items []document.Value
-	for _, item := range list.Items() {
-		items = append(items, item)
-	}
-	return items
 }
 
 func (p *planner) reportSharedItems(count int) {

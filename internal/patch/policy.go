@@ -1,8 +1,10 @@
 package patch
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ccpatch/ccpatch/internal/document"
 )
@@ -62,6 +64,77 @@ func canonicalPrincipal(principal document.Value) document.Value {
 	})
 }
 
+// opaquePrincipal finds the principals that AWS writes in place of declared ones: the unique
+// ID of a role or user, and the ARN of a CloudFront identity that was declared as a canonical user.
+var opaquePrincipal = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(AROA|AIDA)[A-Z0-9]{12,}$|^arn:[a-z-]+:iam::cloudfront:user/`)
+})
+
+// sameButForPrincipalIDs reports whether two policies agree if each opaque principal in have stands for one that only want has.
+func sameButForPrincipalIDs(have, want document.Value) bool {
+	inHave, inWant := principalNames(have), principalNames(want)
+	isOpaque := func(name string) bool { return !inWant[name] && opaquePrincipal().MatchString(name) }
+	isUnmatched := func(name string) bool { return !inHave[name] && name != "*" && !opaquePrincipal().MatchString(name) }
+	return sameMeaning(withPrincipalsHidden(have, isOpaque), withPrincipalsHidden(want, isUnmatched))
+}
+
+// principalKinds are the kinds of principal that AWS may rewrite.
+var principalKinds = []string{"AWS", "CanonicalUser"}
+
+func principalNames(policy document.Value) map[string]bool {
+	names := map[string]bool{}
+	for _, statement := range statements(policy) {
+		for _, kind := range principalKinds {
+			for _, name := range asList(statement.Get("Principal").Get(kind)).Items() {
+				names[accountOfRoot(name.Text())] = true
+			}
+		}
+	}
+	return names
+}
+
+// withPrincipalsHidden returns a policy in which each statement has, in place of some of its principals, only their number.
+func withPrincipalsHidden(policy document.Value, hides func(name string) bool) document.Value {
+	all := statements(policy)
+	for i, statement := range all {
+		principal, hidden := statement.Get("Principal"), 0
+		for _, kind := range principalKinds {
+			shown := asList(principal.Get(kind)).Map(func(_ int, _ string, name document.Value) document.Value {
+				if !hides(accountOfRoot(name.Text())) {
+					return name
+				}
+				hidden++
+				return document.Value{}
+			})
+			if shown.Len() == 0 {
+				shown = document.Value{}
+			}
+			principal = principal.With(kind, shown)
+		}
+		if hidden > 0 {
+			all[i] = statement.With("Principal", principal.With("Hidden", document.NewInt(int64(hidden))))
+		}
+	}
+	return policy.With("Statement", document.NewArray(all...))
+}
+
+// statements returns those of a policy, which may have one or a list of them.
+func statements(policy document.Value) []document.Value {
+	var items []document.Value
+	for _, item := range asList(policy.Get("Statement")).Items() {
+		items = append(items, item)
+	}
+	return items
+}
+
+// asList returns a list as it is, and any other value as a list of one. The policy grammar takes either.
+func asList(value document.Value) document.Value {
+	if value.Kind() == document.Array {
+		return value
+	}
+	return document.NewArray(value)
+}
+
 // accountOfRoot shortens an account's root ARN to the account id, which IAM expands to it.
 func accountOfRoot(name string) string {
 	if rest, isRoot := strings.CutSuffix(name, ":root"); isRoot && strings.HasPrefix(name, "arn:") {
@@ -94,9 +167,7 @@ func mapText(value document.Value, f func(string) string) document.Value {
 
 // asSet returns a value or list of values as a sorted list of their distinct canonical forms, each as JSON text.
 func asSet(value document.Value, canonical func(document.Value) document.Value) document.Value {
-	if value.Kind() != document.Array {
-		value = document.NewArray(value)
-	}
+	value = asList(value)
 	items := make([]document.Value, 0, value.Len())
 	for _, item := range value.Items() {
 		items = append(items, document.NewString(string(canonical(item).JSON())))
