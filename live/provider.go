@@ -4,8 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/hydrate"
 )
 
 // Refreshed is a resource as a provider stores it in its state.
@@ -59,9 +63,46 @@ func (c *Client) Preview(ctx context.Context, resource Resource, request ccpatch
 	if err != nil {
 		return nil, err
 	}
+	if err := c.splitStored(state); err != nil {
+		return nil, err
+	}
 	planned, err := c.PlanState(ctx, state, request)
 	if err != nil {
 		return nil, err
 	}
 	return planned.Plan, nil
+}
+
+// splitStored makes a state that holds a stored model look as a read of it would, so that a preview and the
+// later plan agree. A write-only value that a hydrator can read is hydrated. Any other was only copied from a declaration.
+func (c *Client) splitStored(state *State) error {
+	stored, err := document.Parse(state.Live)
+	if err != nil {
+		return fmt.Errorf("live: %w", err)
+	}
+	readable := c.readable(state, state.Schema.WriteOnly())
+	live, hydrated := stored, stored
+	for _, pointer := range state.Schema.WriteOnly() {
+		pattern := document.ParsePointer(pointer)
+		live = without(live, pattern)
+		if !document.AnyPointerCovers(readable, pattern) {
+			hydrated = without(hydrated, pattern)
+		}
+	}
+	state.Live = live.JSON()
+	state.Hydration, err = hydrate.Merge(ccpatch.Hydration{Values: hydrated.JSON(), Known: readable}, state.Hydration)
+	return err
+}
+
+// without returns a model that has no value at a pattern.
+func without(model document.Value, pattern document.Path) document.Value {
+	var paths []document.Path
+	for path := range model.Select(pattern) {
+		paths = append(paths, slices.Clone(path))
+	}
+	// From the end, so that removing an item of a list does not move those still to come.
+	for _, path := range slices.Backward(paths) {
+		model = model.WithAt(path, document.Value{})
+	}
+	return model
 }

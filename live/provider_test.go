@@ -66,3 +66,45 @@ func TestPreviewReadsNoResource(t *testing.T) {
 		t.Error("a preview with no state was accepted")
 	}
 }
+
+func TestAPreviewAndThePlanAgreeOnReplacement(t *testing.T) {
+	client, _, _ := start(t, sandbox.Options{})
+	orders := Resource{Type: "AWS::RDS::DBInstance", Identifier: "orders"}
+	// SourceRegion is create-only and write-only. A state that has the password was not imported, so there it is new.
+	for declared, want := range map[string]ccpatch.Action{`{}`: ccpatch.ActionNone, `{"MasterUserPassword": "p"}`: ccpatch.ActionReplace} {
+		state := must(client.Refresh(t.Context(), orders, []byte(declared))).Model
+		desired := must(document.Parse(state)).With("SourceRegion", document.NewString("eu-west-1")).JSON()
+		request := ccpatch.Request{Prior: state, Desired: desired, OnlyChanges: true}
+		preview, planned := must(client.Preview(t.Context(), orders, request)), must(client.Plan(t.Context(), orders, request))
+		if preview.Action != want || planned.Action != want {
+			t.Errorf("%s: the preview is %v, and the plan is %v", declared, preview, planned.Plan)
+		}
+	}
+}
+
+// BenchmarkProvider times a provider's three calls on a template with few disks and with many.
+func BenchmarkProvider(b *testing.B) {
+	for _, disks := range []int{2, 200} {
+		client, box, _ := start(b, sandbox.Options{})
+		mappings := make([]string, disks)
+		for i := range mappings {
+			mappings[i] = fmt.Sprintf(`{"DeviceName": "/dev/xvd%d", "Ebs": {"VolumeSize": 20, "Encrypted": true}}`, i)
+		}
+		declared := `{"LaunchTemplateData": {"InstanceType": "t3.micro", "BlockDeviceMappings": [` + strings.Join(mappings, ",") + `]}}`
+		template := Resource{Type: web.Type, Identifier: must(box.Put(web.Type, declared))}
+		state := must(client.Refresh(b.Context(), template, []byte(declared))).Model
+		request := ccpatch.Request{Prior: state, Desired: []byte(strings.Replace(string(state), "t3.micro", "t3.large", 1)), OnlyChanges: true}
+		run := func(name string, call func()) {
+			b.Run(fmt.Sprintf("%s/%d disks", name, disks), func(b *testing.B) {
+				box.ResetCalls()
+				for b.Loop() {
+					call()
+				}
+				b.ReportMetric(float64(len(box.Calls()))/float64(b.N), "calls/op")
+			})
+		}
+		run("Refresh", func() { must(client.Refresh(b.Context(), template, state)) })
+		run("Preview", func() { must(client.Preview(b.Context(), template, request)) })
+		run("Plan", func() { must(client.Plan(b.Context(), template, request)) })
+	}
+}

@@ -139,6 +139,9 @@ func (c *Client) Hydrate(ctx context.Context, state *State, paths []string) erro
 
 // readable returns those of the paths that the hydrator would have rebuilt. One that cannot say is taken to know them all.
 func (c *Client) readable(state *State, paths []string) []string {
+	if c.Hydrator == nil {
+		return nil
+	}
 	set, canSay := c.Hydrator.(*hydrators.Set)
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return canSay && set.Actions(state.Type, path) == nil })
 }

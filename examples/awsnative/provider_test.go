@@ -60,7 +60,7 @@ func (s *stack) up(name, typeName string, inputs Properties) {
 		}
 	}
 	if next := must(s.provider.Diff(s.Context(), s.resources[name], inputs, nil)); next.Action != ccpatch.ActionNone {
-		s.Errorf("%s: the next preview is %v", name, next)
+		s.Errorf("%s: the next preview changes %v: %v", name, next.Changes, next)
 	}
 }
 

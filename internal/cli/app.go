@@ -31,8 +31,7 @@ import (
 
 // The environment variables that cc-patch adds to the SDK's.
 const (
-	cacheDirVariable  = "CC_PATCH_CACHE_DIR"
-	schemaURLVariable = "CC_PATCH_SCHEMA_URL"
+	cacheDirVariable = "CC_PATCH_CACHE_DIR"
 )
 
 // app is what all commands share: the streams, the global flags, and what is built from them on first use.
@@ -145,7 +144,7 @@ func (a *app) schemas(ctx context.Context) (*registry.Registry, error) {
 
 // newRegistry returns a source of schemas that, if offline, asks AWS nothing.
 func (a *app) newRegistry(ctx context.Context, offline bool) (*registry.Registry, error) {
-	options := registry.Options{CacheDir: a.cacheDir(), ZipURL: os.Getenv(schemaURLVariable), Offline: offline && !a.sandbox}
+	options := registry.Options{CacheDir: a.cacheDir(), Offline: offline && !a.sandbox}
 	for _, name := range a.rulesPaths {
 		file, err := a.files.Document(name, nil)
 		if err != nil {
