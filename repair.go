@@ -34,6 +34,8 @@ type RepairRequest struct {
 	ResendsWriteOnly bool
 	// AllowLoss lists the paths at and under which values may be lost.
 	AllowLoss []string
+	// Account and Region are as in [Request].
+	Account, Region string
 }
 
 // Repaired is the plan for what a patch means, with an account of the patch as it was given.
@@ -116,7 +118,10 @@ func RepairNeeds(s *Schema, request RepairRequest) ([]string, error) {
 }
 
 func (r *RepairRequest) parse(s *Schema) (*repair.Request, error) {
-	models, err := (&Request{Live: r.Live, Hydration: r.Hydration, Prior: r.Prior, Partial: !r.ResendsWriteOnly, AllowLoss: r.AllowLoss}).parse(s)
+	request := Request{
+		Live: r.Live, Hydration: r.Hydration, Prior: r.Prior, Partial: !r.ResendsWriteOnly, AllowLoss: r.AllowLoss, Account: r.Account, Region: r.Region,
+	}
+	models, err := request.parse(s)
 	if err != nil {
 		return nil, err
 	}

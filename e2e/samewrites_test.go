@@ -94,9 +94,7 @@ var entries = map[string]func(*workspace, edit) bool{
 		return sendUpdate(middleware.WithPrior(w.Context(), []byte(e.prior)), client, e.typeName, e.id, e.patch) == nil
 	},
 	"exec": func(w *workspace, e edit) bool {
-		state := w.write("state.json", fmt.Sprintf(`{"version": 4, "terraform_version": "1.11.5", "resources": [{"mode": "managed", "name": "r",
-			"type": "aws_cloudcontrolapi_resource", "instances": [{"attributes": {"id": %q, "type_name": %q, "desired_state": %q}}]}]}`, e.id, e.typeName, e.prior))
-		return w.command("cc-patch", "exec", "--state", state, "--", w.self(), asClient, e.typeName, e.id, e.patch).Run() == nil
+		return w.command("cc-patch", "exec", "--state", w.writeState(e), "--", w.self(), asClient, e.typeName, e.id, e.patch).Run() == nil
 	},
 	"apply": func(w *workspace, e edit) bool {
 		prior, desired := w.write("prior.json", e.prior), w.write("desired.json", w.desired(e))
@@ -142,6 +140,17 @@ func (e edit) send(t *testing.T, enter func(*workspace, edit) bool, explained *e
 	explained.foresees(t, writes, patch)
 	web, _ := w.template("web")
 	return fmt.Sprint(web, string(w.model(e.typeName, e.id).JSON()))
+}
+
+// writeState writes a Terraform state with an aws_cloudcontrolapi_resource for each prior, and returns its path.
+func (w *workspace) writeState(edits ...edit) string {
+	w.Helper()
+	var resources []string
+	for i, e := range edits {
+		resources = append(resources, fmt.Sprintf(`{"mode": "managed", "type": "aws_cloudcontrolapi_resource", "name": "r%d",
+			"instances": [{"attributes": {"id": %q, "type_name": %q, "desired_state": %q}}]}`, i, e.id, e.typeName, e.prior))
+	}
+	return w.write("state.json", `{"version": 4, "terraform_version": "1.11.5", "resources": [`+strings.Join(resources, ",")+`]}`)
 }
 
 func (w *workspace) desired(e edit) string {

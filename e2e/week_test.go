@@ -61,7 +61,9 @@ func TestAWeekOfEdits(t *testing.T) {
 
 	w.editOutside()
 	w.tags[0], w.disks[0], w.securityGroups, w.versions = "app=store", "/dev/xvda=50", w.securityGroups[1:], 4
-	w.apply("the root disk grows after an outside edit")
+	if output := w.apply("the root disk grows after an outside edit"); strings.Contains(output, "foreign-version") {
+		t.Errorf("the group moves to the version that exec made, but is warned of:\n%s", output)
+	}
 
 	w.tags, w.disks[1], w.versions = w.tags[1:], "/dev/xvdb=300", 5
 	w.declare()

@@ -1,11 +1,11 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/ccpatch/ccpatch"
-	"github.com/ccpatch/ccpatch/codes"
 )
 
 // Repair reads a resource and plans what another tool's patch means. It fills in the request's Live and
@@ -45,37 +45,28 @@ func (c *Client) RepairState(ctx context.Context, state *State, request ccpatch.
 	return planned, nil
 }
 
-// repair hydrates what can affect the patch, and repairs it. A read that
-// fails is an error unless the patch itself holds all that could be lost.
+// repair reads what can affect the patch, and repairs it. A read that IAM
+// denies blocks the repair only if it could lose a value, as it does a plan.
 func (c *Client) repair(ctx context.Context, state *State, request ccpatch.RepairRequest) (*ccpatch.Repaired, error) {
+	account, region := c.place(ctx, state)
+	request.Account, request.Region = cmp.Or(request.Account, account), cmp.Or(request.Region, region)
 	request.Live, request.Hydration = state.Live, state.Hydration
 	needed, err := ccpatch.RepairNeeds(state.Schema, request)
 	if err != nil {
 		return nil, err
 	}
-	readErr := c.Hydrate(ctx, state, needed)
-	request.Hydration = state.Hydration
-	if readErr == nil {
-		repaired, err := ccpatch.Repair(state.Schema, request)
-		if err != nil || !c.ResolveAliases(ctx, state, repaired.Unproven) {
-			return repaired, err
-		}
-		request.Hydration = state.Hydration
-		return ccpatch.Repair(state.Schema, request)
-	}
-	// After a failed read, what the patch leaves out may be set, whoever the caller is.
-	request.ResendsWriteOnly = false
-	repaired, err := ccpatch.Repair(state.Schema, request)
-	switch {
-	case err != nil:
+	if err := c.hydrateUnlessDenied(ctx, state, needed); err != nil {
 		return nil, err
-	case repaired.Action != ccpatch.ActionUpdate || ctx.Err() != nil:
-		return nil, readErr
 	}
-	warned := *repaired
-	warned.Plan = *withFinding(&repaired.Plan, ccpatch.Finding{
-		Code: codes.NotRead, Severity: ccpatch.SeverityWarning,
-		Message: "The write-only values could not be read, so they are sent as given, with no comparison: " + readErr.Error(),
-	})
-	return &warned, nil
+	for {
+		request.Hydration = state.Hydration
+		repaired, err := ccpatch.Repair(state.Schema, request)
+		if err != nil {
+			return nil, err
+		}
+		if !c.ResolveAliases(ctx, state, repaired.Unproven) {
+			repaired.Findings = append(repaired.Findings, state.failedReads()...)
+			return repaired, nil
+		}
+	}
 }

@@ -197,17 +197,20 @@ func TestFailuresSendNothing(t *testing.T) {
 	}
 }
 
-func TestADeniedReadStopsAllButAWholeValue(t *testing.T) {
+func TestOnlyAPriorStandsInForADeniedRead(t *testing.T) {
 	a := newAccount(t, sandbox.Options{}, middleware.Options{ResendsWriteOnly: true})
 	a.box.Deny("ec2:*")
-	data := `{"op":"add","path":"/LaunchTemplateData","value":{"InstanceType":"t3.nano"}}`
-	for _, input := range []*cloudcontrol.UpdateResourceInput{updateWeb(newType), updateWeb(data)} {
-		if _, err := a.send(input); err == nil || !strings.Contains(err.Error(), "allow the IAM action ec2:Describe") {
-			t.Errorf("got %v", err)
+	const tags = `[{"ResourceType":"launch-template","Tags":[{"Key":"a","Value":"b"}]}]`
+	whole := updateWeb(`{"op":"add","path":"/LaunchTemplateData","value":{"InstanceType":"t3.nano"}}`,
+		`{"op":"add","path":"/VersionDescription","value":"d"}`, `{"op":"add","path":"/TagSpecifications","value":`+tags+`}`)
+	// With no prior, or with that of an import, the template may hold much that the patch lacks.
+	for _, prior := range []string{"", `{"LaunchTemplateName":"web"}`} {
+		if _, err := a.withPrior(prior).send(whole); err == nil || !strings.Contains(err.Error(), "IAM action ec2:Describe") {
+			t.Errorf("with the prior %q: %v", prior, err)
 		}
 	}
-	a.succeed(updateWeb(data, `{"op":"add","path":"/VersionDescription","value":"d"}`,
-		`{"op":"add","path":"/TagSpecifications","value":[{"ResourceType":"launch-template","Tags":[{"Key":"a","Value":"b"}]}]}`))
+	a.expect(3, webTags)
+	a.withPrior(`{"LaunchTemplateData":{"InstanceType":"t3.large"},"VersionDescription":"d","TagSpecifications":` + tags + `}`).succeed(whole)
 	a.expect(4, "a:b", "t3.nano")
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,10 +11,12 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/spf13/cobra"
 
+	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators/all"
 	"github.com/ccpatch/ccpatch/internal/child"
 	"github.com/ccpatch/ccpatch/internal/priors"
@@ -66,8 +69,10 @@ With --sandbox, the command gets dummy credentials and the example account for e
 // execution is one run of exec.
 type execution struct {
 	*app
-	allowLoss        []string
-	stateFile        string
+	allowLoss []string
+	stateFile string
+	// declarations is set before the command starts, and is nil if they cannot be had.
+	declarations     atomic.Pointer[priors.Set]
 	resendsWriteOnly bool
 	// logging keeps the reports of concurrent updates apart.
 	logging sync.Mutex
@@ -106,6 +111,7 @@ func (e *execution) run(interruptible context.Context, args []string) error {
 		return err
 	}
 	server.UsePriors(declarations)
+	e.declarations.Store(declarations)
 	e.disableEndpointVariants(env, cfg, args[0])
 	if e.sandbox {
 		e.warn("The command sees the sandbox's example account, which ends when the command does. Do not use it with a real state file.")
@@ -187,7 +193,16 @@ func (e *execution) newRewriter(ctx context.Context) func(aws.Config) (*rewrite.
 		schemas, err := regional.schemas(ctx)
 		client := live.New(cfg, schemas, all.New(cfg))
 		client.Progress = e.progress
-		launchtemplate.Register(client, cfg)
-		return &rewrite.Rewriter{Live: client, AllowLoss: e.allowLoss, Review: e.report}, err
+		watch := &launchtemplate.VersionWatch{Client: launchtemplate.Register(client, cfg), Declared: func(schema *ccpatch.Schema, id string) json.RawMessage {
+			if declarations := e.declarations.Load(); declarations != nil {
+				return declarations.Declared(schema, id, cfg.Region)
+			}
+			return nil
+		}}
+		review := func(ctx context.Context, planned *live.Planned) error {
+			e.report(planned, watch.Check(ctx, planned))
+			return nil
+		}
+		return &rewrite.Rewriter{Live: client, AllowLoss: e.allowLoss, Review: review}, err
 	}
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,8 +23,8 @@ func (e *execution) progress(message string) {
 	e.log.Line(render.Faint, "cc-patch: %s", message)
 }
 
-// report tells of one repair, with paths and no values. It refuses nothing.
-func (e *execution) report(_ context.Context, planned *live.Planned) error {
+// report tells of one repair, with paths and no values.
+func (e *execution) report(planned *live.Planned, warnings []ccpatch.Finding) {
 	repaired := planned.Repaired
 	has := func(wanted ...string) bool {
 		return slices.ContainsFunc(repaired.Findings, func(f ccpatch.Finding) bool { return slices.Contains(wanted, f.Code) })
@@ -44,23 +43,19 @@ func (e *execution) report(_ context.Context, planned *live.Planned) error {
 	e.logging.Lock()
 	defer e.logging.Unlock()
 	e.log.Line(style, "cc-patch: %s: %s", planned.State.Resource, outcome)
-	e.log.Findings(slices.DeleteFunc(slices.Clone(repaired.Findings), isRoutine))
-	if !repaired.Stopped() {
-		return nil
-	}
-	if !repaired.UsedPrior && has(codes.AmbiguousIndex, codes.Dropped, codes.Unreadable, codes.WouldLose, codes.MayDestroy) {
-		e.log.Line(render.Yellow, "To give exec the declaration that the patch was made from, name the tool's state or saved plan with --state FILE.")
-	}
-	for _, finding := range repaired.Findings {
-		if finding.Severity == ccpatch.SeverityError && slices.Contains(lossCodes, finding.Code) {
-			e.log.Line(render.Yellow, "To accept this loss, run exec with --allow-loss %s.", finding.Path)
+	findings := slices.DeleteFunc(slices.Concat(repaired.Findings, warnings), isRoutine)
+	for i, finding := range findings {
+		// The usual hint names flags that exec does not have.
+		if finding.Code == codes.MayDestroy && finding.Severity == ccpatch.SeverityError {
+			findings[i].Fix = "To send the value on purpose, run exec with --allow-loss " + finding.Path + "."
 		}
 	}
-	return nil
+	e.log.Findings(findings)
+	needsPrior := has(codes.AmbiguousIndex, codes.Dropped, codes.Unreadable, codes.WouldLose, codes.MayDestroy)
+	if repaired.Stopped() && !repaired.UsedPrior && needsPrior {
+		e.log.Line(render.Yellow, "  To give exec the declaration that the patch was made from, name the tool's state or saved plan with --state FILE.")
+	}
 }
-
-// lossCodes are those of the errors that --allow-loss lifts.
-var lossCodes = []string{codes.Dropped, codes.WouldLose, codes.MayDestroy, codes.Lossy}
 
 // isRoutine reports whether a finding says nothing that the tool's own plan has not shown.
 func isRoutine(finding ccpatch.Finding) bool {

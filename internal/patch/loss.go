@@ -79,7 +79,7 @@ func (p *planner) checkLoss(sent document.Value) {
 // the matter. Only prior can stand in for the read: an imported resource may hold much that nobody declared.
 func (p *planner) checkFailedRead(sent document.Value, pattern document.Path) bool {
 	n := p.Schema.At(pattern)
-	if !document.AnyCovers(p.Failed, pattern) || p.Literal || p.declaresUnset(pattern) {
+	if !document.AnyCovers(p.Failed, pattern) || p.declaresUnset(pattern) {
 		return false
 	}
 	if n.Is(schema.Expendable) || p.Prior.Has(pattern) {

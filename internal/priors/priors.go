@@ -155,23 +155,43 @@ func (s *Set) NoteRead(typeName, identifier string) {
 func (s *Set) Find(schema *ccpatch.Schema, update Update) (Prior, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	found := slices.DeleteFunc(slices.Clone(s.records[keyOf(schema.TypeName(), update.Identifier)]), func(r *record) bool {
-		return r.Place.Region != "" && r.Place.Region != update.Region
-	})
-	switch {
-	case len(found) == 0 && s.isPlan:
-		return Prior{}, errors.New("the saved plan does not hold this resource")
-	case len(found) == 0:
-		return Prior{}, ErrNotRecorded
-	case len(found) > 1:
-		return Prior{}, fmt.Errorf("%s and %s have the same identifier, and nothing shows which of them is meant", found[0].Name, found[1].Name)
+	r, err := s.only(schema.TypeName(), update.Identifier, update.Region)
+	if err != nil {
+		return Prior{}, err
 	}
-	r := found[0]
 	if r.patch != "" && r.patch != update.Patch {
 		return Prior{}, fmt.Errorf("%s has been updated since its declaration was read", r.Name)
 	}
 	r.patch = update.Patch
 	return r.prior(schema)
+}
+
+// Declared returns what was declared for a resource before the tool ran, or nil if that is not known.
+func (s *Set) Declared(schema *ccpatch.Schema, identifier, region string) []byte {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r, err := s.only(schema.TypeName(), identifier, region)
+	if err != nil {
+		return nil
+	}
+	prior, _ := r.prior(schema)
+	return prior.Values
+}
+
+// only returns the one record that can be a resource's.
+func (s *Set) only(typeName, identifier, region string) (*record, error) {
+	found := slices.DeleteFunc(slices.Clone(s.records[keyOf(typeName, identifier)]), func(r *record) bool {
+		return r.Place.Region != "" && r.Place.Region != region
+	})
+	switch {
+	case len(found) == 0 && s.isPlan:
+		return nil, errors.New("the saved plan does not hold this resource")
+	case len(found) == 0:
+		return nil, ErrNotRecorded
+	case len(found) > 1:
+		return nil, fmt.Errorf("%s and %s have the same identifier, and nothing shows which of them is meant", found[0].Name, found[1].Name)
+	}
+	return found[0], nil
 }
 
 func (r *record) prior(schema *ccpatch.Schema) (Prior, error) {

@@ -26,7 +26,8 @@ func (r *repairer) sentAgain(plan *patch.Plan, patched document.Value) (faults [
 		sameAs := func(model document.Value) bool {
 			return slices.Equal(model.SelectJSON(pattern), patched.SelectJSON(pattern))
 		}
-		isUnchanged := sameAs(r.Prior) || sameAs(r.base)
+		priorShowsIt := r.mismatch == nil && sameAs(r.Prior)
+		isUnchanged := priorShowsIt || sameAs(r.base)
 		if isSent && isUnchanged && !sends(plan, pattern) {
 			faults = append(faults, patch.Finding{
 				Code: codes.SentAgain, Severity: severityOfRepeating(rule), Path: pattern.String(),

@@ -14,6 +14,7 @@ import (
 	"github.com/aws/smithy-go"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/store"
 	"github.com/ccpatch/ccpatch/live"
 )
@@ -71,7 +72,7 @@ type Decision struct {
 // RefusedError says that a patch was not sent, since no repair of it is safe. Nothing has changed.
 type RefusedError struct {
 	Resource live.Resource
-	// Findings are the errors among the repair's findings.
+	// Findings are the errors among the repair's findings, and the warning about any read that was denied.
 	Findings []ccpatch.Finding
 }
 
@@ -131,7 +132,8 @@ func (r *Rewriter) repair(ctx context.Context, update *Update) (*live.Planned, e
 	if planned.Stopped() {
 		refused := &RefusedError{Resource: update.Resource}
 		for _, finding := range planned.Findings {
-			if finding.Severity == ccpatch.SeverityError {
+			// A denied read is why a value could be lost, and names the permission that is missing.
+			if finding.Severity == ccpatch.SeverityError || finding.Code == codes.NotRead {
 				refused.Findings = append(refused.Findings, finding)
 			}
 		}
