@@ -73,7 +73,7 @@ func TestEditsWithoutAnIndex(t *testing.T) {
 		{"swap", `'Groups':['a','b']`, "remove:Groups=a add:Groups=c", "update; add /Groups ['b','c']"},
 		{"an empty object is not every item", disks, "remove:Disks={}", "error: the value is empty"},
 		{"an unset shell variable", ` `, "add:Groups=", "error: the value is empty"},
-		{"a misspelt member", disks, "remove:Disks={'Nmae':'a'}", "error: did you mean Name?"},
+		{"a misspelt member", disks, "remove:Disks={'Naem':'a'}", "error: did you mean Name?"},
 		{"no list", `'Labels':{'a':'1'}`, "add:Labels=x", "error: it is not a list"},
 	} {
 		t.Run(test.name, func(t *testing.T) {

@@ -18,6 +18,7 @@ func TestFileEdit(t *testing.T) {
 	for _, test := range []struct{ name, path, contents, want, wantError string }{
 		{name: "a script", path: userData, contents: script, want: encode(script)},
 		{name: "a script saved on Windows", path: userData, contents: "#!/bin/sh\r\nreboot\r\n", want: encode(script)},
+		{name: "a script whose lines end in CR", path: userData, contents: "#!/bin/sh\rreboot\r", want: encode(script)},
 		{name: "a script for Windows", path: userData, contents: "<script>\r\ndir\r\n</script>", want: encode("<script>\r\ndir\r\n</script>")},
 		{name: "gzip", path: userData, contents: "\x1f\x8b\x08\x00\r\n", want: encode("\x1f\x8b\x08\x00\r\n")},
 		{name: "base64", path: userData, contents: encode(script) + "\n", wantError: "a second time"},

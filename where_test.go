@@ -59,7 +59,7 @@ func TestBadConditions(t *testing.T) {
 		"Name==a":                   "one = is enough",
 		"Name!=":                    "the pattern is empty",
 		"=a":                        "empty part",
-		"Nmae!=a":                   "did you mean Name?",
+		"Naem!=a":                   "did you mean Name?",
 		"Disks.*.Ebs.Encrypt!=true": "did you mean Encrypted?",
 		"Disks.Ebs.Size=1":          "needs * for any item",
 		"Disks.*.Ebs.Encrypted=yes": "true or false",

@@ -91,10 +91,7 @@ func (r *rollout) withNodeGroups(ctx context.Context, groups []*user) ([]*user, 
 }
 
 func (r *rollout) markNamed(name string, candidates []*user) error {
-	matches := slices.DeleteFunc(slices.Clone(candidates), func(u *user) bool {
-		isShortName := u.kind == KindNodeGroup && strings.HasSuffix(u.name, "/"+name)
-		return u.name != name && !isShortName
-	})
+	matches := slices.DeleteFunc(slices.Clone(candidates), func(u *user) bool { return !isCalled(u.kind, u.name, name) })
 	switch {
 	case len(matches) == 0:
 		return fmt.Errorf("no group or node group named %s uses launch template %s", name, r.template.Name)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/live"
 )
@@ -52,13 +53,17 @@ func (w faultWeight) severity(isPatch bool) ccpatch.Severity {
 
 // withDataChecked returns a change whose plans are blocked if they would break the template.
 func withDataChecked(change live.Change, allowed []string) live.Change {
-	unchecked, isPatch := change.Plan, change.IsPatch
+	unchecked, isPatch, prior := change.Plan, change.IsPatch, change.Request.Prior
 	change.Plan = func(ctx context.Context, state *live.State) (*ccpatch.Plan, error) {
 		plan, err := unchecked(ctx, state)
 		if err != nil || plan.Action == ccpatch.ActionReplace || !makesVersion(plan) {
 			return plan, err
 		}
-		findings := checkData(model(plan.Before()), model(plan.After()), allowed, isPatch)
+		before := state.Hydration.Values
+		if !knows(state, ec2.DataPath) {
+			before = prior
+		}
+		findings := checkData(model(before), model(plan.After()), allowed, isPatch)
 		if len(findings) == 0 {
 			return plan, nil
 		}
@@ -73,6 +78,11 @@ func withDataChecked(change live.Change, allowed []string) live.Change {
 		return &d.Plan, nil
 	}
 	return change
+}
+
+// lacks reports whether an object is without a member. A null stands for a value that is not known yet, so it lacks nothing.
+func lacks(object document.Value, member string) bool {
+	return object.IsSet() && !object.Get(member).Exists()
 }
 
 // checkData returns a finding for each fault that the model after has and the model before has not.
@@ -175,7 +185,7 @@ func (c *dataCheck) disks() {
 	for path, mapping := range c.data.Select(document.Path{"BlockDeviceMappings", document.Wildcard}) {
 		device := mapping.Get("DeviceName")
 		switch {
-		case !device.IsSet():
+		case lacks(mapping, "DeviceName"):
 			c.broken(path, "The mapping has no DeviceName.", "Name the device, such as /dev/xvda.")
 		case device.IsScalar() && devices[device.Text()]:
 			c.broken(path.Child("DeviceName"), "An earlier mapping has the same device.", "Change that mapping instead.")
@@ -190,10 +200,10 @@ func (c *dataCheck) disks() {
 
 func (c *dataCheck) tagSpecifications() {
 	for path, specification := range c.data.Select(document.Path{"TagSpecifications", document.Wildcard}) {
-		switch resourceType := specification.Get("ResourceType"); {
-		case !resourceType.IsSet():
+		switch {
+		case lacks(specification, "ResourceType"):
 			c.broken(path, "The tag specification has no ResourceType.", "Say what gets the tags: instance, volume, network-interface or spot-instances-request.")
-		case resourceType.Text() == "launch-template":
+		case specification.Get("ResourceType").Text() == "launch-template":
 			c.broken(path.Child("ResourceType"), "These tags are for what a launch creates, so the type cannot be launch-template.",
 				"Put the template's own tags in the TagSpecifications beside LaunchTemplateData.")
 		}

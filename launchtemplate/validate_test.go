@@ -33,6 +33,7 @@ func TestBrokenData(t *testing.T) {
 		{after: `'BlockDeviceMappings':[{'DeviceName':'a','VirtualName':'ephemeral0','Ebs':{}}]`, want: "broken-template /BlockDeviceMappings/0/Ebs"},
 		{after: `'BlockDeviceMappings':[{'DeviceName':'a','NoDevice':''},{'DeviceName':'a'}]`, want: "broken-template /BlockDeviceMappings/1/DeviceName"},
 		{after: `'TagSpecifications':[{'Tags':[{'Key':'a','Value':''}]}]`, want: "broken-template /TagSpecifications/0"},
+		{after: `'BlockDeviceMappings':[null,{'DeviceName':null}],'TagSpecifications':[{'ResourceType':null}],'ImageId':null`},
 		{after: `'UserData':'#!/bin/sh'`, want: "broken-template /UserData"},
 		{after: `'UserData':'` + strings.Repeat("AAAA", maxUserData/3+1) + `'`, want: "broken-template /UserData"},
 		{after: `'UserData':'IyEv\nYmlu'`},

@@ -59,7 +59,7 @@ func (a *app) planBatch(ctx context.Context, name string, shared ccpatch.Request
 	if os.Getenv("GOGC") == "" {
 		defer debug.SetGCPercent(debug.SetGCPercent(batchGCPercent))
 	}
-	b := &batch{app: a, shared: shared, offline: launchtemplate.Offline(), answers: bufio.NewWriterSize(a.stdout, batchBuffer)}
+	b := &batch{app: a, shared: shared, offline: launchtemplate.Offline(a.allowValues...), answers: bufio.NewWriterSize(a.stdout, batchBuffer)}
 	lines := bufio.NewReaderSize(textfile.NewReader(flushingReader{ctx, file, b}), batchBuffer)
 	for number := 1; err == nil; number++ {
 		var line []byte

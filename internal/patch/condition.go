@@ -103,7 +103,8 @@ func (c *Condition) findPlace() (*schema.Node, error) {
 // isName reports whether a segment names an item by its key, and not by an index or a *.
 func (c *Condition) isName(segment string) bool {
 	_, isIndex := document.ParseIndex(segment)
-	return isQuoted(c.typed, segment) || !(isIndex || segment == document.Wildcard)
+	picksByPlace := isIndex || segment == document.Wildcard
+	return isQuoted(c.typed, segment) || !picksByPlace
 }
 
 // Found is a value that a condition's path leads to. It is Absent where an item lacks the path's last name.

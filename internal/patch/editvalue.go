@@ -67,6 +67,9 @@ func FileValue(node *schema.Node, contents []byte) (string, error) {
 	if isText && strings.HasPrefix(text, "#") {
 		// A shell script or a cloud-config is for Linux, where a line that ends in CR fails.
 		text = strings.ReplaceAll(text, "\r\n", "\n")
+		if !strings.Contains(text, "\n") {
+			text = strings.ReplaceAll(text, "\r", "\n")
+		}
 	}
 	return base64.StdEncoding.EncodeToString([]byte(text)), nil
 }
