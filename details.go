@@ -22,7 +22,7 @@ type Details struct {
 	EditsOnly bool `json:"editsOnly,omitempty"`
 	// MaskedChanges are the plan's changes with their secrets masked.
 	MaskedChanges []Change `json:"maskedChanges,omitempty"`
-	// Secrets are the secret texts in Before and After.
+	// Secrets are the secret texts in Before and After. A plan with no change lists only those that take the schema to recognise.
 	Secrets []string `json:"secrets,omitempty"`
 }
 
@@ -78,7 +78,10 @@ func (p *Plan) MaskedChanges() []Change {
 // Redact replaces each secret of the plan that occurs in text, such as a service's error message, by [Masked].
 // A plan without its Details cannot tell which values are secret, so it replaces every string of its patch and changes.
 func (p *Plan) Redact(text string) string {
-	if p.hasDetails() {
+	switch {
+	case p.hasDetails() && len(p.Changes) == 0:
+		return patch.Redact(text, slices.Concat(p.Details.Secrets, patch.Recognised(parseOwn(p.Details.Before))))
+	case p.hasDetails():
 		return patch.Redact(text, p.Details.Secrets)
 	}
 	var values []document.Value

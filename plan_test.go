@@ -363,6 +363,13 @@ func TestSecretsStayOutOfText(t *testing.T) {
 	}
 }
 
+func TestAPlanWithNoChangeRedactsToo(t *testing.T) {
+	plan := must(ccpatch.PlanUpdate(widget(), scenario{live: `'Labels':{'DB_PASSWORD':'SENTINEL1'},'Code':'shown'`, hydrated: `'Settings':{'Shape':'SENTINEL2'}`, known: read, desired: ` `}.request()))
+	if got, want := plan.Redact("SENTINEL1 SENTINEL2 shown"), ccpatch.Masked+" "+ccpatch.Masked+" shown"; got != want || plan.Action != ccpatch.ActionNone {
+		t.Errorf("got %q from %v", got, plan)
+	}
+}
+
 func TestModelIsFitToBeDesired(t *testing.T) {
 	request := scenario{live: `'Id':'a','Tags':[{'Key':'aws:x','Value':'1'},{'Key':'k','Value':'v'}],'Login':{'Password':'****'}`, hydrated: `'Settings':{'Size':0}`, known: "/Settings"}.request()
 	request.Desired = must(ccpatch.Model(widget(), request.Live, request.Hydration))

@@ -45,13 +45,46 @@ func (plan *Plan) itemAround(path document.Path) (name string) {
 }
 
 // Secrets returns the secret texts of the current model and the target.
+//
+// Finding secrets by their names and their form takes longer than planning does. A plan with no
+// change sends nothing that AWS could quote, so it leaves those for Recognised to find on demand.
 func (plan *Plan) Secrets() []string {
-	secrets := appendSecrets(nil, plan.Current, plan.Schema.Root().Mask(plan.Current))
-	if !document.Same(plan.Current, plan.Target) {
-		secrets = appendSecrets(secrets, plan.Target, plan.Schema.Root().Mask(plan.Target))
+	root := plan.Schema.Root()
+	if len(plan.Changes) == 0 {
+		return appendSensitive(nil, root, plan.Current)
 	}
+	altered := plan.Target.Map(func(_ int, key string, member document.Value) document.Value {
+		// The value of a pair is secret by the name beside it, so single values stay together.
+		if member.IsContainer() && document.Same(member, plan.Current.Get(key)) {
+			return document.Value{}
+		}
+		return member
+	})
+	secrets := appendSecrets(appendSecrets(nil, plan.Current, root.Mask(plan.Current)), altered, root.Mask(altered))
 	slices.Sort(secrets)
 	return slices.Compact(secrets)
+}
+
+// appendSensitive appends the texts that only the schema and its rules show to be secret.
+func appendSensitive(secrets []string, n *schema.Node, value document.Value) []string {
+	if n.Sensitive() {
+		return append(secrets, Strings(value)...)
+	}
+	if n.IsTextForObject(value) || n.Holds(schema.Secret) {
+		value = schema.EmbeddedJSON(value)
+	}
+	if n.IsTextForObject(value) {
+		return append(secrets, value.Text())
+	}
+	for _, member := range value.Members() {
+		secrets = appendSensitive(secrets, n.Inside(value, member.Key), member.Value)
+	}
+	return secrets
+}
+
+// Recognised returns the texts of a model that their names or their form show to be secret, with no schema.
+func Recognised(model document.Value) []string {
+	return appendSecrets(nil, model, schema.Untyped().Mask(model))
 }
 
 // Strings returns the texts of a value as if all of them were secret.
