@@ -6,31 +6,23 @@ require (
 	github.com/aws/aws-sdk-go-v2 v1.51.2
 	github.com/aws/aws-sdk-go-v2/config v1.34.3
 	github.com/aws/aws-sdk-go-v2/credentials v1.22.3
-	github.com/aws/aws-sdk-go-v2/service/apigatewayv2 v1.46.2
 	github.com/aws/aws-sdk-go-v2/service/applicationautoscaling v1.51.12
 	github.com/aws/aws-sdk-go-v2/service/athena v1.72.3
 	github.com/aws/aws-sdk-go-v2/service/autoscaling v1.84.2
 	github.com/aws/aws-sdk-go-v2/service/batch v1.78.4
 	github.com/aws/aws-sdk-go-v2/service/cloudcontrol v1.38.5
 	github.com/aws/aws-sdk-go-v2/service/cloudformation v1.90.0
-	github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider v1.80.2
-	github.com/aws/aws-sdk-go-v2/service/configservice v1.74.11
-	github.com/aws/aws-sdk-go-v2/service/databasemigrationservice v1.75.9
 	github.com/aws/aws-sdk-go-v2/service/ec2 v1.356.1
 	github.com/aws/aws-sdk-go-v2/service/ecs v1.109.1
 	github.com/aws/aws-sdk-go-v2/service/eks v1.108.2
 	github.com/aws/aws-sdk-go-v2/service/elasticache v1.68.2
-	github.com/aws/aws-sdk-go-v2/service/firehose v1.52.12
 	github.com/aws/aws-sdk-go-v2/service/kafka v1.68.3
 	github.com/aws/aws-sdk-go-v2/service/kinesisanalyticsv2 v1.47.5
 	github.com/aws/aws-sdk-go-v2/service/kms v1.65.2
 	github.com/aws/aws-sdk-go-v2/service/lambda v1.122.2
-	github.com/aws/aws-sdk-go-v2/service/mq v1.45.13
 	github.com/aws/aws-sdk-go-v2/service/pipes v1.32.5
 	github.com/aws/aws-sdk-go-v2/service/quicksight v1.137.2
 	github.com/aws/aws-sdk-go-v2/service/ram v1.46.0
-	github.com/aws/aws-sdk-go-v2/service/redshiftserverless v1.45.0
-	github.com/aws/aws-sdk-go-v2/service/route53resolver v1.54.5
 	github.com/aws/aws-sdk-go-v2/service/s3 v1.119.3
 	github.com/aws/aws-sdk-go-v2/service/ssm v1.86.3
 	github.com/aws/aws-sdk-go-v2/service/sts v1.57.3
@@ -53,6 +45,20 @@ require (
 	golang.org/x/term v0.44.0
 	golang.org/x/text v0.41.0
 	pgregory.net/rapid v1.3.0
+)
+
+// The next releases of these clients build their whole API model when a program starts, which together makes
+// every command a quarter slower. They add nothing that a hydrator reads. Upgrade each once it builds its
+// model on first use, as the EC2 client does; GODEBUG=inittrace=1 cc-patch --version shows which do not.
+require (
+	github.com/aws/aws-sdk-go-v2/service/apigatewayv2 v1.42.0
+	github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider v1.61.0
+	github.com/aws/aws-sdk-go-v2/service/configservice v1.70.1
+	github.com/aws/aws-sdk-go-v2/service/databasemigrationservice v1.71.0
+	github.com/aws/aws-sdk-go-v2/service/firehose v1.51.0
+	github.com/aws/aws-sdk-go-v2/service/mq v1.44.0
+	github.com/aws/aws-sdk-go-v2/service/redshiftserverless v1.44.0
+	github.com/aws/aws-sdk-go-v2/service/route53resolver v1.45.0
 )
 
 require (

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -181,7 +180,7 @@ func brokenConstraint(member, constraint string) error {
 	return refuse("ValidationException", "1 validation error detected: Value at '%s' failed to satisfy constraint: %s", member, constraint)
 }
 
-var tokenPattern = regexp.MustCompile(`^[-A-Za-z0-9+/=]{1,128}$`)
+var tokenPattern = lazyPattern(`^[-A-Za-z0-9+/=]{1,128}$`)
 
 func (r *request) identifier(schema *resourceSchema) (string, error) {
 	return schema.plainIdentifier(r.Resource), checkLength("identifier", r.Resource, 1024)

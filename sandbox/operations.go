@@ -24,7 +24,7 @@ type operation struct {
 
 // start serves a write. prepare makes the synchronous checks, and gives the operation its work.
 func (c *control) start(r *request, kind string, prepare func(*request, *resourceSchema, *operation) error) (object, error) {
-	if r.ClientToken != "" && !tokenPattern.MatchString(r.ClientToken) {
+	if r.ClientToken != "" && !tokenPattern().MatchString(r.ClientToken) {
 		return nil, brokenConstraint("clientToken", "Member must satisfy regular expression pattern: [-A-Za-z0-9+/=]{1,128}")
 	}
 	fingerprint := sha256.Sum256(encodeJSON([]any{kind, r.control}))

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -110,7 +109,7 @@ type schemaCache struct {
 }
 
 // typeNamePattern also keeps a caller's text out of whatever path a source makes of the name.
-var typeNamePattern = regexp.MustCompile(`^[A-Za-z0-9]{2,64}(::[A-Za-z0-9]{2,64}){2}$`)
+var typeNamePattern = lazyPattern(`^[A-Za-z0-9]{2,64}(::[A-Za-z0-9]{2,64}){2}$`)
 
 func (c *schemaCache) lookup(typeName string) (*resourceSchema, error) {
 	cached, _ := c.loaded.Load(typeName)
@@ -129,7 +128,7 @@ func (c *schemaCache) lookup(typeName string) (*resourceSchema, error) {
 }
 
 func (c *schemaCache) load(typeName string) (*resourceSchema, error) {
-	if c.source != nil && typeNamePattern.MatchString(typeName) {
+	if c.source != nil && typeNamePattern().MatchString(typeName) {
 		source, err := c.source(typeName)
 		if err == nil {
 			return parseSchema(source)

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -72,11 +71,11 @@ func (c *compute) templateCalled(idOrName string) *template {
 	return cmp.Or(c.templates.get(idOrName), c.templateByName[idOrName])
 }
 
-var templateNamePattern = regexp.MustCompile(`^[a-zA-Z0-9().\-/_]{3,128}$`)
+var templateNamePattern = lazyPattern(`^[a-zA-Z0-9().\-/_]{3,128}$`)
 
 // newTemplate returns a template that has no version and is not yet stored. An empty id is generated.
 func (c *compute) newTemplate(id, name string) (*template, error) {
-	if !templateNamePattern.MatchString(name) {
+	if !templateNamePattern().MatchString(name) {
 		return nil, refuse("InvalidLaunchTemplateName.MalformedException",
 			"A launch template name must be between 3 and 128 characters, and may contain letters, numbers, and the following characters: - ( ) . / _.")
 	}
