@@ -15,11 +15,13 @@ func newApplyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "apply TYPE [ID...]",
 		Short: "Update one resource or many, wait, and verify by reading back",
-		Long: `Apply shows the plan and asks. It then reads again, refuses a plan that has gone stale, writes,
-waits, and fails unless every change reads back. It never creates or deletes a resource.
+		Long: `Apply shows the plan and asks you to confirm it. It then reads the resource again, and stops if someone
+has changed what the plan would overwrite. After the update it reads the resource once more, and fails
+if a change is missing. It never creates or deletes a resource.
 
-For a launch template the plan is a rollout: its own tags, a new version, the default, each group,
-and instance refreshes. After a failure or an interrupt, the same command finishes the job.
+For a launch template it can take several steps: it changes the tags of the template itself, makes a
+version, sets the default version, moves each Auto Scaling group, and replaces their instances.
+After a failure or an interrupt, the same command finishes the job.
 
 Given several IDs, or --where, it shows one plan, asks once, and updates several resources at a time.
 If any of them is blocked, none is updated. After a failure it starts no more.`,

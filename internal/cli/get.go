@@ -18,11 +18,12 @@ func newGetCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "get TYPE ID",
 		Short: "Print a resource's whole model, write-only values included",
-		Long: `Get prints what GetResource returns, with the write-only values that can be rebuilt, and without
-what is read-only. As JSON or YAML it is fit to be given back as --desired. As HCL it is an awscc
-resource with its import block, which imports the resource without wiping it.
+		Long: `Get prints a resource's properties. It adds the write-only ones that Cloud Control hides, such as a launch
+template's data, where their own service can be asked, and it leaves out the read-only ones.
+You can edit the JSON or YAML and pass it to plan or apply as --desired. The HCL is an awscc resource
+with an import block, and declares the write-only values so that the next update does not wipe them.
 
-Text output masks secrets. JSON, YAML and HCL carry real values.`,
+Text output masks secrets. JSON, YAML and HCL do not.`,
 		Example:           "  cc-patch get AWS::EC2::LaunchTemplate web -o yaml --sandbox",
 		Args:              arguments(2, 2),
 		ValidArgsFunction: a.completeType,

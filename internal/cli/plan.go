@@ -22,15 +22,17 @@ func newPlanCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan TYPE [ID...]",
 		Short: "Show what an update would change, and its patch",
-		Long: `Plan reads a resource, rebuilds its write-only values and shows how it would change. It writes nothing.
-A launch template may be named by id or by name. With --live, no resource is read from AWS.
+		Long: `Plan shows how a resource would change, and writes nothing. It reads the resource from Cloud Control, and
+reads the values that Cloud Control hides, such as a launch template's data, from their own service.
+You can name a launch template by its ID or its name, and its plan shows what each group would get.
+With --live, the resource comes from a file, and is not read from AWS. --verbose adds the patch.
 
 Given several IDs, or --where, it makes one plan for all of those resources, and shows like changes together.
 
 With --batch, each line of the file is {"type","live","prior","desired"}, or has "identifier"
 in place of "live". Each gets one line of JSON in answer, in order; a bad line gets {"error"}.
 
-Text output masks secrets. JSON and patch output carry real values.`,
+Text output masks secrets. JSON and patch output do not.`,
 		Example: `  cc-patch plan AWS::EC2::LaunchTemplate web --set LaunchTemplateData.InstanceType=m7i.large --sandbox
   cc-patch plan AWS::EC2::LaunchTemplate --where 'LaunchTemplateData.InstanceType=t*' --set LaunchTemplateData.EbsOptimized=true --sandbox
   cc-patch plan AWS::SQS::Queue --live read.json --prior old.yaml --desired new.yaml -o patch`,
