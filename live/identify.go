@@ -35,6 +35,8 @@ type search struct {
 	schema *schema.Schema
 	// primary names the properties of the primary identifier.
 	primary []string
+	// unconfirmed is the identifier of a resource that looks like the one sought, but could not be shown to be.
+	unconfirmed string
 }
 
 // identify reads a resource that a read by the given identifier has failed to find. It takes another
@@ -57,6 +59,8 @@ func (c *Client) identify(ctx context.Context, resource Resource, s *ccpatch.Sch
 		why = "the search for that ARN or name failed: " + err.Error()
 	case len(found) > 1:
 		why = "several resources have that name, such as " + found[0].Identifier
+	case f.unconfirmed != "":
+		why += ". There is one with the identifier " + f.unconfirmed + "; give that if you mean it"
 	}
 	return nil, fmt.Errorf("%w. But that %w for this type, which is its %s, and %s", failure, ErrNotIdentifier, strings.Join(f.primary, "|"), why)
 }
@@ -166,6 +170,8 @@ func (f *search) confirm(ctx context.Context, identifiers []string) (found []*St
 		isSameID := f.isGenerated() && generatedID.MatchString(identifier) && strings.HasSuffix(f.Identifier, "/"+state.Identifier)
 		if f.isNamedBy(properties) || isSameID {
 			found = append(found, state)
+		} else {
+			f.unconfirmed = state.Identifier
 		}
 		// Only one resource can have an ARN.
 		if len(found) > 0 && arn.IsARN(f.Identifier) {

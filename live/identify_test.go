@@ -68,6 +68,11 @@ func TestReadTakesAnARNOrAName(t *testing.T) {
 		}
 	}
 
+	_, err = client.Read(t.Context(), live.Resource{Type: sandbox.GroupType, Identifier: elsewhere(groupARN)})
+	if err == nil || !strings.Contains(err.Error(), "one with the identifier web;") {
+		t.Error(err)
+	}
+
 	box.Deny("cloudformation:ListResources")
 	_, err = client.Read(t.Context(), live.Resource{Type: queue, Identifier: "jobs"})
 	if !errors.Is(err, live.ErrNotIdentifier) || !strings.Contains(err.Error(), "QueueUrl") || !strings.Contains(err.Error(), "ListResources") {

@@ -140,6 +140,12 @@ func (p *planner) unknownProperty(parent *schema.Node, path document.Path, key s
 	// What follows a name that runs into its value may be a secret.
 	if end := strings.IndexAny(key, ":="); end >= 0 {
 		path, hint = path[:len(path)-1].Child(key[:end+1]+"..."), "; in YAML a colon and a space follow a name"
+	} else if len(path) == 1 && key == tagsName && len(tagPlaces(parent, nil)) > 0 {
+		var places []string
+		for _, place := range tagPlaces(parent, nil) {
+			places = append(places, strings.Join(place, "."))
+		}
+		hint = "; this type keeps its tags in " + strings.Join(places, " and ")
 	} else if nearest := parent.Suggest(key); nearest != "" {
 		hint = fmt.Sprintf("; did you mean %s?", nearest)
 	}

@@ -21,15 +21,23 @@ func WithFlags(findings []ccpatch.Finding) []ccpatch.Finding {
 		finding := &hinted[i]
 		finding.Fix = flagNames.Replace(finding.Fix)
 		if flag, hint := hintFor(finding); hint != "" && !strings.Contains(finding.Fix, flag) {
-			finding.Fix = strings.TrimSpace(finding.Fix + " " + hint)
+			finding.Fix = strings.TrimSpace(withoutFlags.Replace(finding.Fix) + " " + hint)
 		}
 	}
 	return hinted
 }
 
+// withoutFlags takes out the library's advice where a hint says the same with the flags.
+var withoutFlags = strings.NewReplacer(
+	" To go ahead anyway, allow the loss of this path.", "",
+	", or give a prior declaration that has it. To send it on purpose, set it in an edit.", ".",
+	" or, if AWS has added the value lately, allow it.", ".",
+	", or prune undeclared values.", ".",
+)
+
 func hintFor(finding *ccpatch.Finding) (flag, hint string) {
 	if finding.Code == codes.UndeclaredEntry {
-		return "--prune", "--prune removes it."
+		return "--prune", "--prune removes it too."
 	}
 	if finding.Severity != ccpatch.SeverityError {
 		return "", ""
@@ -38,7 +46,7 @@ func hintFor(finding *ccpatch.Finding) (flag, hint string) {
 	case codes.WouldLose, codes.Lossy, codes.Dropped:
 		return "--allow-loss", "To accept the loss, give --allow-loss " + finding.Path + "."
 	case codes.MayDestroy:
-		return "--allow-loss", "Give --prior to show that it has not changed, name it with --set to send it, or accept the loss with --allow-loss " + finding.Path + "."
+		return "--allow-loss", "Or give --prior to show that it has not changed, name it with --set to send it, or accept the loss with --allow-loss " + finding.Path + "."
 	case codes.UnlistedValue:
 		return "--allow-value", "If AWS has added the value lately, give --allow-value VALUE."
 	case codes.BrokenTemplate:

@@ -69,6 +69,8 @@ func (p *Printer) IndentedChanges(indent string, changes []ccpatch.Change) {
 			p.Lines(Red, indent+"  - ", readable(change.Before))
 		}
 		switch {
+		case change.Implied:
+			p.Line(Faint, "%s  (left out, because AWS refuses it beside the other changes; AWS may then fill it in)", indent)
 		case string(change.After) == "null":
 			p.Line(Green, "%s  + (not known yet)", indent)
 		case change.After != nil:

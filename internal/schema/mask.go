@@ -14,7 +14,9 @@ const Masked = secret.Masked
 // Sensitive reports whether the whole value here is masked: a secret by rule,
 // or write-only and not known to be harmless.
 func (n *Node) Sensitive() bool {
-	mayBeSecret := n.Is(WriteOnly) && !n.Is(Harmless)
+	// An option that is only true or false, such as ApplyImmediately, has nothing to hide.
+	isSwitch := n.Is(Directive) && n.kinds == 1<<document.Bool
+	mayBeSecret := n.Is(WriteOnly) && !n.Is(Harmless) && !isSwitch
 	return n.Is(Secret) || mayBeSecret
 }
 
