@@ -1,7 +1,6 @@
 package live
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/ccpatch/ccpatch"
@@ -10,8 +9,7 @@ import (
 // Compare returns the planner's answer for a state as it has been hydrated so far, for a caller that wants
 // only the differences. It looks KMS aliases up, and makes no other call. Its plan is not one to apply.
 func (c *Client) Compare(ctx context.Context, state *State, request ccpatch.Request) (*ccpatch.Plan, error) {
-	account, region := c.place(ctx, state)
-	request.Account, request.Region = cmp.Or(request.Account, account), cmp.Or(request.Region, region)
+	request = c.located(ctx, state, request)
 	for {
 		request.Live, request.Hydration = state.Live, state.Hydration
 		plan, err := ccpatch.PlanUpdate(state.Schema, request)

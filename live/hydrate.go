@@ -1,7 +1,6 @@
 package live
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -16,8 +15,7 @@ import (
 
 // plan reads what can affect the request, and calls the planner.
 func (c *Client) plan(ctx context.Context, state *State, request ccpatch.Request) (*ccpatch.Plan, error) {
-	account, region := c.place(ctx, state)
-	request.Account, request.Region = cmp.Or(request.Account, account), cmp.Or(request.Region, region)
+	request = c.located(ctx, state, request)
 	request.Live, request.Hydration = state.Live, state.Hydration
 	if state.Offline {
 		return ccpatch.PlanUpdate(state.Schema, request)

@@ -1,10 +1,20 @@
 package live
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
+
+	"github.com/ccpatch/ccpatch"
 )
+
+// located returns a request with the resource's account and region, unless it has its own.
+func (c *Client) located(ctx context.Context, state *State, request ccpatch.Request) ccpatch.Request {
+	account, region := c.place(ctx, state)
+	request.Account, request.Region = cmp.Or(request.Account, account), cmp.Or(request.Region, region)
+	return request
+}
 
 // place returns the account and the region of a resource that has been read, as far as they are
 // known without a call. Credentials say their account if they came from STS or IAM Identity Center.
