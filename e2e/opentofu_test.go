@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -32,6 +31,7 @@ func newTofuWorkspace(t *testing.T, configuration string) *workspace {
 	w := newWorkspace(t, "tofu", sandbox.Options{})
 	mirror := fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", testenv.Plugins(t))
 	w.env = append(w.env, "TF_CLI_CONFIG_FILE="+w.write("tofurc", mirror))
+	w.write("provider.tf", w.read("testdata/provider.tf"))
 	w.write("main.tf", w.read(configuration))
 	w.run(0, "tofu", "init")
 	return w
@@ -45,6 +45,9 @@ func TestOpenTofu(t *testing.T) {
 
 	declared := w.parse(shopTemplate)
 	w.failsAlone(apply, declared.WithAt(document.ParsePointer(instanceType), document.NewString("t3.large")))
+	// The provider has saved the rejected declaration as if it had been applied. This is the remedy that exec advises.
+	w.write("template.json", shopTemplate)
+	w.shows(w.underExec(apply...), "The patch changes nothing")
 	for _, step := range []struct{ name, pointer, value, version string }{
 		{"instance type", instanceType, `"t3.large"`, "2"},
 		{"tags", teamTag, `"blue"`, "2"},
@@ -73,12 +76,10 @@ func TestOpenTofu(t *testing.T) {
 // failsAlone applies a change without the proxy, and explains the log of the failure.
 func (w *workspace) failsAlone(apply []string, declared document.Value) {
 	w.Helper()
-	env, state := w.env, w.read(filepath.Join(w.dir, "terraform.tfstate"))
+	env := w.env
 	w.write("template.json", string(declared.JSON()))
 	w.env = slices.Concat(env, []string{"TF_LOG=debug", "TF_LOG_PATH=tofu.log"})
 	w.shows(w.run(1, apply...), seedError)
 	w.shows(w.run(2, "cc-patch", "explain", "--log", "tofu.log"), "AWS refuses this patch", `"InstanceType": "t3.large"`)
-	// The provider saves the rejected declaration as if it had been applied.
 	w.env = env
-	w.write("terraform.tfstate", state)
 }

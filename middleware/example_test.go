@@ -8,7 +8,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 
-	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/middleware"
 	"github.com/ccpatch/ccpatch/sandbox"
@@ -22,11 +21,15 @@ func ExampleWithRepair() {
 	cfg := box.Config() // For AWS, use config.LoadDefaultConfig.
 
 	client := cloudcontrol.NewFromConfig(cfg, middleware.WithRepair(cfg, middleware.Options{
-		Report: func(_ live.Resource, repaired *ccpatch.Repaired) { fmt.Println(repaired) },
+		Review: func(_ context.Context, planned *live.Planned) error {
+			fmt.Println(planned.Action, planned.Patch)
+			return nil
+		},
 	}))
 
 	// On its own this patch fails with noSuchPath, since LaunchTemplateData is write-only.
-	output, err := client.UpdateResource(context.Background(), &cloudcontrol.UpdateResourceInput{
+	ctx := middleware.WithPrior(context.Background(), []byte(`{"LaunchTemplateData": {"InstanceType": "t3.large"}}`))
+	output, err := client.UpdateResource(ctx, &cloudcontrol.UpdateResourceInput{
 		TypeName:      aws.String("AWS::EC2::LaunchTemplate"),
 		Identifier:    aws.String(sandbox.ExampleWebID),
 		PatchDocument: aws.String(`[{"op":"replace","path":"/LaunchTemplateData/InstanceType","value":"m7i.large"}]`),

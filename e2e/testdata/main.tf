@@ -1,16 +1,3 @@
-terraform {
-  required_providers {
-    aws = { source = "registry.terraform.io/hashicorp/aws" }
-  }
-}
-
-provider "aws" {
-  skip_credentials_validation = true
-  skip_requesting_account_id  = true
-  skip_metadata_api_check     = true
-  max_retries                 = 2
-}
-
 resource "aws_cloudcontrolapi_resource" "template" {
   type_name     = "AWS::EC2::LaunchTemplate"
   desired_state = file("template.json")

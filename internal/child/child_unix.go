@@ -33,7 +33,8 @@ func prepare(cmd *exec.Cmd) {
 // sentByTerminal reports whether the signal is taken for a key press, which the command has had too.
 func sentByTerminal(received os.Signal) bool {
 	group, hasTerminal := foregroundGroup()
-	return (received == syscall.SIGINT || received == syscall.SIGQUIT) && hasTerminal && group == syscall.Getpgrp()
+	hasKey := received == syscall.SIGINT || received == syscall.SIGQUIT
+	return hasKey && hasTerminal && group == syscall.Getpgrp()
 }
 
 func exitStatus(state *os.ProcessState) int {

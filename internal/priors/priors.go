@@ -66,6 +66,8 @@ type Update struct{ Region, Identifier, Patch string }
 // Parse reads a Terraform or OpenTofu plan or state, or a Pulumi stack export.
 func Parse(text string) (*Set, error) {
 	switch {
+	case strings.TrimSpace(text) == "":
+		return nil, errors.New("is empty. Before the first apply there is no state, and none is needed")
 	case terraform.Recognises(text) && isPlan(text):
 		return parsePlan(text)
 	case terraform.Recognises(text):

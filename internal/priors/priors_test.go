@@ -149,3 +149,22 @@ func TestAskReportsAFailureWithoutTheVariables(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// BenchmarkParse reads states of two sizes, to show how the wait before the command grows.
+func BenchmarkParse(b *testing.B) {
+	for _, size := range []int{100, 10_000} {
+		resources := make([]string, size)
+		for i := range resources {
+			resources[i] = fmt.Sprintf(`{"mode": "managed", "type": "awscc_logs_log_group", "name": "r%d",
+				"instances": [{"attributes": {"id": "group-%[1]d", "tags": [{"key": "note", "value": %q}]}}]}`, i, strings.Repeat("x", 2000))
+		}
+		text := `{"version": 4, "terraform_version": "1.11.5", "resources": [` + strings.Join(resources, ",") + `]}`
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := priors.Parse(text); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -83,7 +83,8 @@ func Start(ctx context.Context, options Options) (p *Proxy, err error) {
 		return nil, errors.New("no AWS credentials")
 	}
 	p = &Proxy{options: options, keys: keyring{provider: options.Config.Credentials}, regions: map[string]*upstream{}}
-	if p.first, err = p.keys.current(ctx); err != nil {
+	p.first, err = p.keys.current(ctx)
+	if err != nil {
 		return nil, fmt.Errorf("AWS credentials: %w", err)
 	}
 	if p.first.CanExpire {

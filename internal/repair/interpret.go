@@ -132,7 +132,8 @@ func (in *interpreter) descend(path document.Path, how access) (*place, *patch.F
 		}
 		if child == nil {
 			// Only an add can make an item, and no other operation can do without one.
-			if container.isList() && (how == replacing || how == removing) {
+			needsItem := how == replacing || how == removing
+			if container.isList() && needsItem {
 				return nil, noSuchPath(path[:depth+1])
 			}
 			if !how.creates() {

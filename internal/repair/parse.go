@@ -63,13 +63,16 @@ func (o *Operation) parse(item document.Value) (err error) {
 	if item.Kind() != document.Object {
 		return fmt.Errorf("must be an object, not %s", item.Kind())
 	}
-	switch o.Name = item.Get("op").Text(); o.Name {
+	o.Name = item.Get("op").Text()
+	switch o.Name {
 	case opAdd, opReplace, opTest:
-		if o.Value = item.Get("value"); !o.Value.Exists() {
+		o.Value = item.Get("value")
+		if !o.Value.Exists() {
 			return errors.New(`lacks a "value"`)
 		}
 	case opMove, opCopy:
-		if o.From, err = o.parsePointer(item, "from"); err != nil {
+		o.From, err = o.parsePointer(item, "from")
+		if err != nil {
 			return err
 		}
 	case opRemove:
@@ -89,6 +92,8 @@ func (o *Operation) parsePointer(item document.Value, member string) (document.P
 	if len(path) > document.MaxDepth {
 		return nil, fmt.Errorf("has a %q %w", member, document.ErrTooDeep)
 	}
-	o.unrooted = o.unrooted || len(path) > 1 && pointer.Text()[0] != '/'
+	if len(path) > 1 && pointer.Text()[0] != '/' {
+		o.unrooted = true
+	}
 	return path, nil
 }

@@ -319,7 +319,7 @@ func TestMalformedPatches(t *testing.T) {
 	}
 }
 
-// BenchmarkRepair edits every tenth item of a list, at two sizes, to show how the cost grows.
+// BenchmarkRepair edits every tenth item of a list, at three sizes, to show how the cost grows.
 func BenchmarkRepair(b *testing.B) {
 	s := widget(b)
 	for _, size := range []int{10, 400, 4000} {
@@ -330,13 +330,18 @@ func BenchmarkRepair(b *testing.B) {
 			}
 		}
 		c := scenario{live: `'Ports':[` + strings.Join(ports, ",") + `]`, hidden: settings, patch: strings.Join(edits, "; ")}
-		request := c.request(s)
-		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			for b.Loop() {
-				if repaired, err := ccpatch.Repair(s, request); err != nil || repaired.Action != ccpatch.ActionUpdate {
-					b.Fatal(repaired, err)
+		withPrior := c
+		withPrior.prior = c.live + "," + settings
+		refreshed := withPrior
+		refreshed.adjust = func(r *ccpatch.RepairRequest) { r.PriorPredatesRefresh = true }
+		for i, request := range []ccpatch.RepairRequest{c.request(s), withPrior.request(s), refreshed.request(s)} {
+			b.Run(fmt.Sprint([]string{"no-prior/", "prior/", "stored-state/"}[i], size), func(b *testing.B) {
+				for b.Loop() {
+					if repaired, err := ccpatch.Repair(s, request); err != nil || repaired.Action != ccpatch.ActionUpdate {
+						b.Fatal(repaired, err)
+					}
 				}
-			}
-		})
+			})
+		}
 	}
 }
