@@ -214,20 +214,8 @@ func summary(plan *ccpatch.Plan) string {
 }
 
 func orderless(data []byte) string {
-	var text func(document.Value) string
-	text = func(value document.Value) string {
-		if !value.IsContainer() {
-			return string(value.JSON())
-		}
-		var parts []string
-		for _, member := range value.Members() {
-			parts = append(parts, member.Key+":"+text(member.Value))
-		}
-		slices.Sort(parts)
-		return "(" + strings.Join(parts, ",") + ")"
-	}
 	value, _ := document.Parse(data)
-	return text(value)
+	return value.Unordered()
 }
 
 // stoppedError says why a plan cannot be applied, with a line for each of its errors and warnings.
