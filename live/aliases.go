@@ -20,10 +20,10 @@ type AliasResolver interface {
 	ResolveAlias(ctx context.Context, alias string) (string, error)
 }
 
-// ResolveAliases looks up the KMS aliases that a plan could not compare with a key, and adds them to
+// resolveAliases looks up the KMS aliases that a plan could not compare with a key, and adds them to
 // the state's Hydration. It reports whether it added any, so that planning again may prove more.
-// An alias that cannot be read stays unproven. [Client.Plan] does all this by itself.
-func (c *Client) ResolveAliases(ctx context.Context, state *State, unproven []ccpatch.Unproven) bool {
+// An alias that cannot be read stays unproven.
+func (c *Client) resolveAliases(ctx context.Context, state *State, unproven []ccpatch.Unproven) bool {
 	resolver, canResolve := c.Hydrator.(AliasResolver)
 	if !canResolve || state.Offline {
 		return false

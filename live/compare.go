@@ -13,7 +13,7 @@ func (c *Client) Compare(ctx context.Context, state *State, request ccpatch.Requ
 	for {
 		request.Live, request.Hydration = state.Live, state.Hydration
 		plan, err := ccpatch.PlanUpdate(state.Schema, request)
-		if err != nil || !c.ResolveAliases(ctx, state, plan.Unproven) {
+		if err != nil || !c.resolveAliases(ctx, state, plan.Unproven) {
 			return plan, err
 		}
 	}

@@ -33,7 +33,7 @@ func (c *Client) plan(ctx context.Context, state *State, request ccpatch.Request
 				return nil, errors.Join(err, state.readErr)
 			}
 			needed = c.readable(state, state.unasked(state.atStake(plan)))
-			if !c.ResolveAliases(ctx, state, plan.Unproven) && len(needed) == 0 {
+			if !c.resolveAliases(ctx, state, plan.Unproven) && len(needed) == 0 {
 				for _, finding := range state.failedReads() {
 					plan = withFinding(plan, finding)
 				}

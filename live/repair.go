@@ -64,7 +64,7 @@ func (c *Client) repair(ctx context.Context, state *State, request ccpatch.Repai
 		if err != nil {
 			return nil, err
 		}
-		if !c.ResolveAliases(ctx, state, repaired.Unproven) {
+		if !c.resolveAliases(ctx, state, repaired.Unproven) {
 			repaired.Findings = append(repaired.Findings, state.failedReads()...)
 			return repaired, nil
 		}
