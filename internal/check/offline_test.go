@@ -127,6 +127,10 @@ func TestPatches(t *testing.T) {
 			plan: []entry{{address: templateAddress, actions: created, after: `{"launch_template_data":{"user_data":"#!SENTINEL"}}`}},
 			want: []string{"error broken-template " + templateAddress + " /launch_template_data/user_data"},
 		},
+		"a misspelt setting": {
+			plan: []entry{template(1, micro, `{"image_id":"ami-1","instance_type":"t3.micro","metadata_options":{"http_tokens":"requird"}}`)},
+			want: []string{"warning broken-template " + templateAddress + " /launch_template_data/metadata_options/http_tokens"},
+		},
 		"no schema": {plan: []entry{{address: "awscc_sns_topic.a", actions: created, after: `{}`}}, says: "no schema"},
 		"awscc, create-only": {
 			plan: []entry{{address: "awscc_sqs_queue.a", actions: updated, before: `{"queue_name":"a"}`, after: `{"queue_name":"b"}`}},

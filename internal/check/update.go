@@ -54,8 +54,13 @@ func (r *resource) checkCreation(ctx context.Context) {
 // reportBrokenTemplate passes on the faults of a launch template's data, of which some are only warnings.
 func (r *resource) reportBrokenTemplate(findings []ccpatch.Finding) {
 	for _, finding := range findings {
-		if finding.Code == codes.BrokenTemplate && !r.mayNotHold(finding) {
-			r.reportAs(finding.Code, finding)
+		switch {
+		case r.mayNotHold(finding):
+		case finding.Code == codes.BrokenTemplate:
+			r.reportAs(codes.BrokenTemplate, finding)
+		case finding.Code == codes.UnlistedValue:
+			finding.Severity, finding.Fix = ccpatch.SeverityWarning, "Correct the value, unless AWS has added it lately."
+			r.reportAs(codes.BrokenTemplate, finding)
 		}
 	}
 }

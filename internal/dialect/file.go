@@ -33,7 +33,8 @@ func ReadFile(files *input.Files, name string) (string, error) {
 		}
 		text.Grow(int(info.Size()))
 	}
-	if _, err = io.Copy(&text, io.LimitReader(textfile.NewReader(file), MaxFileSize+1)); text.Len() > MaxFileSize {
+	_, err = io.Copy(&text, io.LimitReader(textfile.NewReader(file), MaxFileSize+1))
+	if text.Len() > MaxFileSize {
 		err = errTooLarge
 	}
 	return text.String(), textfile.Named(input.Label(name), err)

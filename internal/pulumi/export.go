@@ -31,7 +31,10 @@ const (
 // Recognises reports whether text is an export, or the checkpoint that a local backend stores.
 func Recognises(text string) bool {
 	file := gjson.Parse(text)
-	return file.IsObject() && (file.Get("deployment").Exists() || file.Get("checkpoint").Exists())
+	if !file.IsObject() {
+		return false
+	}
+	return file.Get("deployment").Exists() || file.Get("checkpoint").Exists()
 }
 
 // ReadExport returns the resources of a stack. Their inputs are the declarations.

@@ -144,7 +144,8 @@ func (c *Change) Derives(path document.Path) bool {
 		return false
 	}
 	// A plan shows nothing of a dynamic block.
-	return expression.Exists() || len(path) > 1 && !c.block.expression(path[:1]).Exists()
+	mayBeDynamic := len(path) > 1 && !c.block.expression(path[:1]).Exists()
+	return expression.Exists() || mayBeDynamic
 }
 
 // Opaque stands, among a value's sources, for what a plan does not show, such as a local.
@@ -164,7 +165,8 @@ func (c *configuration) trace(module string, expression, forEach gjson.Result) [
 	for _, item := range expression.Get("references").Array() {
 		// Each reference is followed by its own prefixes.
 		reference, longer := item.Str, previous
-		if previous = reference; strings.HasPrefix(longer, reference+".") || strings.HasPrefix(longer, reference+"[") {
+		previous = reference
+		if strings.HasPrefix(longer, reference+".") || strings.HasPrefix(longer, reference+"[") {
 			continue
 		}
 		for _, source := range c.follow(module, withoutKeys(reference), forEach) {
@@ -198,7 +200,8 @@ func (c *configuration) followWire(name string) []string {
 	sources, followed := c.traced[name]
 	if !followed {
 		c.traced[name] = []string{Opaque}
-		if sources = c.trace(c.wires[name].module, c.wires[name].expression, gjson.Result{}); len(sources) > mostSources {
+		sources = c.trace(c.wires[name].module, c.wires[name].expression, gjson.Result{})
+		if len(sources) > mostSources {
 			sources = []string{Opaque}
 		}
 		c.traced[name] = sources

@@ -64,7 +64,7 @@ func label(typeName, identifier string, model document.Value) string {
 	if strings.HasPrefix(name, "arn:") || strings.Contains(name, "://") {
 		name = name[strings.LastIndexAny(name, ":/")+1:]
 	}
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789", r) })
 	if len(words) == 0 || isDigit(words[0][0]) {
 		words = append([]string{snakeCase(resource)}, words...)
 	}
@@ -81,7 +81,8 @@ func isJSONText(n *schema.Node, value document.Value) bool {
 }
 
 func expression(n *schema.Node, value document.Value) hclwrite.Tokens {
-	if value = n.Coerce(value); isJSONText(n, value) {
+	value = n.Coerce(value)
+	if isJSONText(n, value) {
 		return quoted(string(value.JSON()))
 	}
 	switch value.Kind() {
