@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -144,7 +145,7 @@ func (o odd) fill(v reflect.Value, field string) {
 		for i := range v.NumField() {
 			// With every field set, nearly every request would be refused at once.
 			name := v.Type().Field(i).Name
-			isCore := strings.Contains("Live Desired Patch Path Value", name)
+			isCore := slices.Contains([]string{"Live", "Desired", "Patch", "Path", "Value"}, name)
 			if v.Field(i).CanSet() && pick(o, isCore, isCore, isCore, true) {
 				o.fill(v.Field(i), name)
 			}

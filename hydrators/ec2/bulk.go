@@ -94,7 +94,8 @@ func (t *Templates) complete(ctx context.Context, schema *ccpatch.Schema, s *Sna
 			return err
 		}
 		s.Template = template
-		if s.Version, err = t.AwaitVersion(ctx, schema, s.ID, s.Latest); err != nil {
+		s.Version, err = t.AwaitVersion(ctx, schema, s.ID, s.Latest)
+		if err != nil {
 			return err
 		}
 	}

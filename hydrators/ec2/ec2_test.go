@@ -224,10 +224,12 @@ func TestAwaitVersion(t *testing.T) {
 		version, err := a.templates.AwaitVersion(t.Context(), a.schema, id, 2)
 		must(t, err)
 		equal(t, "number and calls", []int{2, 3}, []int{int(version.Number), calls})
-		if _, err = a.templates.AwaitVersion(t.Context(), a.schema, id, 3); !errors.Is(err, ec2.ErrVersionNotFound) || calls != 12 {
+		_, err = a.templates.AwaitVersion(t.Context(), a.schema, id, 3)
+		if !errors.Is(err, ec2.ErrVersionNotFound) || calls != 12 {
 			t.Errorf("got %v after %d calls", err, calls)
 		}
-		if _, err = a.templates.AwaitVersion(t.Context(), a.schema, "lt-0123456789abcdef0", 1); !errors.Is(err, ec2.ErrNotFound) || calls != 13 {
+		_, err = a.templates.AwaitVersion(t.Context(), a.schema, "lt-0123456789abcdef0", 1)
+		if !errors.Is(err, ec2.ErrNotFound) || calls != 13 {
 			t.Errorf("got %v after %d calls", err, calls)
 		}
 	})

@@ -174,7 +174,9 @@ func (p maskPlace) hidesMember(object document.Value, key string, member documen
 
 // hidesValueOf reports whether an object is a pair of a name and a value, such as a tag, whose value is a secret.
 func (p maskPlace) hidesValueOf(pair document.Value) bool {
-	for _, member := range pair.Members() {
+	// A wider object is a map, and searching it for each of its entries would take quadratic time.
+	const widestPair = 32
+	for _, member := range pair.Members()[:min(pair.Len(), widestPair)] {
 		name := member.Value.Text()
 		switch {
 		case name == "" || !isNameKey(member.Key):

@@ -60,7 +60,8 @@ func (s Store) Put(key string, data []byte) error {
 		return err
 	}
 	_, err = fmt.Fprintf(file, "%s\n%s", checksum(data), data)
-	if err = errors.Join(err, file.Close()); err == nil {
+	err = errors.Join(err, file.Close())
+	if err == nil {
 		err = os.Rename(file.Name(), filepath.Join(s.Dir, key))
 	}
 	if err != nil {
