@@ -21,17 +21,17 @@ type declaration struct {
 
 func (d *declaration) addFlags(a *app, cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&d.desired, "desired", "", "what the resource should be: a JSON or YAML `FILE`, or - for standard input")
-	flags.StringVar(&d.prior, "prior", "", "what was declared last time, in a `FILE`; what it has and --desired lacks is removed")
+	flags.StringVar(&d.desired, "desired", "", "a JSON or YAML `FILE` that declares the resource's properties, or - for standard input")
+	flags.StringVar(&d.prior, "prior", "", "the `FILE` that you declared last time; a value that it has and --desired lacks is removed")
 	d.edits.addFlags(a, cmd)
-	flags.BoolVar(&d.prune, "prune", false, "also remove what is not declared inside write-only values")
+	flags.BoolVar(&d.prune, "prune", false, "also remove the write-only settings and the map entries that are not declared")
 	flags.BoolVar(&d.onlyChanges, "only-changes", false, "make only the changes between --prior and --desired, and leave alone what has drifted, as a Terraform provider does")
 	addAllowLoss(cmd, &d.allowLoss)
 	addIgnore(cmd, &d.ignore)
 }
 
 func addIgnore(cmd *cobra.Command, paths *[]string) {
-	cmd.Flags().StringArrayVar(paths, "ignore", nil, "leave the value at `PATH` out of the comparison, such as DesiredCapacity; * matches any text, as in 'Tags.kubernetes.io/*' (repeatable)")
+	cmd.Flags().StringArrayVar(paths, "ignore", nil, "neither compare nor change the value at `PATH`, such as DesiredCapacity or 'Tags.kubernetes.io/*' (repeatable)")
 }
 
 func addAllowLoss(cmd *cobra.Command, paths *[]string) {

@@ -31,7 +31,7 @@ func newDriftCommand(a *app) *cobra.Command {
 	var f driftFlags
 	cmd := &cobra.Command{
 		Use:   "drift {FILE... | TYPE ID --desired FILE}",
-		Short: "Compare declarations with what is really there, write-only values included",
+		Short: "Find where resources differ from their declarations, including write-only values",
 		Long: `Drift compares what you have declared with what AWS holds. That includes write-only values, such as
 a launch template's data, which Terraform and Pulumi cannot see. It changes nothing.
 

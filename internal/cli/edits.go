@@ -51,7 +51,7 @@ func (e *editFlags) addFlags(a *app, cmd *cobra.Command) {
 		cmd.Flags().Var(editFlag{e, name}, name, usage+" (repeatable)")
 		_ = cmd.RegisterFlagCompletionFunc(name, a.completePath)
 	}
-	cmd.Flags().StringArrayVar(&a.allowValues, "allow-value", nil, "let a launch template have this `VALUE`, such as an instance type, that is newer than cc-patch (repeatable)")
+	cmd.Flags().StringArrayVar(&a.allowValues, "allow-value", nil, "accept this `VALUE` in a launch template although cc-patch does not know it, such as a new instance type (repeatable)")
 }
 
 // parse splits the edits and reads their files.

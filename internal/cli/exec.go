@@ -30,7 +30,7 @@ func newExecCommand(a *app) *cobra.Command {
 	run := &execution{app: a}
 	cmd := &cobra.Command{
 		Use:   "exec [flags] -- COMMAND [ARG...]",
-		Short: "Run an unmodified tool with its patches repaired",
+		Short: "Run Terraform, Pulumi or another tool, and repair the patches that it sends",
 		Long: `Exec runs a tool such as Terraform, OpenTofu, Pulumi or the aws CLI, and repairs each Cloud Control
 update that the tool sends. It sets AWS_ENDPOINT_URL_CLOUDCONTROL to a proxy on a loopback port, and
 reports each repair on standard error. Other Cloud Control calls pass through unchanged.

@@ -55,8 +55,8 @@ func (f *fleetFlags) addFlags(a *app, cmd *cobra.Command) {
 	f.idsAfterFollow = func() bool { return cmd.Flags().NArg() > argsBefore }
 	f.addWhere(a, cmd)
 	cmd.Flags().BoolVar(&a.showDiff, "show-diff", false, "show the lines that change in user data, with any secrets in them, and in other long text")
-	cmd.Flags().IntVar(&f.canary, "canary", 0, "of many resources, finish `N`, with their instance refreshes, before the others start")
-	cmd.Flags().IntVar(&f.parallel, "parallel", fleet.DefaultParallel, "of many resources, update `N` at a time")
+	cmd.Flags().IntVar(&f.canary, "canary", 0, "when updating many resources, finish `N` of them first, including their instance refreshes")
+	cmd.Flags().IntVar(&f.parallel, "parallel", fleet.DefaultParallel, "when updating many resources, work on `N` at a time")
 }
 
 // selects reports whether a command with these identifiers is a run on many resources.

@@ -17,7 +17,7 @@ import (
 func newGetCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "get TYPE ID",
-		Short: "Print a resource's whole model, write-only values included",
+		Short: "Print a resource's properties, including the write-only ones",
 		Long: `Get prints a resource's properties. It adds the write-only ones that Cloud Control hides, such as a launch
 template's data, where their own service can be asked, and it leaves out the read-only ones.
 You can edit the JSON or YAML and pass it to plan or apply as --desired. The HCL is an awscc resource

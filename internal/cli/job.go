@@ -34,11 +34,11 @@ func (f *rolloutFlags) addFlags(a *app, cmd *cobra.Command) {
 // addGroupFlags adds the flags that a rollback takes too.
 func (f *rolloutFlags) addGroupFlags(a *app, cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.follow, "follow", nil, "move the groups that name the version being changed; or, as --follow=a,b, move these `GROUPS` or node groups")
+	flags.StringSliceVar(&f.follow, "follow", nil, "move the groups that are pinned to the version that the change builds on; with --follow=a,b, move these `GROUPS` or node groups from any version")
 	flags.Lookup("follow").NoOptDefVal = followAll
 	flags.BoolVar(&f.SetDefault, "set-default", false, "make the version the template's default")
-	flags.BoolVar(&f.Refresh, "refresh", false, "replace the instances of the groups that use the version, and wait")
-	flags.Var(preferencesFlag{&a.files, &f.RefreshPreferences}, "refresh-preferences", "the refresh's `PREFERENCES`, as the aws CLI takes them: Name=value pairs, JSON or file://PATH")
+	flags.BoolVar(&f.Refresh, "refresh", false, "replace the instances of the groups that use the version, and wait until that is done")
+	flags.Var(preferencesFlag{&a.files, &f.RefreshPreferences}, "refresh-preferences", "`PREFERENCES` for the instance refresh, as the aws CLI takes them: Name=value pairs, JSON or file://PATH")
 	flags.BoolVar(&f.RollbackOnFailure, "rollback-on-failure", false, "if a step fails, put the groups and the default version back")
 	flags.Int64Var(&f.ExpectVersion, "expect-version", 0, "stop unless the latest version is `N`")
 }

@@ -29,13 +29,13 @@ func newListCommand(a *app) *cobra.Command {
 		Use:   "list TYPE [ID...]",
 		Short: "List the resources of a type that meet some conditions",
 		Long: `List shows the resources of a type, with the value that each --where condition looked at.
-It rebuilds write-only values only as far as the conditions need.
+It reads write-only values, such as a launch template's data, only if a condition needs them.
 
 For a launch template the conditions are about the latest version. With --in-use they are about each
 version that a group, a node group, a fleet or a Batch compute environment launches from, and the
-exit status is 2 if there is any that meets them.
+exit status is 2 if any version meets them.
 
-Text output masks secrets. JSON carries real values.`,
+Text output masks secrets. JSON output does not.`,
 		Example: `  cc-patch list AWS::SQS::Queue --where Tags.team=storefront --sandbox
   cc-patch list AWS::EC2::LaunchTemplate --in-use --where 'LaunchTemplateData.MetadataOptions.HttpTokens!=required' --sandbox`,
 		Args:              arguments(1, anyNumber),

@@ -27,10 +27,11 @@ reads the values that Cloud Control hides, such as a launch template's data, fro
 You can name a launch template by its ID or its name, and its plan shows what each group would get.
 With --live, the resource comes from a file, and is not read from AWS. --verbose adds the patch.
 
-Given several IDs, or --where, it makes one plan for all of those resources, and shows like changes together.
+Given several IDs, or --where, it makes one plan for all of those resources, and groups those with the same changes.
 
-With --batch, each line of the file is {"type","live","prior","desired"}, or has "identifier"
-in place of "live". Each gets one line of JSON in answer, in order; a bad line gets {"error"}.
+With --batch, it plans many requests from one file. Each line is {"type","live","prior","desired"},
+where "live" is what GetResource returned. Give "identifier" instead to have the resource read from AWS.
+It answers each line with one line of JSON, in order. A bad line gets {"error"}.
 
 Text output masks secrets. JSON and patch output do not.`,
 		Example: `  cc-patch plan AWS::EC2::LaunchTemplate web --set LaunchTemplateData.InstanceType=m7i.large --sandbox

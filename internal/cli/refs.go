@@ -19,8 +19,8 @@ func newRefsCommand(a *app) *cobra.Command {
 		Long: `Refs searches Auto Scaling groups, EKS node groups, EC2 and Spot fleets, and Batch compute environments.
 A group that EKS or Batch manages is shown under its owner.
 
-A service that cannot be read is reported as unchecked, and the command exits 1. The one exception is a
-service that IAM denies while other references were found, since nobody then takes the template for unused.`,
+A service that cannot be read is reported as unchecked, and the command exits 1. It exits 0 if you only
+lack permission for a service and references were found elsewhere, because the template is then known to be in use.`,
 		Example:           "  cc-patch refs web --sandbox",
 		Args:              arguments(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,

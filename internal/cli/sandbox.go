@@ -44,7 +44,7 @@ It is built from AWS's documentation, so a result here does not prove what AWS w
 	flags.StringVar(&listen, "listen", "127.0.0.1:0", "serve on this loopback `ADDRESS`; port 0 picks a free port")
 	flags.BoolVar(&empty, "empty", false, "start without the example account")
 	flags.StringVar(&options.Backend, "backend", "", "pass EC2 and Auto Scaling calls on to the emulator at this `URL`, such as moto")
-	flags.DurationVar(&options.Duration, "duration", 0, "how long each Cloud Control operation takes")
+	flags.DurationVar(&options.Duration, "duration", 0, "make each Cloud Control operation take this `DURATION`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		options.Example = !empty
 		url, err := a.serveSandbox(cmd.Context(), listen, options)

@@ -1,0 +1,28 @@
+package codes
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestEveryCodeIsInTheManual(t *testing.T) {
+	read := func(name string) string {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(text)
+	}
+	manual := read("../docs/findings.md") + read("../docs/check.md") + read("../docs/repair.md")
+	declared := regexp.MustCompile(`(?m)^\t\w+ = "(.+)"$`).FindAllStringSubmatch(read("codes.go"), -1)
+	if len(declared) == 0 {
+		t.Fatal("found no codes")
+	}
+	for _, code := range declared {
+		if !strings.Contains(manual, "`"+code[1]+"`") {
+			t.Errorf("no page explains the code %s", code[1])
+		}
+	}
+}
