@@ -1,7 +1,9 @@
 package ccpatch_test
 
 import (
+	"cmp"
 	"encoding/base64"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -28,7 +30,7 @@ func TestFileEdit(t *testing.T) {
 		{name: "binary", path: image, contents: "\xff\x00", wantError: "is not text"},
 	} {
 		edit, err := template.FileEdit(test.path, []byte(test.contents))
-		if edit.Value != test.want || (err == nil) != (test.wantError == "") || err != nil && !strings.Contains(err.Error(), test.wantError) {
+		if edit.Value != test.want || !strings.Contains(fmt.Sprint(err), cmp.Or(test.wantError, "<nil>")) {
 			t.Errorf("%s: got %q, %v", test.name, edit.Value, err)
 		}
 	}

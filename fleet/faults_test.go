@@ -2,6 +2,7 @@ package fleet_test
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -51,10 +52,9 @@ const fleetSize = 6
 type seededFleet struct {
 	*account
 	random *rand.Rand
-	seed   uint64
 	change fleet.Change
-	// groups has the names of the groups that use each selected template.
-	groups map[string][]string
+	// selected has the names of the selected templates, each of which has a group of the same name.
+	selected []string
 }
 
 func newSeededFleet(seed uint64, journalDir string) *seededFleet {
@@ -63,7 +63,7 @@ func newSeededFleet(seed uint64, journalDir string) *seededFleet {
 		journalDir = "" // Each rerun is on another machine.
 	}
 	f := &seededFleet{
-		account: newAccount(sandbox.Options{RefuseReferenceChanges: random.IntN(4) == 0}, journalDir), random: random, seed: seed, groups: map[string][]string{},
+		account: newAccount(sandbox.Options{RefuseReferenceChanges: random.IntN(4) == 0}, journalDir), random: random,
 		change: roll(launchtemplate.Options{Follow: true, SetDefault: true, Refresh: random.IntN(2) == 0}),
 	}
 	f.change.Canaries, f.Parallel = random.IntN(3), 1+random.IntN(fleetSize)
@@ -71,7 +71,7 @@ func newSeededFleet(seed uint64, journalDir string) *seededFleet {
 		name := fmt.Sprint("app-", i)
 		f.addTemplate(name, oldImage)
 		f.addGroup(name, name+":"+[]string{"1", "1", launchtemplate.Latest, launchtemplate.Default}[random.IntN(4)])
-		f.groups[name] = []string{name}
+		f.selected = append(f.selected, name)
 	}
 	f.addGroup("shared", "app-0:1", "app-1:1")
 	f.addTemplate("bystander", otherImage)
@@ -126,15 +126,17 @@ func (f *seededFleet) runOnce(ctx context.Context, rates map[sandbox.Fault]float
 // checkSafety checks what must hold after any run, however it ended.
 func (f *seededFleet) checkSafety(report *fleet.Report, err error) error {
 	if strings.Contains(fmt.Sprint(err), sentinel) {
-		return fmt.Errorf("the secret shows")
+		return errors.New("the secret shows")
 	}
 	if len(must(f.Template("bystander")).Versions) != 1 {
-		return fmt.Errorf("a template that was not selected has changed")
+		return errors.New("a template that was not selected has changed")
 	}
-	for name := range f.groups {
+	for _, name := range f.selected {
 		template := must(f.Template(name))
 		wanted := strings.Replace(template.Versions[0].Data, oldImage, newImage, 1)
-		if latest := template.Versions[len(template.Versions)-1]; len(template.Versions) > 2 || latest.Number == 2 && latest.Data != wanted || template.Tags["env"] != "prod" {
+		latest := template.Versions[len(template.Versions)-1]
+		lostAValue := latest.Number == 2 && latest.Data != wanted
+		if len(template.Versions) > 2 || lostAValue || template.Tags["env"] != "prod" {
 			return fmt.Errorf("%s has %d versions, the last with %s, and the tags %v", name, len(template.Versions), latest.Data, template.Tags)
 		}
 	}
@@ -156,7 +158,7 @@ func (f *seededFleet) checkSafety(report *fleet.Report, err error) error {
 // checkFinished checks the account after a run that reported success.
 func (f *seededFleet) checkFinished(ctx context.Context) error {
 	names := []string{"shared"}
-	for name := range f.groups {
+	for _, name := range f.selected {
 		names = append(names, name)
 		if must(f.Template(name)).Default != 2 {
 			return fmt.Errorf("the default of %s did not move", name)

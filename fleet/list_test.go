@@ -3,14 +3,20 @@ package fleet_test
 import (
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/fleet"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/launchtemplate/refs"
+	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
 
@@ -127,5 +133,34 @@ func TestAuditLooksAtTheVersionsInUse(t *testing.T) {
 	a.Deny("autoscaling:*")
 	if _, err := a.Audit(t.Context(), onOldImage); err == nil {
 		t.Error("an audit passed without reading the groups")
+	}
+}
+
+func TestAuditNamesAVersionThatIsGone(t *testing.T) {
+	a := newAccount(sandbox.Options{}, "")
+	a.addTemplate("web", newImage, newImage, oldImage, newImage)
+	a.addGroup("web", "web:2", "web:3")
+	must(ec2.NewFromConfig(a.Config()).DeleteLaunchTemplateVersions(t.Context(), &ec2.DeleteLaunchTemplateVersionsInput{
+		LaunchTemplateName: aws.String("web"), Versions: []string{"2"},
+	}))
+	audit := must(a.Audit(t.Context(), onOldImage))
+	if len(audit.Deleted) != 1 || audit.Deleted[0].Version != 2 || len(audit.Found) != 1 || audit.Found[0].Version != 3 {
+		t.Errorf("got %+v", audit)
+	}
+}
+
+func TestAnEmptyReplyIsNoEmptyAccount(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer server.Close()
+	cfg := must(sandbox.New(sandbox.Options{})).Config()
+	cfg.BaseEndpoint, cfg.HTTPClient = &server.URL, server.Client()
+	client := live.New(cfg, schemas, nil)
+	for _, typeName := range []string{sandbox.TemplateType, queueType} {
+		if found, err := fleet.New(client, launchtemplate.Register(client, cfg)).List(t.Context(), where(typeName)); err == nil {
+			t.Errorf("%s: found %v", typeName, found)
+		}
+		if found := must(newAccount(sandbox.Options{}, "").List(t.Context(), where(typeName))); len(found) > 0 {
+			t.Errorf("%s: an empty account has %v", typeName, found)
+		}
 	}
 }

@@ -91,6 +91,9 @@ func (t *Templates) list(ctx context.Context, input *ec2.DescribeLaunchTemplates
 		if err != nil {
 			return nil, nil, hydrators.NameDenied(err, describeTemplates)
 		}
+		if out.LaunchTemplates == nil && out.NextToken == nil {
+			return nil, nil, fmt.Errorf("the reply to %s holds no list of templates, not even an empty one", describeTemplates)
+		}
 		page := make([]Template, len(out.LaunchTemplates))
 		for i := range page {
 			page[i] = newTemplate(&out.LaunchTemplates[i])
