@@ -1,6 +1,10 @@
 package sandbox
 
-import "strings"
+import (
+	"maps"
+	"slices"
+	"strings"
+)
 
 // AddKey adds a KMS key with aliases such as "alias/app", and returns its ARN. An alias that
 // another key has moves to the new key.
@@ -42,4 +46,14 @@ func (c *control) describeKey(r *request) (object, error) {
 	}
 	_, id, _ := strings.Cut(key, "key/")
 	return object{"KeyMetadata": object{"AWSAccountId": AccountID, "Arn": key, "KeyId": id, "Enabled": true, "KeyState": "Enabled"}}, nil
+}
+
+func (c *control) listAliases(*request) (object, error) {
+	aliases := []object{}
+	for _, name := range slices.Sorted(maps.Keys(c.keys)) {
+		if _, id, _ := strings.Cut(c.keys[name], "key/"); strings.HasPrefix(name, "alias/") {
+			aliases = append(aliases, object{"AliasName": name, "AliasArn": arn("kms", c.sandbox.opts.Region, name), "TargetKeyId": id})
+		}
+	}
+	return object{"Aliases": aliases, "Truncated": false}, nil
 }

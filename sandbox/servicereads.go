@@ -4,6 +4,7 @@ package sandbox
 func (c *control) serveServiceRead(r *request) (reply, error) {
 	read := map[string]func(*request) (object, error){
 		"kms:DescribeKey":                  c.describeKey,
+		"kms:ListAliases":                  c.listAliases,
 		"lambda:GetFunction":               c.getFunction,
 		"redshift-serverless:GetWorkgroup": c.getWorkgroup,
 	}[r.Action()]

@@ -4,6 +4,7 @@ package kms
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
@@ -39,12 +40,16 @@ func New(cfg aws.Config) *hydrators.Set {
 
 // keyBehind returns the ARN of the key that an alias stands for, or "" if there is no such alias.
 func keyBehind(ctx context.Context, client *kms.Client, alias string) (string, error) {
-	out, err := client.DescribeKey(ctx, &kms.DescribeKeyInput{KeyId: &alias}, func(options *kms.Options) {
-		// KMS finds only the aliases of the region that is asked.
+	// KMS finds only the aliases of the region that is asked.
+	inRegion := func(options *kms.Options) {
 		if parsed, err := arn.Parse(alias); err == nil {
 			options.Region = parsed.Region
 		}
-	})
+	}
+	if strings.Contains(alias, "alias/aws/") {
+		return managedKeyBehind(ctx, client, alias, inRegion)
+	}
+	out, err := client.DescribeKey(ctx, &kms.DescribeKeyInput{KeyId: &alias}, inRegion)
 	switch {
 	case errors.As(err, new(*types.NotFoundException)):
 		return "", nil
@@ -54,4 +59,26 @@ func keyBehind(ctx context.Context, client *kms.Client, alias string) (string, e
 		return "", errors.New("the reply to kms:DescribeKey names no key")
 	}
 	return *out.KeyMetadata.Arn, nil
+}
+
+// managedKeyBehind is keyBehind for an alias of AWS's own. Describing one that the account has never used would create its key.
+func managedKeyBehind(ctx context.Context, client *kms.Client, alias string, inRegion func(*kms.Options)) (string, error) {
+	const largestPage = 100
+	entries, err := hydrators.Pages(func(marker *string) ([]types.AliasListEntry, *string, error) {
+		out, err := client.ListAliases(ctx, &kms.ListAliasesInput{Limit: aws.Int32(largestPage), Marker: marker}, inRegion)
+		if err != nil {
+			return nil, nil, hydrators.NameDenied(err, "kms:ListAliases")
+		}
+		return out.Aliases, out.NextMarker, nil
+	})
+	if err != nil {
+		return "", err
+	}
+	for _, entry := range entries {
+		isAlias := aws.ToString(entry.AliasName) == alias || aws.ToString(entry.AliasArn) == alias
+		if isAlias && entry.TargetKeyId != nil {
+			return strings.TrimSuffix(aws.ToString(entry.AliasArn), aws.ToString(entry.AliasName)) + "key/" + *entry.TargetKeyId, nil
+		}
+	}
+	return "", nil
 }

@@ -36,6 +36,9 @@ func TestResolveAlias(t *testing.T) {
 	for _, c := range []struct{ alias, key, region string }{
 		{"alias/app", key, "us-east-1"},
 		{"alias/missing", "", "us-east-1"},
+		{"alias/aws/sqs", box.AddKey("alias/aws/sqs"), "us-east-1"},
+		// The sandbox, like KMS, would create this one's key if it were described.
+		{"alias/aws/rds", "", "us-east-1"},
 		{"arn:aws:kms:eu-west-1:123456789012:alias/app", key, "eu-west-1"},
 	} {
 		got, err := set.ResolveAlias(t.Context(), c.alias)

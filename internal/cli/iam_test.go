@@ -83,7 +83,10 @@ func callsOf(t *testing.T, command string) []sandbox.Call {
 	t.Setenv(cacheDirVariable, "")
 	args := strings.Fields(strings.NewReplacer("TEMPLATE", sandbox.TemplateType, "GROUP", sandbox.GroupType, "CHANGE", "--set LaunchTemplateData.KeyName=ops").Replace(command))
 	var stderr strings.Builder
-	if status := Run(t.Context(), args, strings.NewReader("y\n"), io.Discard, &stderr); status != 0 && status != int(exitFound) {
+	status := Run(t.Context(), args, strings.NewReader("y\n"), io.Discard, &stderr)
+	// The example database has another key than AWS's own, so that plan ends in a replacement.
+	isReplacement := status == int(exitBlocked) && strings.Contains(command, "alias/aws/")
+	if status != 0 && status != int(exitFound) && !isReplacement {
 		t.Fatalf("exit status %d: %s", status, &stderr)
 	}
 	return box.Calls()

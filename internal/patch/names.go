@@ -115,7 +115,7 @@ func (p *planner) sameKey(n *schema.Node, have string, v sides) bool {
 	if !p.isAsBefore(v) && !wouldForceReplacement && !p.verifying {
 		return false
 	}
-	p.reportUnproven("One of the declared value and the resource's is a KMS alias, and the other is a key.", "Plan with permission to call kms:DescribeKey, which settles it.")
+	p.reportUnproven("One of the declared value and the resource's is a KMS alias, and the other is a key.", "Plan with permission to call kms:DescribeKey and kms:ListAliases, which settle it.")
 	return true
 }
 
