@@ -146,3 +146,18 @@ func BenchmarkFailures(b *testing.B) {
 		})
 	}
 }
+
+func TestALogOnOneLineIsNotCopiedForEachRequest(t *testing.T) {
+	const updates = 500
+	var log strings.Builder
+	for i := range updates {
+		log.WriteString(updateOf(templateType, fmt.Sprint("lt-", i), "/A") + ",")
+	}
+	entries, held := Read([]byte(log.String())), 0
+	for _, entry := range entries {
+		held += len(entry.Record)
+	}
+	if len(entries) != updates || held > 3*log.Len() {
+		t.Errorf("%d entries hold %d bytes of a log of %d", len(entries), held, log.Len())
+	}
+}

@@ -11,9 +11,6 @@ import (
 // lookBack is more than all the members that can stand before PatchDocument in a request.
 const lookBack = 16 << 10
 
-// longestRequest is more than the longest patch that Cloud Control takes, once a log has quoted it.
-const longestRequest = 2 << 20
-
 const patchMember = "PatchDocument"
 
 var (
@@ -50,7 +47,8 @@ func requests(log []byte) []Request {
 			return found
 		}
 		at := from + offset
-		request, start, end := requestAround(log, max(from, at-lookBack), at)
+		earliest := max(from, at-lookBack)
+		request, start, end := requestAround(log, earliest, at)
 		from = end
 		// Two damaged requests may have nothing left to tell them apart.
 		isRetry := seen[request] && request.PatchDocument != ""
@@ -58,8 +56,9 @@ func requests(log []byte) []Request {
 			continue
 		}
 		seen[request] = true
-		// The record's other fields may stand after the longest patch.
-		recordStart, recordEnd := recordAround(log[:min(len(log), start+longestRequest)], max(0, start-lookBack), start)
+		// The record ends before the next request does, even in a log that is all one line.
+		rest, _, _ := bytes.Cut(log[end:], []byte(patchMember))
+		recordStart, recordEnd := recordAround(log[:end+len(rest)], earliest, start)
 		request.Line, request.Record = lines.at(start), string(log[recordStart:recordEnd])
 		found = append(found, request)
 	}
