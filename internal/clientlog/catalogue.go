@@ -89,7 +89,7 @@ func cloudControlErrors() []knownError {
 func templateErrors() []knownError {
 	return []knownError{
 		{
-			phrases: []string{"either launchtemplateid or launchtemplatename", "has both an id and a name", "provide launch template id or launch template name"},
+			phrases: []string{"either launchtemplateid or launchtemplatename", "provide launch template id or launch template name"},
 			code:    codes.Exclusive, fix: useRepair,
 			cause: "Cloud Control returns both the template's ID and its name, but an update accepts only one, and the patch leaves both in.",
 		},

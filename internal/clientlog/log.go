@@ -54,16 +54,27 @@ func Read(log []byte) []*Entry {
 		r.entries = append(r.entries, &Entry{Request: request, Outcome: NotShown})
 	}
 	r.updates = len(r.entries)
-	lines, end := lineCounter{log: log}, 0
+	lines, end, next := lineCounter{log: log}, 0, 0
 	for _, at := range replyOffsets(log) {
+		// A reply lies between two requests, even where a recording has put all three on one line.
+		for ; next < r.updates && r.entries[next].start <= at; next++ {
+			end = max(end, r.entries[next].end)
+		}
 		if at < end {
 			continue
 		}
-		var start int
-		start, end = recordAround(log, end, at)
-		if end-start <= longestReply {
-			r.add(readReply(plainText(log[start:end]), lines.at(at)))
+		before := log
+		if next < r.updates {
+			before = log[:r.entries[next].start]
 		}
+		var start int
+		start, end = recordAround(before, end, at)
+		if end-start > longestReply {
+			continue
+		}
+		p := readReply(plainText(log[start:end]), lines.at(at))
+		p.sent, p.followsRequest = next, next > 0 && start == r.entries[next-1].end
+		r.add(p)
 	}
 	if len(r.entries) == 0 && len(log) <= longestReply {
 		// A pasted message may have lost the words that mark it as an error.
@@ -99,6 +110,9 @@ type reply struct {
 	line    int
 	outcome Outcome
 	known   []mention
+	// sent counts the requests before it, and followsRequest says that it is in one record with the last of them.
+	sent           int
+	followsRequest bool
 
 	call, requestID               string
 	typeName, identifier, address string

@@ -42,7 +42,7 @@ func (r *reader) add(p reply) {
 	if p.outcome == NotShown {
 		return
 	}
-	for ; r.sent < r.updates && r.entries[r.sent].Line <= p.line; r.sent++ {
+	for ; r.sent < p.sent; r.sent++ {
 		update := r.entries[r.sent]
 		call, _ := captured(callID, update.Record)
 		r.remember(update, &reply{call: call, typeName: update.TypeName, identifier: update.Identifier})
@@ -96,8 +96,10 @@ func (r *reader) owners(p *reply) []*Entry {
 		}
 	}
 	sent := r.entries[:r.sent]
-	if p.identifier == "" && len(sent) > 0 && sent[len(sent)-1].isFromCLI() {
-		// The aws CLI makes one call at a time.
+	// The aws CLI makes one call at a time.
+	isFromCLI := len(sent) > 0 && sent[len(sent)-1].isFromCLI()
+	answersLastRequest := p.followsRequest || isFromCLI
+	if p.identifier == "" && answersLastRequest {
 		return sent[len(sent)-1:]
 	}
 	if p.identifier != "" || p.call != "" || p.outcome == Succeeded {

@@ -100,7 +100,15 @@ func TestEachErrorGoesToItsResourceOnce(t *testing.T) {
 		"an error of a resource that is being created": {
 			[]string{traffic("1", a), traffic("2", refusal(unformed))}, []string{"lt-a not-shown", "failed cannot-launch"},
 		},
-		"an unknown error": {[]string{traffic("1", a), traffic("1", event(templateType, "lt-a", "FAILED", "no idea"))}, []string{"lt-a failed"}},
+		"each request with its response on one line": {
+			[]string{
+				`{"request":` + a + `,"response":` + refusal(noType) + "}\n", fmt.Sprintf(`{"body":%q,"response":%q}`+"\n", b, refusal(noType)),
+				`{"request":` + updateOf(groupType, "web", "/Exception: "+noImage) + `,"response":` + event(groupType, "web", "SUCCESS", "") + "}\n",
+			},
+			[]string{"lt-a failed no-such-path/Data/InstanceType", "lt-b failed no-such-path/Data/InstanceType", "web succeeded"},
+		},
+		"a request pasted above its error": {[]string{a, "\nValidationException: " + noImage}, []string{"lt-a failed no-such-path/Data/ImageId"}},
+		"an unknown error":                 {[]string{traffic("1", a), traffic("1", event(templateType, "lt-a", "FAILED", "no idea"))}, []string{"lt-a failed"}},
 		"a retry that works": {
 			[]string{traffic("1", a), traffic("1", `{"__type":"ConcurrentOperationException"}`), traffic("1", a), traffic("1", event(templateType, "lt-a", "SUCCESS", ""))},
 			[]string{"lt-a succeeded"},

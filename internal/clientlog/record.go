@@ -16,8 +16,8 @@ const (
 )
 
 var (
-	// recordStart matches the first line of a record. A CI system may have put its own timestamp in front.
-	recordStart = regexp.MustCompile(`^(?:\S+ ){0,3}(?:` + strings.Join([]string{
+	// recordStart matches the first line of a record: a line of JSON, or one of those below, where a CI system may have put its own timestamp in front.
+	recordStart = regexp.MustCompile(`^\{"|^(?:\S+ ){0,3}(?:` + strings.Join([]string{
 		`\[(?:TRACE|DEBUG|INFO|WARN|ERROR)\]`, // Terraform's log
 		`\{"@`,                                // Terraform's log with TF_LOG=json
 		`Error: `,                             // Terraform's own output

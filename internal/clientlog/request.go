@@ -35,6 +35,9 @@ type Request struct {
 	Record string `json:"-"`
 	// Damaged says that the log has cut the request short or masked a part, so that the patch is not the one sent.
 	Damaged bool `json:"-"`
+
+	// start and end bound the request's body in the log.
+	start, end int
 }
 
 // requests returns the requests in a TF_LOG or aws --debug log, or in a request's own JSON, in order and without their retries.
@@ -60,6 +63,7 @@ func requests(log []byte) []Request {
 		rest, _, _ := bytes.Cut(log[end:], []byte(patchMember))
 		recordStart, recordEnd := recordAround(log[:end+len(rest)], earliest, start)
 		request.Line, request.Record = lines.at(start), string(log[recordStart:recordEnd])
+		request.start, request.end = start, bodyEnd(log[:end+len(rest)], start, at)
 		found = append(found, request)
 	}
 }
@@ -91,6 +95,24 @@ func requestAround(log []byte, earliest, at int) (request Request, start, end in
 	}
 	request.Damaged = masked.MatchString(request.PatchDocument)
 	return request, start, end
+}
+
+// bodyEnd returns where the request ends whose patch member is at an offset: after
+// the first brace that follows a quote which is escaped as often as the request's first.
+func bodyEnd(log []byte, start, at int) int {
+	escapes := func(quote int) int { return quote - len(bytes.TrimRight(log[:quote], `\`)) }
+	depth := escapes(start + bytes.IndexByte(log[start:], '"'))
+	for from := at; ; {
+		brace := bytes.IndexByte(log[from:], '}')
+		if brace < 0 {
+			return at
+		}
+		from += brace + 1
+		before := bytes.TrimRight(log[:from-1], " \t\r\n")
+		if bytes.HasSuffix(before, []byte(`"`)) && escapes(len(before)-1) == depth {
+			return from
+		}
+	}
 }
 
 // findStart returns where the last request before an offset starts, or -1, and how often the log has quoted it.
