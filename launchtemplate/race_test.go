@@ -87,13 +87,18 @@ func TestTwoRolloutsRacing(t *testing.T) {
 			t.Run(fmt.Sprint(shard), func(t *testing.T) {
 				t.Parallel()
 				for seed := shard; seed < uint64(*rollouts); seed += shards {
+					var successes int
+					var err error
+					now := time.Now()
 					synctest.Test(t, func(t *testing.T) {
-						successes, err := race(t.Context(), seed, loaded, filepath.Join(journals, strconv.FormatUint(seed, 10)))
-						bySuccesses[successes].Add(1)
-						if err != nil {
-							t.Errorf("seed %d: %v", seed, err)
-						}
+						// The journals' files have real times, and would look expired from the test's clock.
+						time.Sleep(time.Until(now))
+						successes, err = race(t.Context(), seed, loaded, filepath.Join(journals, strconv.FormatUint(seed, 10)))
 					})
+					bySuccesses[successes].Add(1)
+					if err != nil {
+						t.Errorf("seed %d: %v", seed, err)
+					}
 				}
 			})
 		}
@@ -108,7 +113,9 @@ func newRacer(a *account, random *rand.Rand, loaded loadedSchemas, journalDir, p
 	cfg := a.Config()
 	cfg.HTTPClient = &slowLine{next: cfg.HTTPClient, random: rand.New(rand.NewPCG(random.Uint64(), 0))}
 	r := &racer{client: Register(live.New(cfg, loaded, ec2.New(cfg)), cfg)}
-	r.client.JournalDir = filepath.Join(journalDir, tag)
+	if journalDir != "" {
+		r.client.JournalDir = filepath.Join(journalDir, tag)
+	}
 	var assignments []string
 	kind := random.IntN(4)
 	if kind != 0 {
@@ -128,6 +135,10 @@ func race(ctx context.Context, seed uint64, loaded loadedSchemas, journalDir str
 		RefuseReadOnlyTest: random.IntN(2) == 0, RefuseReferenceChanges: random.IntN(4) == 0,
 	}, "")
 	a.SetFaults(seed, map[sandbox.Fault]float64{sandbox.Throttle: []float64{0, 0.1}[random.IntN(2)]})
+	// With no journal, each rerun is as on another machine.
+	if seed%2 == 1 {
+		journalDir = ""
+	}
 	racers := []*racer{
 		newRacer(a, random, loaded, journalDir, "LaunchTemplateData.InstanceType", "m7i.large", "team"),
 		newRacer(a, random, loaded, journalDir, "LaunchTemplateData.ImageId", "ami-0fedcba9876543210", "cost"),
@@ -151,7 +162,8 @@ func race(ctx context.Context, seed uint64, loaded loadedSchemas, journalDir str
 	}
 	for _, r := range slices.Concat(racers, racers) {
 		r.run(ctx)
-		if r.planned != nil && finding(r.planned, codes.NoGroupReached) != "" {
+		// The user does as the findings say, and names the groups that following does not reach.
+		if r.planned != nil && strings.Contains(finding(r.planned, codes.NoGroupReached)+finding(r.planned, codes.StaysBehind), "web-mixed") {
 			r.options.Groups = []string{"web", "web-mixed"}
 			r.run(ctx)
 		}
