@@ -47,6 +47,7 @@ func TestEachKindOfVersion1Rule(t *testing.T) {
 		{"reset", "/Count", `'value':3,`, scenario{live: `'Count':9`, desired: `'Count':null`, want: "update; add /Count 3"}},
 		{"readAs", "/Network/Mtu", `'members':['Size'],`, scenario{live: `'Network':{'Size':1}`, desired: `'Network':{'Mtu':1}`, want: "none"}},
 		{"transform", "/Count", `'expression':'Count * 1000',`, scenario{live: `'Count':2000`, desired: `'Count':2`, want: "none"}},
+		{"transform", "/Count", `'expression':'$reduce([Count, 3], function($a, $b) { $a * $b })',`, scenario{live: `'Count':6`, desired: `'Count':2`, want: "none"}},
 		{"exclusive", "", `'members':['Role','Code'],`, scenario{live: `'Role':'a','Code':'b'`, desired: `'Count':1`, want: "update; remove /Code; add /Count 1"}},
 		{"exclusive", "", `'members':['Role','Code'],`, scenario{live: `'Role':'a','Code':'b'`, desired: `'Role':'a','Code':'c'`, want: "update; add /Code 'c'; remove /Role"}},
 		{"alternatives", "/Action", `'members':['Allow','Block'],`, scenario{live: `'Action':{'Allow':{}}`, desired: `'Action':{'Block':{}}`, want: "update; remove /Action/Allow; add /Action/Block {}"}},

@@ -45,7 +45,7 @@ func checkMetered(t *testing.T, expression string, scope map[string]any) (hasRes
 	if err != nil {
 		return false
 	}
-	metered, err := compileMetered(expression)
+	metered, err := compileMetered(expression, false)
 	if err != nil {
 		t.Errorf("%s: %v", expression, err)
 		return false

@@ -47,14 +47,15 @@ type meteredExpression struct {
 	budget   int
 }
 
-func compileMetered(text string) (_ *meteredExpression, err error) {
+// compileMetered compiles an expression. A version 1 rules file may use what is now refused, and is metered as far as it can be.
+func compileMetered(text string, isVersion1 bool) (_ *meteredExpression, err error) {
 	// The library's parser panics on some malformed text.
 	defer func() {
 		if recover() != nil {
 			err = errors.New("it is not valid JSONata")
 		}
 	}()
-	if len(text) > longestExpression {
+	if len(text) > longestExpression && !isVersion1 {
 		return nil, fmt.Errorf("it is longer than the limit of %d bytes", longestExpression)
 	}
 	tree, err := jparse.Parse(text)
@@ -63,7 +64,7 @@ func compileMetered(text string) (_ *meteredExpression, err error) {
 	}
 	var rewriter meterRewriter
 	rewritten := rewriter.metered(tree).String()
-	if rewriter.err != nil {
+	if rewriter.err != nil && !isVersion1 {
 		return nil, rewriter.err
 	}
 	e := &meteredExpression{}

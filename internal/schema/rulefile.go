@@ -70,7 +70,7 @@ func (r *Rules) add(rule *Rule) {
 }
 
 func parseVersion2(item document.Value) (*Rule, error) {
-	rule, err := parseRule(item)
+	rule, err := parseRule(item, false)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func parseVersion2(item document.Value) (*Rule, error) {
 	return rule, nil
 }
 
-func parseRule(item document.Value) (*Rule, error) {
+func parseRule(item document.Value, isVersion1 bool) (*Rule, error) {
 	text := func(field string) string { return item.Get(field).Text() }
 	paths := func(field string) []document.Path { return document.ParsePointers(item.Get(field).Texts()) }
 	rule := &Rule{
@@ -110,7 +110,7 @@ func parseRule(item document.Value) (*Rule, error) {
 		rule.Pattern, errs = pattern, append(errs, err)
 	}
 	if rule.Kind == KindTransform {
-		rule.transform = newTransform(text("expression"))
+		rule.transform = newTransformOf(text("expression"), isVersion1)
 		errs = append(errs, rule.transform.check())
 	}
 	return rule, errors.Join(errs...)

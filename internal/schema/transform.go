@@ -25,10 +25,12 @@ var evaluating sync.Mutex
 // patternSyntax finds the marks of a regular expression in an expression's string literals.
 var patternSyntax = regexp.MustCompile(`"[^"\s]*(\.[*+]|\][*+{]|\^)[^"]*"`)
 
-func newTransform(text string) *Transform {
+func newTransform(text string) *Transform { return newTransformOf(text, false) }
+
+func newTransformOf(text string, isVersion1 bool) *Transform {
 	return &Transform{text: text, alternatives: sync.OnceValues(func() (compiled []*meteredExpression, err error) {
 		for alternative := range strings.SplitSeq(text, "$OR") {
-			expression, compileErr := compileMetered(alternative)
+			expression, compileErr := compileMetered(alternative, isVersion1)
 			if compileErr != nil {
 				err = errors.Join(err, compileErr)
 				continue

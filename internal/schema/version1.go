@@ -39,7 +39,7 @@ func parseVersion1(item document.Value) (*Rule, error) {
 			item = item.With("value", document.NewString(strings.ReplaceAll(replacement.Text(), "$", "$$")))
 		}
 	}
-	rule, err := parseRule(item)
+	rule, err := parseRule(item, true)
 	if err != nil {
 		return nil, err
 	}
