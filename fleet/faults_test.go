@@ -41,7 +41,7 @@ func TestFleetsUnderThrottling(t *testing.T) {
 		})
 	}
 	_ = running.Wait()
-	t.Logf("%d fleets of %d templates, with %d runs that stopped after they had begun to write", *fleets, fleetSize, stopped.Load())
+	t.Logf("%d fleets of %d templates, with %d runs that stopped while they were applying", *fleets, fleetSize, stopped.Load())
 	if stopped.Load() == 0 {
 		t.Error("no fault ever stopped a run")
 	}
