@@ -89,7 +89,7 @@ func TestUnknownFollowsEveryFormOfPath(t *testing.T) {
 		"Labels.x.y": "update", "Labels.*": "update", "Body.a": "update", "Queue.0": "update", "Network.Mtu": "update",
 		"Network.Family": "replace; create-only /Network/Family",
 		"Parts.z.Size":   `error: no item of the list at /Parts is named "z"`, "Parts.5": "error: has 1 items",
-		"Nmae": "error: did you mean Name?", "Count.a": "error: single value",
+		"Cuont": "error: did you mean Count?", "Count.a": "error: single value",
 	} {
 		scenarios = append(scenarios, scenario{name: path, live: model, prior: asBefore, desired: model, unknown: path, onlyChanges: true, want: want})
 	}

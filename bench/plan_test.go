@@ -5,7 +5,6 @@ package bench
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,11 +30,15 @@ type planCase struct {
 	Prior   json.RawMessage `json:"prior,omitempty"`
 	Desired json.RawMessage `json:"desired"`
 
+	OnlyChanges bool `json:"onlyChanges,omitempty"`
+
 	schema *ccpatch.Schema
 }
 
-func (c *planCase) plan() error {
-	plan, err := ccpatch.PlanUpdate(c.schema, ccpatch.Request{Live: c.Live, Prior: c.Prior, Desired: c.Desired})
+func (c *planCase) plan() error { return c.planWith(false) }
+
+func (c *planCase) planWith(omitDetails bool) error {
+	plan, err := ccpatch.PlanUpdate(c.schema, ccpatch.Request{Live: c.Live, Prior: c.Prior, Desired: c.Desired, OnlyChanges: c.OnlyChanges, OmitDetails: omitDetails})
 	if err == nil && plan.Patch.Document() == "" {
 		err = errors.New("no patch document")
 	}
@@ -72,32 +75,21 @@ func compare(b *testing.B, cases []planCase) {
 		}
 	}
 	measure(b, "cc-patch", len(cases), each((*planCase).plan))
+	measure(b, "cc-patch-no-details", len(cases), each(func(c *planCase) error { return c.planWith(true) }))
 	measure(b, "mattbaird", len(cases), each(func(c *planCase) error { _, err := c.diffMattbaird(); return err }))
 	measure(b, "jsondiff", len(cases), each(func(c *planCase) error { _, err := c.diffJSONDiff(); return err }))
 }
 
 func loadCases(b *testing.B, name string) []planCase {
 	b.Helper()
-	file, err := os.Open(testenv.Shared(b, "cases", name+".jsonl.gz"))
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer file.Close()
-	lines, err := gzip.NewReader(file)
-	if err != nil {
-		b.Fatal(err)
-	}
 	schemas := registry.New(aws.Config{}, registry.Options{Path: testenv.Schemas(b)})
 	var cases []planCase
-	for decoder := json.NewDecoder(lines); decoder.More(); {
-		var c planCase
-		if err = decoder.Decode(&c); err == nil {
-			c.schema, err = schemas.Schema(b.Context(), c.Type, "")
-		}
+	for _, c := range testenv.Cases(b, name) {
+		schema, err := schemas.Schema(b.Context(), c.Type, "")
 		if err != nil {
 			b.Fatal(err)
 		}
-		cases = append(cases, c)
+		cases = append(cases, planCase{Type: c.Type, Live: c.Live, Prior: c.Prior, Desired: c.Desired, OnlyChanges: c.OnlyChanges, schema: schema})
 	}
 	return cases
 }

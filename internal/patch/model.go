@@ -59,7 +59,8 @@ func (p *planner) refresh(n *schema.Node, current, declared document.Value) docu
 		return document.Value{}
 	case !declared.IsSet():
 		return p.refreshUndeclared(n, current)
-	case isDocument(n, typed) || n.Rule(schema.KindMoves) != nil || n.Rule(schema.KindTransform) != nil:
+	case isDocument(n, typed), declared.IsEmpty() && isDefault(n, current):
+	case n.Rule(schema.KindMoves) != nil || n.Rule(schema.KindTransform) != nil:
 	case declared.Kind() == document.Object && typed.Kind() == document.Object && current.Kind() == document.Object:
 		return p.refreshObject(n, current, declared)
 	case declared.Kind() == document.Array && typed.Kind() == document.Array && current.Kind() == document.Array:
@@ -103,6 +104,11 @@ func (p *planner) refreshUndeclared(n *schema.Node, current document.Value) docu
 }
 
 func (p *planner) refreshObject(n *schema.Node, current, declared document.Value) document.Value {
+	for _, member := range declared.Members() {
+		if name := readName(n.Member(member.Key), member.Key); !current.Get(member.Key).Exists() && !declared.Get(name).Exists() {
+			current = current.With(member.Key, current.Get(name)).With(name, document.Value{})
+		}
+	}
 	var members []document.Member
 	for pair := range document.Zip(current, declared) {
 		isOthers := isOthersEntry(n, pair.Key) || n.Is(schema.Additive)

@@ -1,12 +1,7 @@
 package repair_test
 
 import (
-	"compress/gzip"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -39,7 +34,7 @@ func TestRepairsFollowThePlannersPolicy(t *testing.T) {
 	schemas := registry.New(aws.Config{}, registry.Options{Path: testenv.Schemas(t)})
 	for _, set := range []string{"effects", "recorded", "registry"} {
 		compared := 0
-		for _, c := range readCases(t, testenv.Shared(t, "cases", set+".jsonl.gz")) {
+		for _, c := range testenv.Cases(t, set) {
 			s, err := schemas.Schema(t.Context(), c.Type, "")
 			prior, _ := document.Parse(c.Prior)
 			desired, _ := document.Parse(c.Desired)
@@ -75,32 +70,5 @@ func TestRepairsFollowThePlannersPolicy(t *testing.T) {
 		if compared == 0 {
 			t.Errorf("no case of %s has a prior", set)
 		}
-	}
-}
-
-type plannerCase struct {
-	Type                 string
-	Live, Prior, Desired json.RawMessage
-}
-
-func readCases(t *testing.T, path string) (cases []plannerCase) {
-	t.Helper()
-	file, err := os.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	lines, err := gzip.NewReader(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for decoder := json.NewDecoder(lines); ; {
-		var c plannerCase
-		if err := decoder.Decode(&c); errors.Is(err, io.EOF) {
-			return cases
-		} else if err != nil {
-			t.Fatal(err)
-		}
-		cases = append(cases, c)
 	}
 }
