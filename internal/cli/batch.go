@@ -63,11 +63,13 @@ func (a *app) planBatch(ctx context.Context, name string, shared ccpatch.Request
 	lines := bufio.NewReaderSize(textfile.NewReader(flushingReader{ctx, file, b}), batchBuffer)
 	for number := 1; err == nil; number++ {
 		var line []byte
-		if line, err = readLine(lines); errors.Is(err, errLongLine) {
+		line, err = readLine(lines)
+		line = bytes.TrimSpace(line)
+		if errors.Is(err, errLongLine) {
 			b.settle(0)
 			b.write(answer{line: number, err: err})
 			err = nil
-		} else if line = bytes.TrimSpace(line); len(line) > 0 {
+		} else if len(line) > 0 {
 			b.answer(ctx, number, line)
 		}
 	}
@@ -104,7 +106,8 @@ func readLine(lines *bufio.Reader) ([]byte, error) {
 	}
 	for errors.Is(err, bufio.ErrBufferFull) {
 		var more []byte
-		if more, err = lines.ReadSlice('\n'); len(line) <= maxBatchLine {
+		more, err = lines.ReadSlice('\n')
+		if len(line) <= maxBatchLine {
 			line = append(line, more...)
 		}
 	}

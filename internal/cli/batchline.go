@@ -69,7 +69,9 @@ func parseBatchLine(line []byte, request *ccpatch.Request) (typeName, identifier
 		}
 		return err == nil
 	})
-	if err == nil && (typeName == "" || len(request.Desired) == 0 || request.Live == nil && identifier == "") {
+	namesNoResource := request.Live == nil && identifier == ""
+	isIncomplete := typeName == "" || len(request.Desired) == 0 || namesNoResource
+	if err == nil && isIncomplete {
 		err = errors.New(`a line is an object with "type", "desired", and "live" or "identifier"`)
 	}
 	if err != nil || request.Live == nil || document.CheckSyntax(string(append(frame, text[framed:]...))) != nil {
