@@ -53,14 +53,14 @@ type Repaired struct {
 }
 
 // Outcome is what Cloud Control does with one operation.
-type Outcome = repair.Outcome
+type Outcome string
 
 // The outcomes.
 const (
-	OutcomeAccepted = repair.Accepted
-	OutcomeRefused  = repair.Refused
+	OutcomeAccepted Outcome = "accepted"
+	OutcomeRefused  Outcome = "refused"
 	// OutcomeUnconfirmed means that no documentation or public report says.
-	OutcomeUnconfirmed = repair.Unconfirmed
+	OutcomeUnconfirmed Outcome = "unconfirmed"
 )
 
 // Verdict says what Cloud Control would do with one operation. It holds no value.
@@ -102,7 +102,7 @@ func Repair(s *Schema, request RepairRequest) (*Repaired, error) {
 		repaired.Patch = slices.Insert(repaired.Patch, i, Operation{Op: guard.Name, Path: guard.Path.String(), Value: guard.Value.JSON(), Reason: "the given patch tests it"})
 	}
 	for i, verdict := range result.Verdicts {
-		repaired.Verdicts[i] = Verdict(verdict)
+		repaired.Verdicts[i] = Verdict{Op: verdict.Op, Path: verdict.Path, Outcome: Outcome(verdict.Outcome), Error: verdict.Error, Reason: verdict.Reason}
 	}
 	return repaired, nil
 }

@@ -42,13 +42,13 @@ type Read struct {
 	Hidden []string
 }
 
-// Object is an object put together by hand, under the schema's names. A member that it lacks is unset.
+// Object is a map[string]any that holds an object put together by hand, under the schema's names. A member that it lacks is unset.
 type Object = hydrate.Object
 
-// Unknown stands, in an [Object], for a value that cannot be told for this resource.
+// Unknown is an empty struct that stands, in an [Object], for a value that cannot be told for this resource.
 type Unknown = hydrate.Unknown
 
-// Text marks bytes that the model holds as they are. Other bytes become base64.
+// Text is a []byte that marks bytes that the model holds as they are. Other bytes become base64.
 type Text = hydrate.Text
 
 // Resource is the resource that a [Read] is about.

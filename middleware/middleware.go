@@ -82,8 +82,8 @@ func Warnings(metadata middleware.Metadata) []ccpatch.Finding {
 }
 
 // RefusedError is in the error for a patch that was not sent, since no repair of it is safe.
-// It is a smithy.APIError with the code ValidationException. Its fields are the Resource and the Findings.
-type RefusedError = rewrite.RefusedError
+// It is a smithy.APIError with the code ValidationException.
+type RefusedError = live.RefusedError
 
 // WithRepair returns an option for cloudcontrol.New or cloudcontrol.NewFromConfig.
 //

@@ -27,6 +27,7 @@ import (
 
 	"github.com/ccpatch/ccpatch/internal/priors"
 	"github.com/ccpatch/ccpatch/internal/rewrite"
+	"github.com/ccpatch/ccpatch/live"
 )
 
 const (
@@ -156,7 +157,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		advice := adviceOn(err, refused)
 		if request.Context().Err() == nil {
 			// The findings of a refused repair have been reported already.
-			if !errors.As(err, new(*rewrite.RefusedError)) {
+			if !errors.As(err, new(*live.RefusedError)) {
 				p.options.warn(refused.message)
 			}
 			p.options.warn(advice)

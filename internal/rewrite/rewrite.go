@@ -5,13 +5,11 @@ package rewrite
 import (
 	"context"
 	"fmt"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
-	"github.com/aws/smithy-go"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
@@ -69,30 +67,6 @@ type Decision struct {
 	result result
 }
 
-// RefusedError says that a patch was not sent, since no repair of it is safe. Nothing has changed.
-type RefusedError struct {
-	Resource live.Resource
-	// Findings are the errors among the repair's findings, and the warning about any read that was denied.
-	Findings []ccpatch.Finding
-}
-
-func (e *RefusedError) Error() string { return e.ErrorMessage() }
-
-// ErrorCode makes the error a smithy.APIError, with the code that AWS gives a patch that it refuses.
-func (e *RefusedError) ErrorCode() string { return "ValidationException" }
-
-// ErrorFault blames the request, so that nothing retries it.
-func (e *RefusedError) ErrorFault() smithy.ErrorFault { return smithy.FaultClient }
-
-// ErrorMessage gives each reason and its fix, and no value.
-func (e *RefusedError) ErrorMessage() string {
-	var reasons []string
-	for _, finding := range e.Findings {
-		reasons = append(reasons, finding.String())
-	}
-	return fmt.Sprintf("cc-patch did not send the update of %s: %s", e.Resource, strings.Join(reasons, "\n"))
-}
-
 // Rewrite decides what to send for an update. A retry gets the same decision, with no call:
 // repairing it afresh after the first attempt took effect would give another request under the same token.
 func (r *Rewriter) Rewrite(ctx context.Context, update Update) (*Decision, error) {
@@ -130,7 +104,7 @@ func (r *Rewriter) repair(ctx context.Context, update *Update) (*live.Planned, e
 		objection = r.Review(ctx, planned)
 	}
 	if planned.Stopped() {
-		refused := &RefusedError{Resource: update.Resource}
+		refused := &live.RefusedError{Resource: update.Resource}
 		for _, finding := range planned.Findings {
 			// A denied read is why a value could be lost, and names the permission that is missing.
 			if finding.Severity == ccpatch.SeverityError || finding.Code == codes.NotRead {
