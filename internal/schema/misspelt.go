@@ -23,7 +23,7 @@ func (s *Schema) checkSpelling(rules *Rules) error {
 			case typeName == AnyType:
 				err = s.checkPathsForAnyType(rule, paths)
 			case misspells(typeName, s.typeName):
-				err = fmt.Errorf("there is no type %q; did you mean %s?", typeName, s.typeName) //nolint:staticcheck // It asks a question.
+				err = fmt.Errorf("there is no type %q; did you mean %s?", typeName, s.typeName)
 			}
 			if err != nil {
 				errs = append(errs, fmt.Errorf("rule %d (%s): %w", i+1, rule.Kind, err))
