@@ -129,9 +129,12 @@ func (p *planner) oneOfEach(n *schema.Node, object document.Value, repairs func(
 		case rule.Kind == schema.KindAlternatives:
 			chosen = p.sentAlternative(n, rule.Members, object)
 		}
+		if chosen == "" {
+			continue
+		}
 		for _, member := range rule.Members {
 			isDeclaredToo := rule.Kind == schema.KindAlternatives && p.declaresAlternative(n, member)
-			if chosen != "" && member != chosen && !isDeclaredToo && !n.Member(member).Is(schema.CreateOnly|schema.ReadOnly) {
+			if member != chosen && !isDeclaredToo && !n.Member(member).Is(schema.CreateOnly|schema.ReadOnly) {
 				object = object.WithAt(document.Path{member}, document.Value{})
 			}
 		}
