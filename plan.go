@@ -94,13 +94,11 @@ type Unproven struct {
 // An error means that the request is malformed. An update that cannot be made
 // is not an error but a plan, whose action and findings say so.
 func PlanUpdate(s *Schema, request Request) (*Plan, error) {
-	arena := document.NewArena()
-	defer arena.Release()
-	parsed, err := request.parseIn(arena, s)
+	parsed, err := request.parse(s)
 	if err != nil {
 		return nil, err
 	}
-	result, err := patch.Make(parsed)
+	result, err := patch.Make(*parsed)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +108,6 @@ func PlanUpdate(s *Schema, request Request) (*Plan, error) {
 	return exportPlan(&result), nil
 }
 
-// exportPlan keeps no value of the result, which may lie in an arena.
 func exportPlan(result *patch.Plan) *Plan {
 	plan := exportAnswer(result)
 	plan.Details = exportDetails(result)

@@ -90,18 +90,13 @@ type Hydration struct {
 	Aliases map[string]string
 }
 
+// parse reads the documents and paths, and reports all of the request's faults at once.
 func (r *Request) parse(s *Schema) (*patch.Request, error) {
-	parsed, err := r.parseIn(nil, s)
-	return &parsed, err
-}
-
-// parseIn parses the documents into the arena's memory, and reports all of the request's faults at once.
-func (r *Request) parseIn(arena *document.Arena, s *Schema) (patch.Request, error) {
 	if schema.Of(s) == nil {
-		return patch.Request{}, errNoSchema
+		return nil, errNoSchema
 	}
 	if len(r.Live) == 0 {
-		return patch.Request{}, errors.New("live: a plan needs what GetResource returned")
+		return nil, errors.New("live: a plan needs what GetResource returned")
 	}
 	parsed := patch.Request{Schema: s.compiled(), Options: patch.Options{
 		Partial: r.Partial, Prune: r.Prune, OnlyChanges: r.OnlyChanges, Account: r.Account, Region: r.Region, Aliases: r.Hydration.Aliases,
@@ -110,12 +105,12 @@ func (r *Request) parseIn(arena *document.Arena, s *Schema) (patch.Request, erro
 		parsed.Edits = append(parsed.Edits, patch.Edit(edit))
 	}
 	var errs [11]error
-	parsed.Live, errs[0] = parseModel(arena, "live", r.Live)
-	parsed.Hydrated, errs[1] = parseModel(arena, "hydrated", r.Hydration.Values)
-	parsed.Desired, errs[2] = parseModel(arena, "desired", r.Desired)
+	parsed.Live, errs[0] = parseModel("live", r.Live)
+	parsed.Hydrated, errs[1] = parseModel("hydrated", r.Hydration.Values)
+	parsed.Desired, errs[2] = parseModel("desired", r.Desired)
 	parsed.Prior = parsed.Desired
 	if !bytes.Equal(r.Prior, r.Desired) {
-		parsed.Prior, errs[3] = parseModel(arena, "prior", r.Prior)
+		parsed.Prior, errs[3] = parseModel("prior", r.Prior)
 	}
 	parsed.Known, errs[4] = parsePointers("Known", r.Hydration.Known)
 	parsed.Hidden, errs[5] = parsePointers("Hidden", r.Hydration.Hidden)
@@ -124,7 +119,7 @@ func (r *Request) parseIn(arena *document.Arena, s *Schema) (patch.Request, erro
 	parsed.Unknown, errs[8] = parsePaths(r.Unknown)
 	parsed.Ignore, errs[9] = parseIgnore(parsed.Schema, r.Ignore)
 	parsed.Failed, errs[10] = parsePointers("Failed", r.Hydration.Failed)
-	return parsed, errors.Join(errs[:]...)
+	return &parsed, errors.Join(errs[:]...)
 }
 
 func parseIgnore(s *schema.Schema, texts []string) (patterns []document.Path, err error) {
@@ -140,11 +135,11 @@ func parseIgnore(s *schema.Schema, texts []string) (patterns []document.Path, er
 }
 
 // parseModel reads a document that may be missing, or null, which means the same.
-func parseModel(arena *document.Arena, name string, data json.RawMessage) (document.Value, error) {
+func parseModel(name string, data json.RawMessage) (document.Value, error) {
 	if len(data) == 0 {
 		return document.Value{}, nil
 	}
-	model, err := arena.Parse(string(data[:min(len(data), document.MaxSize+1)]))
+	model, err := document.ParseString(string(data[:min(len(data), document.MaxSize+1)]))
 	switch {
 	case err != nil:
 		return document.Value{}, fmt.Errorf("%s: %w", name, err)

@@ -49,9 +49,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(`{"b":[1,2.50,-0e3,true,null],"a\n":{"":"\\\"\u00e9<"},"longer than eight":{},"longer than 8":[]}`)
 	f.Add(`"\u0000\u0001\u0002\u0003\u0004\u0005\u0006"`)
 	f.Fuzz(func(t *testing.T, text string) {
-		arena := NewArena()
-		defer arena.Release()
-		value, err := arena.Parse(text)
+		value, err := ParseString(text)
 		if err != nil {
 			if json.Valid([]byte(text)) && utf8.ValidString(text) && !strings.Contains(err.Error(), "duplicate") && !errors.Is(err, ErrTooDeep) {
 				t.Fatal(err)

@@ -32,10 +32,7 @@ func Parse(data []byte) (Value, error) {
 }
 
 // ParseString is Parse for a string.
-func ParseString(text string) (Value, error) { return (*Arena)(nil).Parse(text) }
-
-// Parse is ParseString in the arena's memory.
-func (a *Arena) Parse(text string) (Value, error) {
+func ParseString(text string) (Value, error) {
 	switch {
 	case len(text) > MaxSize:
 		return Value{}, ErrTooLarge
@@ -46,7 +43,7 @@ func (a *Arena) Parse(text string) (Value, error) {
 	case !gjson.Valid(text):
 		return Value{}, syntaxError(text)
 	}
-	return buildTree(text, a)
+	return buildTree(text)
 }
 
 // CheckSyntax returns nil for JSON of any size that is not too deep, without parsing it, and otherwise says why it cannot be parsed.

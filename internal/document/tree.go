@@ -41,7 +41,7 @@ type node struct {
 
 var builders = sync.Pool{New: func() any { return new(builder) }}
 
-func buildTree(text string, arena *Arena) (Value, error) {
+func buildTree(text string) (Value, error) {
 	b, _ := builders.Get().(*builder)
 	*b = builder{text: text, escape: -1, nodes: b.nodes[:0], open: append(b.open[:0], node{})}
 	defer func() {
@@ -54,7 +54,7 @@ func buildTree(text string, arena *Arena) (Value, error) {
 	}
 	// The root is the last node, as every container comes after its members.
 	b.nodes = append(b.nodes, b.open[0])
-	members, lists := arena.take(len(b.nodes), b.filled)
+	members, lists := make([]Member, len(b.nodes)), make([][]Member, b.filled)
 	for i := range b.nodes {
 		n, m := &b.nodes[i], &members[i]
 		m.Key, m.Value.text, m.Value.kind = b.string(n.key), b.string(n.text), n.kind

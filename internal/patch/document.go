@@ -28,13 +28,11 @@ func (p *planner) sameDocument(n *schema.Node, current document.Value, v sides) 
 	if areBothText && isPlainText {
 		return false
 	}
-	arena := document.NewArena()
-	defer arena.Release()
-	want := readDocument(arena, n, v.desired)
+	want := readDocument(n, v.desired)
 	if !want.IsContainer() {
 		return false
 	}
-	have := readDocument(arena, n, current)
+	have := readDocument(n, current)
 	switch {
 	case p.literal(n):
 		return document.Equal(have, want)
@@ -57,8 +55,8 @@ func (p *planner) sameDocument(n *schema.Node, current document.Value, v sides) 
 }
 
 // readDocument returns the document that a string spells, or else the value itself.
-func readDocument(arena *document.Arena, n *schema.Node, value document.Value) document.Value {
-	parsed := schema.EmbeddedJSONIn(arena, value)
+func readDocument(n *schema.Node, value document.Value) document.Value {
+	parsed := schema.EmbeddedJSON(value)
 	if parsed.Kind() != document.String || !n.Is(schema.YAML) {
 		return parsed
 	}

@@ -43,12 +43,9 @@ func (n *Node) fromText(value document.Value) document.Value {
 }
 
 // EmbeddedJSON returns the object or array that a string spells, or else the value itself.
-func EmbeddedJSON(value document.Value) document.Value { return EmbeddedJSONIn(nil, value) }
-
-// EmbeddedJSONIn is EmbeddedJSON in an arena's memory.
-func EmbeddedJSONIn(arena *document.Arena, value document.Value) document.Value {
+func EmbeddedJSON(value document.Value) document.Value {
 	if text := strings.TrimSpace(value.Text()); strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") {
-		if parsed, err := arena.Parse(text); err == nil {
+		if parsed, err := document.ParseString(text); err == nil {
 			return parsed
 		}
 	}
