@@ -25,10 +25,10 @@ lint:
 	cd bench && go vet ./... && golangci-lint run
 	cd examples/provider && go vet ./... && golangci-lint run
 
-# The SDK's generated clients are neither instrumented nor optimised, since that would add minutes to the build.
+# The SDK's generated clients are not instrumented, since compiling them so takes minutes.
 # The CLI's scripts start many processes, each of which would otherwise sleep a second as it exits.
 race:
-	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -vet=off -gcflags='github.com/aws/aws-sdk-go-v2/service/...=-race=false -N -l -dwarf=false' \
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -vet=off -gcflags='github.com/aws/aws-sdk-go-v2/service/...=-race=false' \
 		. ./internal/schema ./registry ./live ./launchtemplate ./fleet ./middleware \
 		./internal/awscall ./internal/cli ./internal/drift ./internal/proxy ./internal/rewrite
 
