@@ -139,7 +139,7 @@ func parseModel(name string, data json.RawMessage) (document.Value, error) {
 	if len(data) == 0 {
 		return document.Value{}, nil
 	}
-	model, err := document.ParseString(string(data[:min(len(data), document.MaxSize+1)]))
+	model, err := document.Parse(data)
 	switch {
 	case err != nil:
 		return document.Value{}, fmt.Errorf("%s: %w", name, err)
