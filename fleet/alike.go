@@ -29,7 +29,9 @@ func (l *likenesses) add(name string, changes, masked []ccpatch.Change) {
 		if l.byKey == nil {
 			l.byKey = map[string]int{}
 		}
-		index, l.byKey[key], l.sets = len(l.sets), len(l.sets), append(l.sets, Alike{})
+		index = len(l.sets)
+		l.byKey[key] = index
+		l.sets = append(l.sets, Alike{})
 	}
 	set := &l.sets[index]
 	set.Names, set.Changes = append(set.Names, name), append(set.Changes, masked)
@@ -62,12 +64,12 @@ func (p *Plan) Groups() (asPlanned []string, others []Alike) {
 	for i := range p.Members {
 		member := &p.Members[i]
 		for _, effect := range member.Effects {
-			isPlanned := func(change ccpatch.Change) bool {
-				return slices.ContainsFunc(member.Changes, func(own ccpatch.Change) bool {
+			isUnplanned := func(change ccpatch.Change) bool {
+				return !slices.ContainsFunc(member.Changes, func(own ccpatch.Change) bool {
 					return own.Path == change.Path && string(own.After) == string(change.After)
 				})
 			}
-			if len(effect.Changes) > 0 && !slices.ContainsFunc(effect.Changes, func(c ccpatch.Change) bool { return !isPlanned(c) }) {
+			if len(effect.Changes) > 0 && !slices.ContainsFunc(effect.Changes, isUnplanned) {
 				asPlanned = append(asPlanned, effect.Target)
 			} else {
 				sorted.add(effect.Target, effect.Changes, effect.MaskedChanges)
