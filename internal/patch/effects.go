@@ -54,7 +54,7 @@ func (p *planner) reportEffect(pattern document.Path, rule *schema.Rule) {
 	case rule.Policy == schema.SendOption:
 		severity, opening = Info, "Sending this option "
 	case !p.writes(pattern):
-	case rule.Risk != "":
+	case rule.Risk == schema.Destroys || rule.Risk == schema.Fails:
 		opening = "Sending this value "
 	case !slices.ContainsFunc(p.typed, pattern.Overlaps) && slices.ContainsFunc(p.changes, isUnreadableChange):
 		opening = "This value cannot be read, and no prior declaration has it, so it may be unchanged. Sending it "

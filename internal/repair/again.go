@@ -44,13 +44,14 @@ func sends(plan *patch.Plan, pattern document.Path) bool {
 	})
 }
 
-// severityOfRepeating grades an effect. Deploying the same code again leaves the resource as it was.
+// severityOfRepeating grades the effect of sending a value again.
 func severityOfRepeating(rule *schema.Rule) patch.Severity {
-	switch {
-	case rule.Risk == schema.Destroys:
+	switch rule.Risk {
+	case schema.Destroys:
 		return patch.Error
-	case rule.Effect == "deploys the code again":
+	case schema.NoRisk:
 		return patch.Info
+	default:
+		return patch.Warning
 	}
-	return patch.Warning
 }

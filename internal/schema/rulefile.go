@@ -160,6 +160,14 @@ func (r *Rule) readTrait(item document.Value) error {
 		if r.Value.Kind() == document.String && r.Value.IsEmpty() && !r.Shown {
 			r.trait = BlankIsUnset
 		}
+	case KindNames:
+		if !strings.Contains(r.Value.Text(), ":") {
+			return errors.New(`a rule of kind names needs a "value" of the form SERVICE:TYPE, such as iam:role`)
+		}
+	case KindResetItems:
+		if r.Value.Kind() != document.Object || len(r.Members) != 0 && len(r.Members) != 2 {
+			return errors.New(`a rule of kind resetItems needs a "value" that maps each key to its default, and any "members" must name an item's key and its value`)
+		}
 	case KindRespelt:
 		rewrites := item.Get("pattern").Exists() && r.Value.IsScalar()
 		if rewrites == (r.ReadAs != "") {
@@ -175,8 +183,8 @@ func (r *Rule) readSendTrait() error {
 	if !known {
 		return fmt.Errorf(`"policy" must be one of %v`, slices.Sorted(maps.Keys(policyTraits)))
 	}
-	if r.Risk != "" && r.Risk != Destroys && r.Risk != Fails {
-		return fmt.Errorf(`"risk" must be %s or %s`, Destroys, Fails)
+	if !slices.Contains([]Risk{"", Destroys, Fails, NoRisk}, r.Risk) {
+		return fmt.Errorf(`"risk" must be %s, %s or %s`, Destroys, Fails, NoRisk)
 	}
 	r.trait = trait
 	omittingActs := r.Required || r.Omitting != ""

@@ -33,6 +33,10 @@ const (
 	KindCaution      RuleKind = "caution"
 	KindRecomputed   RuleKind = "recomputed"
 	KindSend         RuleKind = "send"
+	KindNames        RuleKind = "names"
+	KindResetItems   RuleKind = "resetItems"
+	KindAlone        RuleKind = "alone"
+	KindOneAtATime   RuleKind = "oneAtATime"
 )
 
 // ruleKind describes one kind: the trait that it gives, the arguments that it needs, and those that it may have.
@@ -47,9 +51,9 @@ var ruleKinds = map[RuleKind]ruleKind{
 	"readOnly": {trait: ReadOnly, anchored: true}, "createOnly": {trait: CreateOnly, anchored: true}, "writeOnly": {trait: WriteOnly, anchored: true},
 	"secret": {trait: Secret}, "harmless": {trait: Harmless}, "base64": {trait: Base64},
 	"verbatim": {trait: Verbatim}, "caseless": {trait: Caseless}, "freeText": {trait: FreeText}, "versionPrefix": {trait: VersionPrefix},
-	"unread": {trait: Unread}, "updatable": {trait: Updatable}, "deferred": {trait: Deferred}, "alone": {trait: Alone, anchored: true},
+	"unread": {trait: Unread}, "updatable": {trait: Updatable}, "deferred": {trait: Deferred},
 	"unordered": {trait: Unordered}, "ordered": {trait: Ordered}, "tags": {trait: Tags}, "shared": {trait: Shared | Additive},
-	"expendable": {trait: Expendable},
+	"expendable": {trait: Expendable}, "fixed": {trait: Fixed, anchored: true},
 
 	KindIdentity:     {required: []string{"members"}},
 	KindAdditive:     {optional: []string{"value"}},
@@ -66,6 +70,10 @@ var ruleKinds = map[RuleKind]ruleKind{
 	KindForbidden:    {required: []string{"message"}, optional: []string{"pattern"}},
 	KindCaution:      {required: []string{"message"}, anchored: true},
 	KindRecomputed:   {required: []string{"ifChanged"}, anchored: true},
+	KindNames:        {required: []string{"value"}},
+	KindResetItems:   {trait: ResetsItems, required: []string{"value"}, optional: []string{"members"}},
+	KindAlone:        {trait: Alone, optional: []string{"ifChanged", "message"}, anchored: true},
+	KindOneAtATime:   {optional: []string{"message"}, anchored: true},
 	KindSend:         {required: []string{"policy"}, optional: []string{"effect", "risk", "omitting", "required", "value", "with", "needs", "ifChanged"}},
 }
 
@@ -119,12 +127,14 @@ var policyTraits = map[Policy]Trait{
 // Risk is the worst that sending a write-only value can do.
 type Risk string
 
-// The risks that change a plan. Lesser ones are only named, by a rule's Effect.
+// The risks. A value with an Effect and no Risk does what the effect says each time that it is sent.
 const (
 	// Destroys means that data is overwritten or deleted.
 	Destroys Risk = "destroys"
 	// Fails means that the handler refuses an update that repeats the value.
 	Fails Risk = "fails"
+	// NoRisk means that sending the same value again leaves the resource as it was, although it has an effect.
+	NoRisk Risk = "none"
 )
 
 // Rule is one piece of knowledge that no schema holds. docs/rules.md explains each kind and its arguments.

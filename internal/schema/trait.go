@@ -27,6 +27,8 @@ const (
 	FreeText
 	// Template values are CloudFormation templates, in which Ref and the like belong.
 	Template
+	// Fixed values cannot be changed by an update, although the schema does not call them create-only.
+	Fixed
 
 	inherited = 1<<iota - 1
 )
@@ -69,6 +71,8 @@ const (
 	Base64
 	// Resets marks a value whose removal the handler ignores or refuses.
 	Resets
+	// ResetsItems marks a list of attributes in which the handler keeps an item that is left out.
+	ResetsItems
 	// Deferred values change only later, such as in a maintenance window.
 	Deferred
 	// Alone values cannot be changed in the same update as others.
