@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/internal/selector"
 )
 
 // FileEdit returns the edit that sets a value to the contents of a file.
@@ -17,11 +17,11 @@ func (s *Schema) FileEdit(path string, contents []byte) (Edit, error) {
 	if schema.Of(s) == nil {
 		return Edit{}, errNoSchema
 	}
-	parsed, err := document.ParsePath(path)
+	resolved, err := selector.ResolveText(s.compiled(), path, document.Value{})
 	if err != nil {
 		return Edit{}, err
 	}
-	value, err := patch.FileValue(s.compiled().At(parsed), contents)
+	value, err := resolved.Node.FileValue(contents)
 	return Edit{Path: path, Value: value}, err
 }
 
@@ -32,5 +32,5 @@ func (s *Schema) PlainText(pointer string, value json.RawMessage) (string, bool)
 	if err != nil || schema.Of(s) == nil {
 		return "", false
 	}
-	return patch.PlainText(s.compiled().At(document.ParsePointer(pointer)), parsed)
+	return s.compiled().At(document.ParsePointer(pointer)).PlainText(parsed)
 }

@@ -3,7 +3,7 @@ package ccpatch
 import (
 	"fmt"
 
-	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/finding"
 )
 
 // Severity says how much a finding matters.
@@ -41,7 +41,7 @@ func (f Finding) String() string {
 	return fmt.Sprintf("%s [%s] %s", f.Severity, f.Code, text)
 }
 
-func exportFindings(findings []patch.Finding) []Finding {
+func exportFindings(findings []finding.Finding) []Finding {
 	exported := make([]Finding, len(findings))
 	for i, f := range findings {
 		exported[i] = Finding{Code: f.Code, Severity: Severity(f.Severity), Path: f.Path, Message: f.Message, Fix: f.Fix}

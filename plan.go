@@ -26,10 +26,11 @@ const (
 	ActionBlocked Action = "blocked"
 )
 
-// Plan is the answer to a [Request]. It is plain data, so a plan that is decoded from its
-// JSON behaves as the original does. Nothing in cc-patch changes a plan once it is made.
+// Plan is the answer to a [Request]. Nothing in cc-patch changes a plan once it is made.
 //
 // Its fields and its JSON carry real values, secrets included. Printing or logging it shows none.
+// Outside the patch, the JSON holds only values that change. The plan's methods answer from its
+// details, which are the whole resource and are not in the JSON.
 type Plan struct {
 	Action Action `json:"action"`
 	// Patch is empty unless the action is an update.
@@ -42,8 +43,8 @@ type Plan struct {
 	Recomputed []string `json:"recomputed,omitempty"`
 	// Unproven lists the declared values that could not be shown to be the same as, or different from, the resource's.
 	Unproven []Unproven `json:"unproven,omitempty"`
-	// Details is what the plan's methods answer from.
-	Details Details `json:"details,omitzero"`
+
+	details
 }
 
 // Patch is a JSON Patch (RFC 6902) against the live document.
@@ -63,12 +64,13 @@ type Operation struct {
 // or was not readable, and After for one that is removed.
 type Change struct {
 	// Path is a JSON Pointer. A removed item has the index that it had; any other, the one that it gets.
+	// It goes on into a JSON document, even one that is held in a string, unless the document is a secret.
 	Path   string          `json:"path"`
 	Before json.RawMessage `json:"before,omitempty"`
 	After  json.RawMessage `json:"after,omitempty"`
 	// Unreadable says that the old value is write-only and could not be had, so it may be the same.
 	Unreadable bool `json:"unreadable,omitempty"`
-	// Implied says that the value is removed only because another change makes it illegal. AWS may fill it in again.
+	// Implied says that the value is removed only because of another change, which makes it illegal or rewrites its item. AWS may fill it in again.
 	Implied bool `json:"implied,omitempty"`
 	// Item is, for people, the key or name of the list item that the change is inside. Only [Plan.MaskedChanges] sets it.
 	Item string `json:"item,omitempty"`
@@ -102,30 +104,25 @@ func PlanUpdate(s *Schema, request Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	plan := exportPlan(result)
 	if request.OmitDetails {
-		return exportAnswer(&result), nil
+		plan.details = details{}
 	}
-	return exportPlan(&result), nil
+	return plan, nil
 }
 
 func exportPlan(result *patch.Plan) *Plan {
-	plan := exportAnswer(result)
-	plan.Details = exportDetails(result)
-	return plan
-}
-
-// exportAnswer is exportPlan without the details.
-func exportAnswer(result *patch.Plan) *Plan {
 	plan := &Plan{
 		Action: Action(result.Action), Patch: make(Patch, len(result.Operations)),
-		Changes: exportChanges(result.Changes), Findings: exportFindings(result.Findings),
+		Changes: exportChanges(patch.InDetail(result.Schema, result.Changes)), Findings: exportFindings(result.Findings),
 		Recomputed: document.Pointers(result.Recomputed),
 	}
+	patch.Attach(plan, result)
 	for i, op := range result.Operations {
 		plan.Patch[i] = Operation{Op: op.Name(), Path: op.Path.String(), Value: op.JSON, Reason: op.Reason}
 	}
-	for _, unproven := range result.Unproven {
-		plan.Unproven = append(plan.Unproven, Unproven(unproven))
+	for _, place := range result.Unproven() {
+		plan.Unproven = append(plan.Unproven, Unproven{Path: place.Path().String(), Declared: place.Desired.Text(), Live: place.Current.Text()})
 	}
 	return plan
 }
@@ -150,6 +147,18 @@ func (p *Plan) ReplacePaths() []string {
 		}
 	}
 	return paths
+}
+
+// Document returns the patch as UpdateResource takes it in PatchDocument.
+func (p Patch) Document() string {
+	text := []byte("[")
+	for i, op := range p {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = patch.AppendOperation(text, op.Op, op.Path, op.Value)
+	}
+	return string(append(text, ']'))
 }
 
 // String returns the operation without its value.

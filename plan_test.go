@@ -5,13 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/ccpatch/ccpatch"
-	"github.com/ccpatch/ccpatch/internal/document"
 )
 
 func must[T any](value T, err error) T {
@@ -25,19 +23,6 @@ const widgetFile = "testdata/schemas/test-shop-widget.json"
 
 // widget is a type with one property for each thing that the planner tells apart.
 var widget = sync.OnceValue(func() *ccpatch.Schema { return must(ccpatch.ParseSchema(must(os.ReadFile(widgetFile)))) })
-
-// inAnyOrder returns text that two values share if they differ only in the order of lists.
-func inAnyOrder(value document.Value) string {
-	if !value.IsContainer() {
-		return string(value.JSON())
-	}
-	var parts []string
-	for _, member := range value.Members() {
-		parts = append(parts, member.Key+":"+inAnyOrder(member.Value))
-	}
-	slices.Sort(parts)
-	return value.Kind().String() + "(" + strings.Join(parts, ",") + ")"
-}
 
 // ownARN is a read-only value that tells the resource's account and region.
 const ownARN = `'Id':'arn:aws:shop:eu-west-1:123456789012:widget/w'`
@@ -350,14 +335,12 @@ func TestSecretsStayOutOfText(t *testing.T) {
 			`'Tags':[{'Key':'api-token','Value':'SENTINEL7'}],'Body':{'secret':'SENTINEL8'},'Role':'db://u:SENTINEL9@h'`,
 	}.request()))
 	text := fmt.Sprintf("%s %v %+v %v %s", must(json.Marshal(plan.MaskedChanges())), plan, *plan, plan.LogValue(), must(widget().Mask("", plan.After())))
-	text += fmt.Sprintf("%#v %v", plan, plan.Details) + plan.Redact("refused SENTINEL1 SENTINEL3 SENTINEL4 SENTINEL8")
-	for _, encoded := range [][]byte{must(json.Marshal(plan)), plan.AppendJSON(nil)} {
-		var decoded ccpatch.Plan
-		if err := json.Unmarshal(encoded, &decoded); err != nil {
-			t.Fatal(err)
-		}
-		text += string(must(json.Marshal(decoded.MaskedChanges()))) + decoded.Redact("refused SENTINEL1 SENTINEL3 SENTINEL4 SENTINEL8")
+	text += fmt.Sprintf("%#v", plan) + plan.Redact("refused SENTINEL1 SENTINEL3 SENTINEL4 SENTINEL8")
+	var decoded ccpatch.Plan
+	if err := json.Unmarshal(must(json.Marshal(plan)), &decoded); err != nil {
+		t.Fatal(err)
 	}
+	text += string(must(json.Marshal(decoded.MaskedChanges()))) + decoded.Redact("refused SENTINEL1 SENTINEL3 SENTINEL4 SENTINEL8")
 	if strings.Contains(text, "SENTINEL") || !strings.Contains(text, "shown") || !strings.Contains(plan.Patch.Document(), "SENTINEL3") {
 		t.Errorf("text: %s\npatch: %s", text, plan.Patch.Document())
 	}

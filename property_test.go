@@ -16,6 +16,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/testenv"
 	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
@@ -127,7 +128,7 @@ func TestAnyUpdateReachesItsTarget(t *testing.T) {
 			t.Fatalf("%v\n%s to %s\n%s", err, prior.JSON(), desired.JSON(), planned.Patch.Document())
 		}
 		got := must(document.ParseString(must(box.Model(resource.Type, "w")))).With("Id", document.Value{})
-		if inAnyOrder(got) != inAnyOrder(desired) || !slices.Equal(got.Get("Queue").Texts(), desired.Get("Queue").Texts()) {
+		if testenv.Unordered(got) != testenv.Unordered(desired) || !slices.Equal(got.Get("Queue").Texts(), desired.Get("Queue").Texts()) {
 			t.Fatalf("from %s\n got %s\nwant %s", prior.JSON(), got.JSON(), desired.JSON())
 		}
 		if again := planAgain(desired, desired); again.Action != ccpatch.ActionNone {
@@ -152,7 +153,7 @@ func TestPlansAreRepeatableAndLeaveTheirInputsAlone(t *testing.T) {
 		var plans [3][]byte
 		var planning sync.WaitGroup
 		for i := range plans {
-			planning.Go(func() { plans[i] = must(ccpatch.PlanUpdate(schema, request)).AppendJSON(nil) })
+			planning.Go(func() { plans[i] = must(json.Marshal(must(ccpatch.PlanUpdate(schema, request)))) })
 		}
 		planning.Wait()
 		if !bytes.Equal(plans[0], plans[1]) || !bytes.Equal(plans[0], plans[2]) || !bytes.Equal(before, must(json.Marshal(request))) {
@@ -161,7 +162,7 @@ func TestPlansAreRepeatableAndLeaveTheirInputsAlone(t *testing.T) {
 	})
 }
 
-func TestAPlanOutlastsItsRequestLaterPlansAndAJSONRoundTrip(t *testing.T) {
+func TestAPlanOutlastsItsRequestAndLaterPlans(t *testing.T) {
 	seeded(t)
 	rapid.Check(t, func(t *rapid.T) {
 		current, desired := widgets().Draw(t, "live"), widgets().Draw(t, "desired")
@@ -179,10 +180,6 @@ func TestAPlanOutlastsItsRequestLaterPlansAndAJSONRoundTrip(t *testing.T) {
 		clear(reused.Desired)
 		clear(reused.Edits)
 		must(ccpatch.PlanUpdate(widget(), ccpatch.Request{Live: desired.JSON(), Desired: current.JSON()}))
-		decoded := new(ccpatch.Plan)
-		if err := json.Unmarshal(must(json.Marshal(plan)), decoded); err != nil || describe(decoded) != want {
-			t.Fatalf("decoded from JSON (%v): %s\nwant %s", err, describe(decoded), want)
-		}
 		var got [2]string
 		var reading sync.WaitGroup
 		for i := range got {
@@ -208,7 +205,7 @@ func FuzzPlanUpdate(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if plan.MaskedChanges(); (plan.Action == ccpatch.ActionUpdate) != (len(plan.Patch) > 0) || !json.Valid(plan.AppendJSON(nil)) {
+		if plan.MaskedChanges(); (plan.Action == ccpatch.ActionUpdate) != (len(plan.Patch) > 0) || !json.Valid(must(json.Marshal(plan))) {
 			t.Fatal(plan)
 		}
 		must(plan.Verify(widget(), patched(request.Live, plan.Patch), ccpatch.Hydration{}))

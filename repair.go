@@ -90,10 +90,7 @@ func Repair(s *Schema, request RepairRequest) (*Repaired, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := repair.Make(parsed)
-	if err != nil {
-		return nil, err
-	}
+	result := repair.Make(parsed)
 	repaired := &Repaired{
 		Plan: *exportPlan(result.Plan), Sound: result.Sound(), UsedPrior: result.UsedPrior,
 		Verdicts: make([]Verdict, len(result.Verdicts)), Faults: exportFindings(result.Faults),
@@ -113,8 +110,7 @@ func RepairNeeds(s *Schema, request RepairRequest) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	needed, err := repair.Needs(parsed)
-	return document.Pointers(needed), err
+	return document.Pointers(repair.Needs(parsed)), nil
 }
 
 func (r *RepairRequest) parse(s *Schema) (*repair.Request, error) {

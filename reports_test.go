@@ -57,7 +57,7 @@ func (r *report) check(t *testing.T, plan *ccpatch.Plan) {
 	}
 	after := must(document.Parse(patched(r.Live, plan.Patch)))
 	for pointer, want := range r.Expect.After {
-		if got := after.At(document.ParsePointer(pointer)); inAnyOrder(got) != inAnyOrder(must(document.Parse(want))) {
+		if got := after.At(document.ParsePointer(pointer)); testenv.Unordered(got) != testenv.Unordered(must(document.Parse(want))) {
 			t.Errorf("%s is %s, want %s", pointer, got.JSON(), want)
 		}
 	}
@@ -89,9 +89,6 @@ func TestReportedBugs(t *testing.T) {
 			t.Errorf("a secret shows:\n%s", shown)
 		}
 		golden.Check(t, strings.TrimSuffix(file, ".json")+".golden", text.String()+"\n"+plan.Patch.Document()+"\n")
-		if reflected := must(json.Marshal(plan.WithoutDetails())); !jsonpatch.Equal(reflected, plan.AppendJSON(nil)) {
-			t.Errorf("AppendJSON gives %s, and encoding/json %s", plan.AppendJSON(nil), reflected)
-		}
 	})
 }
 

@@ -7,13 +7,15 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ccpatch/ccpatch/internal/declare"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
 // Request is the input of one plan. Each document is a JSON object of at most
-// 16 MiB and 512 levels. Paths may be JSON Pointers, or dotted as in A.B.0.C.
+// 16 MiB and 512 levels. Paths are JSON Pointers, or take the forms of docs/edits.md, as in A.B.0.C.
+// A path that names no property of the type is an error.
 type Request struct {
 	// Live is the Properties that GetResource returned.
 	Live json.RawMessage
@@ -22,10 +24,10 @@ type Request struct {
 	// Prior is what the user last declared. It says which values are theirs to remove, and is optional.
 	Prior json.RawMessage
 	// Desired is what the user declares now. A null in it removes a value.
-	// It speaks for the write-only values that cannot be read: undeclared means unset.
+	// Beside a Prior, it speaks for the write-only values that cannot be read: undeclared means unset.
 	Desired json.RawMessage
 	// Partial says that Desired does not speak for those values, so that a plan
-	// that could lose one is blocked. A request with Edits alone is always partial.
+	// that could lose one is blocked. A request with no Prior is always partial.
 	Partial bool
 	// Edits are laid over Desired, in order.
 	Edits []Edit
@@ -42,13 +44,12 @@ type Request struct {
 	OnlyChanges bool
 	// Ignore lists the paths that are neither compared nor changed. A * stands for any text in a
 	// name or in an item's key, so Tags.kubernetes.io/* leaves those tags alone. Tags stands for the
-	// type's tags wherever it keeps them. A path that names no property of the type is an error.
+	// type's tags wherever it keeps them.
 	Ignore []string
 	// Account and Region say where the resource is. A name equals an ARN only in that account and
 	// region. They are optional: the resource's own ARN in Live says the same.
 	Account, Region string
-	// OmitDetails leaves out the plan's Details, for a caller that wants only the action, the patch,
-	// the changes and the findings. The plan then costs less, but cannot be verified.
+	// OmitDetails returns the plan as [Plan.WithoutDetails] does, for a caller that keeps many plans.
 	OmitDetails bool
 }
 
@@ -56,7 +57,8 @@ type Request struct {
 type Edit struct {
 	// Path names the value. An item of a list is named by its index, or by its key: Tags.team.
 	// A * stands for every item of a list or entry of a map. It passes over an item that lacks
-	// an object on the way to the value, and a finding says so.
+	// an object on the way to the value, and a finding says so. A condition in brackets, as in
+	// Disks[Ebs.VolumeType=gp2].Ebs.Iops, names only what meets it as the resource was read.
 	Path string
 	// Value is the text as a user types it. It is taken as it is where the schema
 	// wants a string, and read as JSON elsewhere. [Schema.FileEdit] takes it from a file.
@@ -64,8 +66,8 @@ type Edit struct {
 	// Unset removes the value instead.
 	Unset bool
 	// Add appends Value to the list at Path, unless the list has it. Remove takes every item that
-	// is Value out of the list. An object counts as Value if it has all of Value's members, and one
-	// to remove may be given by its name alone, such as a disk's /dev/sdb.
+	// has all of Value's members out of the list, and Value may be a name alone, such as a disk's
+	// /dev/sdb or a statement's Sid. A finding says so if there is no such item.
 	Add, Remove bool
 }
 
@@ -98,13 +100,15 @@ func (r *Request) parse(s *Schema) (*patch.Request, error) {
 	if len(r.Live) == 0 {
 		return nil, errors.New("live: a plan needs what GetResource returned")
 	}
-	parsed := patch.Request{Schema: s.compiled(), Options: patch.Options{
-		Partial: r.Partial, Prune: r.Prune, OnlyChanges: r.OnlyChanges, Account: r.Account, Region: r.Region, Aliases: r.Hydration.Aliases,
-	}}
-	for _, edit := range r.Edits {
-		parsed.Edits = append(parsed.Edits, patch.Edit(edit))
+	parsed := patch.Request{Partial: r.Partial, Prune: r.Prune}
+	parsed.Schema, parsed.Account, parsed.Region, parsed.Aliases = s.compiled(), r.Account, r.Region, r.Hydration.Aliases
+	if r.OnlyChanges {
+		parsed.Mode = patch.OnlyChanges
 	}
-	var errs [11]error
+	for _, edit := range r.Edits {
+		parsed.Edits = append(parsed.Edits, declare.Edit(edit))
+	}
+	var errs [8]error
 	parsed.Live, errs[0] = parseModel("live", r.Live)
 	parsed.Hydrated, errs[1] = parseModel("hydrated", r.Hydration.Values)
 	parsed.Desired, errs[2] = parseModel("desired", r.Desired)
@@ -115,23 +119,8 @@ func (r *Request) parse(s *Schema) (*patch.Request, error) {
 	parsed.Known, errs[4] = parsePointers("Known", r.Hydration.Known)
 	parsed.Hidden, errs[5] = parsePointers("Hidden", r.Hydration.Hidden)
 	parsed.Lossy, errs[6] = parsePointers("Lossy", r.Hydration.Lossy)
-	parsed.AllowLoss, errs[7] = parsePaths(r.AllowLoss)
-	parsed.Unknown, errs[8] = parsePaths(r.Unknown)
-	parsed.Ignore, errs[9] = parseIgnore(parsed.Schema, r.Ignore)
-	parsed.Failed, errs[10] = parsePointers("Failed", r.Hydration.Failed)
-	return &parsed, errors.Join(errs[:]...)
-}
-
-func parseIgnore(s *schema.Schema, texts []string) (patterns []document.Path, err error) {
-	paths, err := parsePaths(texts)
-	for _, path := range paths {
-		resolved, err := patch.ResolveIgnore(s, path)
-		if err != nil {
-			return nil, err
-		}
-		patterns = append(patterns, resolved...)
-	}
-	return patterns, err
+	parsed.Failed, errs[7] = parsePointers("Failed", r.Hydration.Failed)
+	return &parsed, errors.Join(append(errs[:], r.resolvePaths(&parsed)...)...)
 }
 
 // parseModel reads a document that may be missing, or null, which means the same.
@@ -149,18 +138,6 @@ func parseModel(name string, data json.RawMessage) (document.Value, error) {
 		return document.Value{}, fmt.Errorf("%s: must be an object of properties, not %s", name, model.Kind())
 	}
 	return model, nil
-}
-
-func parsePaths(texts []string) ([]document.Path, error) {
-	var paths []document.Path
-	for _, text := range texts {
-		path, err := document.ParsePath(text)
-		if err != nil {
-			return nil, err
-		}
-		paths = append(paths, path)
-	}
-	return paths, nil
 }
 
 // parsePointers reads one of a hydration's lists, each entry of which must name a property.

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/internal/selector"
 )
 
 // Condition is a test of one value of a resource, such as Tags.env=prod.
@@ -29,18 +29,8 @@ type Condition struct {
 
 // ParseCondition reads PATH=PATTERN or PATH!=PATTERN.
 func ParseCondition(text string) (Condition, error) {
-	path, pattern, found := document.CutAssignment(text)
-	if !found {
-		return Condition{}, errors.New("a condition is PATH=PATTERN or PATH!=PATTERN, and this one has no =")
-	}
-	if strings.HasPrefix(pattern, "=") {
-		return Condition{}, fmt.Errorf("the condition on %s has ==, where one = is enough", path)
-	}
-	if strings.HasSuffix(text[:len(text)-len(pattern)], " =") || strings.HasSuffix(path, " !") {
-		pattern = strings.TrimPrefix(pattern, " ")
-	}
-	path, negated := strings.CutSuffix(path, "!")
-	return Condition{Path: strings.TrimSpace(path), Pattern: pattern, Negated: negated}, nil
+	path, pattern, negated, err := selector.CutCondition(text)
+	return Condition{Path: path, Pattern: pattern, Negated: negated}, err
 }
 
 // ErrUnreadable is in the error for a condition on a write-only value that was not read.
@@ -49,7 +39,13 @@ var ErrUnreadable = errors.New("is write-only and could not be read, so the cond
 // Filter is a set of conditions on resources of one type, all of which must hold.
 type Filter struct {
 	schema     *Schema
-	conditions []*patch.Condition
+	conditions []checkedCondition
+}
+
+// checkedCondition is a condition with the patterns that it looks at.
+type checkedCondition struct {
+	*selector.Condition
+	places []document.Path
 }
 
 // NewFilter checks the conditions against the schema. A misspelt path is an error.
@@ -60,11 +56,11 @@ func NewFilter(s *Schema, conditions ...Condition) (*Filter, error) {
 	filter := &Filter{schema: s}
 	var errs []error
 	for _, given := range conditions {
-		condition, err := patch.NewCondition(s.compiled(), given.Path, given.Pattern, given.Negated)
+		condition, places, err := selector.NewCondition(s.compiled(), given.Path, given.Pattern, given.Negated)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("cannot select by %s: %w", given.Path, err))
 		}
-		filter.conditions = append(filter.conditions, condition)
+		filter.conditions = append(filter.conditions, checkedCondition{condition, places})
 	}
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
@@ -81,9 +77,9 @@ func (f *Filter) Needs() []string {
 	return slices.Compact(slices.Sorted(slices.Values(document.Pointers(needed))))
 }
 
-// writeOnlyPaths returns the write-only paths at or above a condition's value.
-func (f *Filter) writeOnlyPaths(condition *patch.Condition) []document.Path {
-	return slices.DeleteFunc(slices.Clone(f.schema.compiled().WriteOnly()), func(path document.Path) bool { return !path.Covers(condition.Place) })
+// writeOnlyPaths returns the write-only paths at or above the values that a condition looks at.
+func (f *Filter) writeOnlyPaths(condition checkedCondition) []document.Path {
+	return slices.DeleteFunc(slices.Clone(f.schema.compiled().WriteOnly()), func(path document.Path) bool { return !slices.ContainsFunc(condition.places, path.Covers) })
 }
 
 // Match is what a filter makes of one resource.
@@ -102,26 +98,24 @@ func (f *Filter) Match(live json.RawMessage, hydration Hydration) (Match, error)
 		return Match{}, err
 	}
 	model := document.Overlay(parsed.Live, parsed.Hydrated)
-	found := make([][]patch.Found, len(f.conditions))
+	root := selector.Root(f.schema.compiled(), model)
+	isUnread := func(place document.Path) bool {
+		return f.schema.compiled().At(place).Is(schema.WriteOnly) && !parsed.WasRead(place)
+	}
 	var unreadable error
-	for i, condition := range f.conditions {
-		isWriteOnly := len(f.writeOnlyPaths(condition)) > 0
-		isKnown := document.AnyCovers(parsed.Known, condition.Place) && !document.AnyCovers(parsed.Hidden, condition.Place)
-		if isWriteOnly && !isKnown {
-			unreadable = fmt.Errorf("%s %w", condition.Place, ErrUnreadable)
-			continue
-		}
-		found[i] = condition.Find(model)
-		if !condition.Holds(found[i]) {
+	for _, condition := range f.conditions {
+		if i := slices.IndexFunc(condition.places, isUnread); i >= 0 {
+			unreadable = fmt.Errorf("%s %w", condition.places[i], ErrUnreadable)
+		} else if !condition.Holds(root) {
 			return Match{}, nil
 		}
 	}
 	if unreadable != nil {
 		return Match{}, unreadable
 	}
-	match := Match{Holds: true, Values: make([][]json.RawMessage, len(found)), Masked: make([][]json.RawMessage, len(found))}
-	for i := range found {
-		for _, place := range found[i] {
+	match := Match{Holds: true, Values: make([][]json.RawMessage, len(f.conditions)), Masked: make([][]json.RawMessage, len(f.conditions))}
+	for i, condition := range f.conditions {
+		for _, place := range condition.Find(root) {
 			if place.Value.IsSet() {
 				match.Values[i] = append(match.Values[i], place.Value.JSON())
 				match.Masked[i] = append(match.Masked[i], f.schema.compiled().MaskAt(model, place.Path, place.Value).JSON())

@@ -8,6 +8,8 @@ package codes
 const (
 	// CreateOnly means that only a replacement can make the change.
 	CreateOnly = "create-only"
+	// CannotChange means that the handler refuses any change of the value, although the schema does not call it create-only.
+	CannotChange = "cannot-change"
 	// Conditional means that the property can be updated only in some cases.
 	Conditional = "conditionally-create-only"
 	// CreateOnlyDiffers means that a create-only value is declared as before, and AWS returns another.
@@ -42,6 +44,8 @@ const (
 	ReadOnlyIgnored = "read-only-ignored"
 	// Kept means that an undeclared part of a write-only value stays as it is.
 	Kept = "kept"
+	// CarriedOver means that a changed list item with no key keeps values that were never declared.
+	CarriedOver = "carried-over"
 	// NotRemovable means that the service keeps a value although it is removed from the declaration.
 	NotRemovable = "not-removable"
 	// NotSent means that a write-only value that cannot be read is left out of the update.
@@ -192,7 +196,7 @@ const (
 
 // These concern the values that an edit writes.
 const (
-	// NotReached means that a * in an edit's path passed over an item, or stood for none.
+	// NotReached means that an edit changed nothing, or passed over an item.
 	NotReached = "not-reached"
 	// BrokenTemplate means that no instance could be launched from the template's new data.
 	BrokenTemplate = "broken-template"

@@ -18,6 +18,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators/all"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/testenv"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/middleware"
@@ -225,7 +226,7 @@ func (e *explanation) foresees(t *testing.T, writes string, sent ccpatch.Patch) 
 	}
 	want, _ := document.ParseString(patch.Document())
 	got, _ := document.ParseString(sent.Document())
-	if got.Unordered() != want.Unordered() || has(launchtemplate.StepTags) != strings.Contains(writes, "Tags") {
+	if testenv.Unordered(got) != testenv.Unordered(want) || has(launchtemplate.StepTags) != strings.Contains(writes, "Tags") {
 		t.Errorf("explain gave the steps %v and the patch %s, but the writes were %s with %s", e.Steps, want.JSON(), writes, got.JSON())
 	}
 }

@@ -13,6 +13,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/testenv"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
 
@@ -166,7 +167,7 @@ func (w *week) check(step string) {
 	if w.outsideKey != "" {
 		wantData = wantData.With("KeyName", document.NewString(w.outsideKey))
 	}
-	if data.Unordered() != wantData.Unordered() || !maps.Equal(template.Tags, wantTags) {
+	if testenv.Unordered(data) != testenv.Unordered(wantData) || !maps.Equal(template.Tags, wantTags) {
 		w.Errorf("%s: the template has %s and the tags %v, want %s and %v", step, data.JSON(), template.Tags, wantData.JSON(), wantTags)
 	}
 	used := w.model(sandbox.GroupType, "shop").Get("LaunchTemplate").Get("Version").Text()

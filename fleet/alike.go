@@ -14,6 +14,8 @@ type Alike struct {
 	// Changes has each resource's changes, with their secrets masked. The i-th change of
 	// one resource differs from that of another only in its old value, and in any index in its path.
 	Changes [][]ccpatch.Change
+	// Unmasked has the same with their real values.
+	Unmasked [][]ccpatch.Change
 }
 
 // likenesses sorts resources by their changes, and keeps the order in which they came.
@@ -34,7 +36,7 @@ func (l *likenesses) add(name string, changes, masked []ccpatch.Change) {
 		l.sets = append(l.sets, Alike{})
 	}
 	set := &l.sets[index]
-	set.Names, set.Changes = append(set.Names, name), append(set.Changes, masked)
+	set.Names, set.Changes, set.Unmasked = append(set.Names, name), append(set.Changes, masked), append(set.Unmasked, changes)
 }
 
 // likeness is the same for changes that put the same values at the same places.

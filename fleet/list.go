@@ -11,6 +11,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
+	paths "github.com/ccpatch/ccpatch/internal/selector"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -169,11 +170,11 @@ func (s *selector) listingRulesOut() func(live.Listed) bool {
 }
 
 func topLevelName(condition ccpatch.Condition) (string, bool) {
-	path, err := document.ParsePath(condition.Path)
-	if err != nil || len(path) != 1 {
+	path, err := paths.Parse(condition.Path)
+	if err != nil || len(path.Literal()) != 1 {
 		return "", false
 	}
-	return path[0], true
+	return path.Literal()[0], true
 }
 
 // parent returns the properties that the type's list handler takes, from the conditions that give one exact value.

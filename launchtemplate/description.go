@@ -12,6 +12,7 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
 )
 
 const (
@@ -60,26 +61,25 @@ func changesDescription(c ccpatch.Change) bool { return c.Path == ec2.Descriptio
 // It does unless one is declared. A provider's resource keeps the one that it has, unless that was generated,
 // since the provider may hold it in a declaration that we do not see.
 func (r *rollout) writesDescription(plan *ccpatch.Plan) bool {
-	isDeclared := model(plan.Details.Declared).Get(descriptionProperty).Exists() || slices.ContainsFunc(plan.Changes, changesDescription)
+	compared := patch.Of(plan).Comparison
+	isDeclared := compared != nil && compared.Desired.Get(descriptionProperty).Exists() || slices.ContainsFunc(plan.Changes, changesDescription)
 	switch {
 	case r.options.Rollback != "":
 		return true
 	case isDeclared && !r.change.IsPatch, r.change.Request.Prune:
 		return false
 	case r.isForProvider():
-		return !slices.ContainsFunc(plan.Changes, changesDescription) && isGenerated(model(plan.Before()).Get(descriptionProperty).Text())
+		return !slices.ContainsFunc(plan.Changes, changesDescription) && isGenerated(currentOf(plan).Get(descriptionProperty).Text())
 	}
 	return true
 }
 
 // ignoreGeneratedDescription keeps a pruning plan from making a version only to remove a generated description.
 func (r *rollout) ignoreGeneratedDescription() {
-	isGeneratedRemoval := func(c ccpatch.Change) bool {
-		return changesDescription(c) && c.After == nil && isGenerated(model(c.Before).Text())
-	}
-	changesMore := slices.ContainsFunc(r.Changes, func(c ccpatch.Change) bool { return changesVersion(c) && !isGeneratedRemoval(c) })
-	if r.change.Request.Prune && !changesMore {
-		r.dropChanges(isGeneratedRemoval)
+	removesGenerated := isGenerated(r.result.Current.Get(descriptionProperty).Text()) && !r.result.Target.Get(descriptionProperty).IsSet()
+	changesMore := slices.ContainsFunc(r.Changes, func(c ccpatch.Change) bool { return changesVersion(c) && !changesDescription(c) })
+	if r.change.Request.Prune && removesGenerated && !changesMore {
+		r.dropChanges(changesDescription)
 	}
 }
 
@@ -91,7 +91,7 @@ func (r *rollout) planDescription() string {
 	description := r.describeChanges()
 	value := document.NewString(description)
 	r.write(ec2.DescriptionPath, value, "says what changed, since no description is declared")
-	r.Details.After = model(r.After()).With(descriptionProperty, value).JSON()
+	r.result.Target = r.result.Target.With(descriptionProperty, value)
 	r.Findings = slices.DeleteFunc(r.Findings, func(f ccpatch.Finding) bool { return f.Code == codes.Kept && f.Path == ec2.DescriptionPath })
 	return description
 }

@@ -6,18 +6,23 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/live"
 )
 
 // draft is a plan in the making. It starts as a copy of the planner's, which is never changed.
 type draft struct {
 	ccpatch.Plan
+	// result is the draft's own copy of the details that its plan answers from.
+	result *patch.Plan
 	// faults are what had to be mended in the patch.
 	faults []ccpatch.Finding
 }
 
 func newDraft(plan *ccpatch.Plan) *draft {
-	d := &draft{Plan: *plan}
+	result := *patch.Of(plan)
+	d := &draft{Plan: *plan, result: &result}
+	patch.Attach(&d.Plan, d.result)
 	d.Patch, d.Changes, d.Findings = slices.Clone(plan.Patch), slices.Clone(plan.Changes), slices.Clone(plan.Findings)
 	return d
 }
@@ -40,10 +45,10 @@ func (d *draft) note(severity ccpatch.Severity, code, message, fix string) {
 	d.Findings = append(d.Findings, ccpatch.Finding{Code: code, Severity: severity, Message: message, Fix: fix})
 }
 
-// dropChanges takes out the changes that will not be made, from the masked ones too.
+// dropChanges takes out the changes that will not be made, from the details too. Drop is given their paths alone.
 func (d *draft) dropChanges(drop func(ccpatch.Change) bool) {
 	d.Changes = slices.DeleteFunc(d.Changes, drop)
-	d.Details.MaskedChanges = slices.DeleteFunc(slices.Clone(d.Details.MaskedChanges), drop)
+	d.result.Changes = slices.DeleteFunc(slices.Clone(d.result.Changes), func(c patch.Change) bool { return drop(ccpatch.Change{Path: c.Path.String()}) })
 }
 
 // write makes the patch set a top-level property or, if the value is absent, leave it out.
@@ -51,17 +56,22 @@ func (d *draft) write(path string, value document.Value, reason string) {
 	d.Patch = withValue(d.Patch, path, value, reason)
 }
 
-func withValue(patch ccpatch.Patch, path string, value document.Value, reason string) ccpatch.Patch {
-	patch = slices.DeleteFunc(slices.Clone(patch), func(op ccpatch.Operation) bool { return op.Path == path })
+func withValue(operations ccpatch.Patch, path string, value document.Value, reason string) ccpatch.Patch {
+	operations = slices.DeleteFunc(slices.Clone(operations), func(op ccpatch.Operation) bool { return op.Path == path })
 	if !value.Exists() {
-		return patch
+		return operations
 	}
-	return append(patch, ccpatch.Operation{Op: "add", Path: path, Value: value.JSON(), Reason: reason})
+	return append(operations, ccpatch.Operation{Op: "add", Path: path, Value: value.JSON(), Reason: reason})
 }
 
 func isError(f ccpatch.Finding) bool { return f.Severity == ccpatch.SeverityError }
 
-// model parses JSON that the planner wrote.
+// currentOf returns the resource as a plan found it, and targetOf as the plan leaves it.
+func currentOf(plan *ccpatch.Plan) document.Value { return patch.Of(plan).Current }
+
+func targetOf(plan *ccpatch.Plan) document.Value { return patch.Of(plan).Target }
+
+// model parses a read, a hydration or a value of a change, which the public types hold as JSON.
 func model(data json.RawMessage) document.Value {
 	value, _ := document.Parse(data)
 	return value

@@ -125,7 +125,7 @@ func (r *rollout) targetHasMetadataTags() bool {
 }
 
 func (r *rollout) turnsOnMetadataTags() bool {
-	after, before := model(r.After()).Get(dataProperty), model(r.Before()).Get(dataProperty)
+	after, before := r.result.Target.Get(dataProperty), r.result.Current.Get(dataProperty)
 	return after.At(metadataTagsPath).Text() == "enabled" && before.At(metadataTagsPath).Text() != "enabled"
 }
 

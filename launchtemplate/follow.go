@@ -131,6 +131,7 @@ func (r *rollout) planUser(ctx context.Context, u *user) (err error) {
 	}
 	move := func(r *run, ctx context.Context) error { return r.moveForward(ctx, u, from) }
 	r.add(StepGroup, u.name, move, "move %s from version %s to %s", what, strings.ReplaceAll(strings.Trim(fmt.Sprint(from), "[]"), " ", " and "), r.versionName())
+	r.steps[len(r.steps)-1].ReplacesNodes = u.kind == KindNodeGroup
 	return nil
 }
 

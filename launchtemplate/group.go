@@ -100,7 +100,7 @@ func versionGuards(group document.Value, patch ccpatch.Patch) (guards ccpatch.Pa
 // checkReferences blocks a group's plan that refers to a version that does not exist, or with which the group's
 // tags would fail every launch. If a version may have been made just now, it waits for reads to show it.
 func (c *Client) checkReferences(ctx context.Context, d *draft, name string, mayBeNew bool) error {
-	before, after := model(d.Before()), model(d.After())
+	before, after := d.result.Current, d.result.Target
 	refused := refusedTagKey(launchTags(after))
 	checked := map[spec]bool{}
 	// A reference that stays matters only if the tags turn bad.
@@ -192,7 +192,7 @@ func (c *Client) fallBack(ctx context.Context, plan *ccpatch.Plan, failure *live
 	}
 	name := failure.Resource.Identifier
 	c.pacer().Report("Cloud Control's handler refused the reference of group %s; falling back to UpdateAutoScalingGroup", name)
-	err := c.updateNatively(ctx, name, specsIn(model(plan.Before())), specsIn(model(plan.After())))
+	err := c.updateNatively(ctx, name, specsIn(currentOf(plan)), specsIn(targetOf(plan)))
 	return hydrators.NameDenied(err, "autoscaling:UpdateAutoScalingGroup")
 }
 

@@ -209,8 +209,3 @@ func isCalled(kind Kind, fullName, given string) bool {
 func IsOwned(state *live.State) bool {
 	return state.Managed || templateOf(state).Tags["eks:nodegroup-name"] != ""
 }
-
-// ReplacesNodes reports whether a step moves an EKS node group, which replaces its nodes with no refresh asked for.
-func ReplacesNodes(step live.Step) bool {
-	return step.Kind == StepGroup && strings.HasPrefix(step.Description, "move node group ")
-}

@@ -11,6 +11,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -36,8 +37,8 @@ func (w *VersionWatch) Check(ctx context.Context, planned *live.Planned) (warnin
 	if planned.State.Type != GroupType || planned.Action != ccpatch.ActionUpdate {
 		return nil
 	}
-	held := specsIn(model(planned.State.Live))
-	for _, wanted := range specsIn(model(planned.After())) {
+	held := specsIn(patch.Of(planned.Plan).Live)
+	for _, wanted := range specsIn(targetOf(planned.Plan)) {
 		i := slices.IndexFunc(held, func(s placedSpec) bool { return slices.Equal(s.path, wanted.path) && s.id == wanted.id })
 		if i < 0 || wanted.number() <= held[i].number() {
 			continue

@@ -200,7 +200,7 @@ func (r *rollout) needsVersion() bool { return makesVersion(&r.Plan) || r.tagsBy
 
 func (r *rollout) planVersion(ctx context.Context) error {
 	r.version, r.origins = 0, append(slices.Clone(r.journal.Origins), r.base)
-	r.ownChanges, r.targetData = r.Changes, model(r.After()).Get(dataProperty)
+	r.ownChanges, r.targetData = r.Changes, r.result.Target.Get(dataProperty)
 	r.expect(r.template.Latest)
 	description := fmt.Sprint("make a new version from version ", r.base)
 	if r.options.Rollback != "" {

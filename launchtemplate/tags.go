@@ -12,6 +12,7 @@ import (
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/internal/selector"
 )
 
 const tagsProperty = "TagSpecifications"
@@ -44,7 +45,7 @@ func specificationsOf(tags map[string]string) document.Value {
 
 // reviewTags blocks malformed tags, and rewrites the specifications that EC2 would refuse.
 func (d *draft) reviewTags() {
-	after := model(d.After())
+	after := d.result.Target
 	tags, refused := tagsIn(after), false
 	for _, specification := range after.Get(tagsProperty).Items() {
 		kind := specification.Get("ResourceType")
@@ -64,7 +65,7 @@ func (d *draft) reviewTags() {
 	}
 	if refused && len(d.Patch) > 0 {
 		d.write(ec2.TagsPath, specificationsOf(tags), "the template's own tags")
-		d.Details.After = after.With(tagsProperty, specificationsOf(tags)).JSON()
+		d.result.Target = after.With(tagsProperty, specificationsOf(tags))
 		d.faults = append(d.faults, ccpatch.Finding{
 			Code: codes.TemplateTags, Severity: ccpatch.SeverityError, Path: ec2.TagsPath,
 			Message: "The patch leaves a specification with no tags, no ResourceType or a key that starts with aws:, and EC2 refuses that.",
@@ -146,7 +147,7 @@ func (r *rollout) planTags() {
 		r.dropChanges(changesTags)
 	}
 	if slices.ContainsFunc(r.Changes, changesTags) {
-		r.tagEdits = editsBetween(r.template.Tags, tagsIn(model(r.After())))
+		r.tagEdits = editsBetween(r.template.Tags, tagsIn(r.result.Target))
 		r.checkTagIndexes()
 	}
 	switch {
@@ -167,8 +168,9 @@ func (r *rollout) planTags() {
 // The tags have no history from which a rerun could tell that the removal has been made.
 func (r *rollout) checkTagIndexes() {
 	for _, edit := range r.change.Request.Edits {
-		path, _ := document.ParsePath(edit.Path)
-		if !edit.RemovesByIndex() || len(path) != 4 || path[0] != tagsProperty {
+		typed, _ := selector.Parse(edit.Path)
+		path := typed.Literal()
+		if !edit.RemovesByIndex() || len(path) != 4 || !document.SameName(path[0], tagsProperty) {
 			continue
 		}
 		index, _ := document.ParseIndex(path[3])

@@ -63,7 +63,7 @@ func withDataChecked(change live.Change, allowed []string) live.Change {
 		if !knows(state, ec2.DataPath) {
 			before = prior
 		}
-		findings := checkData(model(before), model(plan.After()), allowed, isPatch)
+		findings := checkData(model(before), targetOf(plan), allowed, isPatch)
 		if len(findings) == 0 {
 			return plan, nil
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
 )
 
 // ErrStale is in the error for a resource that changed after it was planned. Nothing was written.
@@ -57,7 +58,7 @@ func (c *Client) apply(ctx context.Context, planned *Planned) (*Outcome, error) 
 	switch {
 	case planned.Stopped():
 		return untouched, stoppedError(planned.Plan)
-	case planned.State == nil || planned.State.Offline || planned.change.Plan == nil:
+	case planned.State == nil || planned.State.Offline || planned.change.Plan == nil || patch.Of(planned.Plan) == nil:
 		return untouched, errors.New("only a plan that was made by reading the resource from AWS can be applied")
 	case planned.Procedure.Run != nil:
 		return planned.Procedure.Run(ctx, c)
@@ -143,7 +144,7 @@ func (u *update) replan(ctx context.Context) error {
 	switch {
 	case err != nil || u.fresh.Action == ccpatch.ActionNone:
 		return err
-	case u.shown != nil && summary(u.fresh.Plan) != summary(u.shown.Plan):
+	case u.shown != nil && (u.fresh.Action != u.shown.Action || !patch.Of(u.fresh.Plan).DoesTheSameAs(patch.Of(u.shown.Plan))):
 		return fmt.Errorf("%s %w", u.resource, ErrStale)
 	case u.fresh.Stopped():
 		return fmt.Errorf("%s: %w", u.resource, stoppedError(u.fresh.Plan))
@@ -181,41 +182,17 @@ func (c *Client) verify(ctx context.Context, planned *Planned, outcome *Outcome)
 func unreadableChanges(plan *ccpatch.Plan, state *State) (findings []ccpatch.Finding) {
 	for _, pointer := range append(state.Schema.WriteOnly(), state.Hydration.Hidden...) {
 		place := document.ParsePointer(pointer)
-		isChanged := func(c ccpatch.Change) bool {
-			path := document.ParsePointer(c.Path)
-			after, _ := document.Parse(c.After)
-			if place.Covers(path) {
-				return true
-			}
-			return place.Overlaps(path) && after.Has(place[len(path):])
+		isChanged := func(c patch.Change) bool {
+			return place.Covers(c.Path) || place.Overlaps(c.Path) && c.After.Has(place[len(c.Path):])
 		}
 		wasRead := document.AnyPointerCovers(state.Hydration.Known, place) && !slices.Contains(state.Hydration.Hidden, pointer)
-		if !wasRead && slices.ContainsFunc(plan.Changes, isChanged) {
+		if !wasRead && slices.ContainsFunc(patch.Of(plan).Changes, isChanged) {
 			findings = append(findings, ccpatch.Finding{
 				Code: codes.Unchecked, Severity: ccpatch.SeverityInfo, Path: pointer, Message: "This value is write-only, so it was sent but cannot be read back.",
 			})
 		}
 	}
 	return findings
-}
-
-// summary returns text that two plans share if they overwrite the same values with
-// the same values. It leaves out the order of lists, which reads do not keep.
-func summary(plan *ccpatch.Plan) string {
-	lines := []string{string(plan.Action)}
-	for _, op := range plan.Patch {
-		lines = append(lines, op.Path+"="+orderless(op.Value))
-	}
-	for _, change := range plan.Changes {
-		lines = append(lines, orderless(change.Before))
-	}
-	slices.Sort(lines)
-	return strings.Join(lines, "\n")
-}
-
-func orderless(data []byte) string {
-	value, _ := document.Parse(data)
-	return value.Unordered()
 }
 
 // stoppedError says why a plan cannot be applied, with a line for each of its errors and warnings.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
 )
 
 // guardAttempts is how often an update is sent with its guards. If they fail that often while the
@@ -15,7 +16,7 @@ const guardAttempts = 3
 // what it overwrites: the handler's, and one for each list or object that the patch writes whole.
 func (p *Planned) guards() ccpatch.Patch {
 	guards := slices.Clone(p.Procedure.Guards)
-	read, _ := document.Parse(p.State.Live)
+	read := patch.Of(p.Plan).Live
 	for _, op := range p.Patch {
 		overwritten := read.At(document.ParsePointer(op.Path))
 		if op.Op != "test" && overwritten.IsContainer() {

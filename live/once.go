@@ -9,6 +9,8 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/selector"
 	"github.com/ccpatch/ccpatch/internal/store"
 )
 
@@ -25,12 +27,13 @@ const repeatPrefix = "cc-patch-"
 // repeatToken returns the client token of a plan that would remove a second item if it were made again, or "" for any other.
 // The token is the same on every machine, and Cloud Control refuses it with another patch for 36 hours.
 func (p *Planned) repeatToken() string {
-	before, _ := document.Parse(p.Before())
+	before := patch.Of(p.Plan).Current
 	leavesSuccessor := func(edit ccpatch.Edit) bool {
 		if !edit.RemovesByIndex() {
 			return false
 		}
-		path, _ := document.ParsePath(edit.Path)
+		typed, _ := selector.Parse(edit.Path)
+		path := typed.Literal()
 		index, _ := document.ParseIndex(path[len(path)-1])
 		// A list that is named through a key or a wildcard is not found here, and is taken to have more items.
 		list := before.At(path[:len(path)-1])
@@ -51,17 +54,17 @@ func (p *Planned) repeatToken() string {
 }
 
 // sendOnce is Send under the plan's repeat token, if it has one.
-func (c *Client) sendOnce(ctx context.Context, planned *Planned, patch ccpatch.Patch) (string, error) {
+func (c *Client) sendOnce(ctx context.Context, planned *Planned, operations ccpatch.Patch) (string, error) {
 	resource, clientToken := planned.State.Resource, planned.repeatToken()
 	if clientToken == "" {
-		return c.Send(ctx, resource, patch, planned.Redact)
+		return c.Send(ctx, resource, operations, planned.Redact)
 	}
-	requestToken, err := c.send(ctx, resource, patch, clientToken, planned.Redact)
+	requestToken, err := c.send(ctx, resource, operations, clientToken, planned.Redact)
 	var refusal *UpdateError
 	switch {
 	case errors.Is(err, errReplayed):
 		// The patch is the same, so the item is still there, or is back.
-		return c.Send(ctx, resource, patch, planned.Redact)
+		return c.Send(ctx, resource, operations, planned.Redact)
 	case errors.As(err, &refusal) && refusal.Code == "ClientTokenConflictException":
 		return "", fmt.Errorf("%s: %w", resource, ErrRepeated)
 	}

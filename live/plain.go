@@ -8,6 +8,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
 )
 
 const (
@@ -50,8 +51,7 @@ func changesOnlyTags(plan *ccpatch.Plan) bool {
 
 // versionsExist reports whether each version number that a group's plan changes is at most its template's latest.
 func (c *Client) versionsExist(ctx context.Context, group *State, plan *ccpatch.Plan) bool {
-	before, _ := document.Parse(plan.Before())
-	after, _ := document.Parse(plan.After())
+	before, after := patch.Of(plan).Current, patch.Of(plan).Target
 	for _, place := range document.ParsePointers([]string{
 		"/LaunchTemplate",
 		"/MixedInstancesPolicy/LaunchTemplate/LaunchTemplateSpecification",

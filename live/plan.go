@@ -37,6 +37,8 @@ type Step struct {
 	// Target is the name of the resource that is written.
 	Target      string `json:"target"`
 	Description string `json:"description"`
+	// ReplacesNodes says that the step moves an EKS node group, which replaces its nodes with no refresh asked for.
+	ReplacesNodes bool `json:"replacesNodes,omitempty"`
 	// Status is always pending in a plan. An [Outcome] says how far each step got.
 	Status StepStatus `json:"status"`
 }
@@ -71,13 +73,6 @@ type Effect struct {
 	MaskedChanges []ccpatch.Change `json:"-"`
 }
 
-// WithoutDetails returns a copy that has only the fields of docs/findings.md, for showing as JSON.
-func (p *Planned) WithoutDetails() *Planned {
-	brief := *p
-	brief.Plan = p.Plan.WithoutDetails()
-	return &brief
-}
-
 // Plan reads a resource and plans the request, whose Live and Hydration it fills in.
 // It makes no call for a write-only value that cannot affect the plan.
 func (c *Client) Plan(ctx context.Context, resource Resource, request ccpatch.Request) (*Planned, error) {
@@ -90,10 +85,8 @@ func (c *Client) Plan(ctx context.Context, resource Resource, request ccpatch.Re
 
 // PlanState is Plan for a resource that has been read. It adds what it hydrates to the state.
 func (c *Client) PlanState(ctx context.Context, state *State, request ccpatch.Request) (*Planned, error) {
-	if !state.Offline || c.handlers[state.Type] != nil {
-		// Handlers and Apply work from the details.
-		request.OmitDetails = false
-	}
+	// Handlers and Apply work from the details.
+	request.OmitDetails = false
 	return c.planChange(ctx, state, Change{
 		Request: request,
 		Plan:    func(ctx context.Context, state *State) (*ccpatch.Plan, error) { return c.plan(ctx, state, request) },

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -84,25 +83,12 @@ func (c *Client) splitStored(state *State) error {
 	live, hydrated := stored, stored
 	for _, pointer := range state.Schema.WriteOnly() {
 		pattern := document.ParsePointer(pointer)
-		live = without(live, pattern)
+		live = live.Without(pattern)
 		if !document.AnyPointerCovers(readable, pattern) {
-			hydrated = without(hydrated, pattern)
+			hydrated = hydrated.Without(pattern)
 		}
 	}
 	state.Live = live.JSON()
 	state.Hydration, err = hydrate.Merge(ccpatch.Hydration{Values: hydrated.JSON(), Known: readable}, state.Hydration)
 	return err
-}
-
-// without returns a model that has no value at a pattern.
-func without(model document.Value, pattern document.Path) document.Value {
-	var paths []document.Path
-	for path := range model.Select(pattern) {
-		paths = append(paths, slices.Clone(path))
-	}
-	// From the end, so that removing an item of a list does not move those still to come.
-	for _, path := range slices.Backward(paths) {
-		model = model.WithAt(path, document.Value{})
-	}
-	return model
 }

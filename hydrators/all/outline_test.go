@@ -12,6 +12,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/golden"
 	"github.com/ccpatch/ccpatch/internal/render"
+	"github.com/ccpatch/ccpatch/internal/selector"
 )
 
 // outlinesDir holds a small schema for each type that has a case, so that the cases run without the registry.
@@ -38,9 +39,9 @@ func usedPaths(t *testing.T) map[string][]document.Path {
 			paths = append(paths, leaves(parse(t, string(value)), document.ParsePointer(pointer))...)
 		}
 		typed, _, _ := strings.Cut(c.Set, "=")
-		edited, err := document.ParsePath(typed)
+		edited, err := selector.Parse(typed)
 		must(t, err)
-		paths = append(paths, edited)
+		paths = append(paths, edited.Literal())
 		used[c.Type] = slices.Concat(used[c.Type], paths, document.ParsePointers(slices.Concat(c.Unreadable, c.Kept)))
 	}
 	for _, read := range all.New(aws.Config{}).Reads() {

@@ -16,8 +16,8 @@ import (
 
 // Options says where a review gets what the plan lacks.
 type Options struct {
-	// Schemas is asked for a schema that the plan does not carry. Where it has none, the sandbox's stand in.
-	Schemas live.Schemas
+	// Schemas is asked for a schema that the plan does not carry. Where it has none, Fallback is, if it is set.
+	Schemas, Fallback live.Schemas
 	// SchemasFirst asks Schemas even for a schema that the plan carries.
 	SchemasFirst bool
 	// SchemasExpected says that Schemas should work, so that a fault in it is a failure. Offline there may simply be none.

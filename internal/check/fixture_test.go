@@ -12,6 +12,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/registry"
+	"github.com/ccpatch/ccpatch/sandbox"
 )
 
 // entry is one resource of a plan. Its fields are JSON, and all but address may be empty.
@@ -126,7 +127,8 @@ func (e entry) with(change func(*entry)) entry {
 func (e entry) plus(more string) entry { return e.with(func(e *entry) { e.more = more }) }
 
 func offline() Options {
-	return Options{Schemas: registry.New(aws.Config{}, registry.Options{Offline: true})}
+	box, _ := sandbox.New(sandbox.Options{})
+	return Options{Schemas: registry.New(aws.Config{}, registry.Options{Offline: true}), Fallback: registry.New(box.Config(), registry.Options{})}
 }
 
 func run(t testing.TB, text string, options Options) *Report {

@@ -17,19 +17,11 @@ const notImported = "This value is write-only, so the import did not read it."
 // overwritesImport reports whether awscc is about to update a resource whose write-only values it has never seen.
 // The import may be an earlier one, which shows in a required value that the state lacks.
 func (r *resource) overwritesImport() bool {
-	if !r.isAWSCC() || r.schema == nil || r.Action != terraform.Update || len(r.losable()) == 0 {
+	if !r.isAWSCC() || r.schema == nil || r.Action != terraform.Update || len(schema.Of(r.schema).Losable()) == 0 {
 		return false
 	}
-	return r.Importing || slices.ContainsFunc(r.losable(), func(path document.Path) bool {
+	return r.Importing || slices.ContainsFunc(schema.Of(r.schema).Losable(), func(path document.Path) bool {
 		return len(path) == 1 && r.root().Requires(path[0]) && !r.before.Values.Has(path)
-	})
-}
-
-// losable returns the write-only patterns whose values an update can drop.
-func (r *resource) losable() []document.Path {
-	return slices.DeleteFunc(slices.Clone(schema.Of(r.schema).WriteOnly()), func(pattern document.Path) bool {
-		n := r.node(pattern)
-		return !n.Is(schema.OutermostWriteOnly) || n.Is(schema.Directive|schema.CreateOnly|schema.ReadOnly|schema.KeptIfOmitted)
 	})
 }
 
@@ -42,7 +34,7 @@ func (r *resource) checkImport() {
 	if r.state != nil && r.repaired != nil && !r.repaired.Stopped() {
 		fix += " Or apply with `cc-patch exec -- terraform apply`, which keeps what is not declared."
 	}
-	for _, pattern := range r.losable() {
+	for _, pattern := range schema.Of(r.schema).Losable() {
 		isUnknown := slices.ContainsFunc(r.after.Unknown, pattern.Overlaps)
 		mayBeContainer := isUnknown && !r.node(pattern).Allows(document.String)
 		hasParent := r.after.Values.Has(pattern[:len(pattern)-1])

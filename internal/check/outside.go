@@ -7,6 +7,8 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/drift"
+	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/internal/terraform"
 )
 
@@ -27,22 +29,12 @@ func (r *resource) outsideChanges(within document.Path) (changes []drift.Differe
 		return nil
 	}
 	for _, difference := range r.outside.Differences {
-		adopted := r.Action == terraform.Update && r.holds(r.after.Values, difference)
+		adopted := r.Action == terraform.Update && difference.IsIn(schema.Of(r.schema), r.after.Values)
 		if within.Covers(document.ParsePointer(difference.Path)) && !adopted {
 			changes = append(changes, difference)
 		}
 	}
 	return changes
-}
-
-// holds reports whether a model has the value that was found on AWS.
-func (r *resource) holds(model document.Value, difference drift.Difference) bool {
-	path := document.ParsePointer(difference.Path)
-	actual, _ := document.Parse(difference.Actual)
-	held := r.node(path).Coerce(model.At(path))
-	bothUnset := !held.Exists() && !actual.Exists()
-	isSame := bothUnset || document.Equal(held, actual)
-	return isSame && !difference.Unnamed
 }
 
 func (r *resource) listChanges(changes []drift.Difference) string {
@@ -83,8 +75,8 @@ func (r *resource) fateOf(changes []drift.Difference) (sentences string) {
 	if r.state == nil || r.repaired == nil || r.repaired.Stopped() {
 		return sentences
 	}
-	after, _ := document.Parse(r.repaired.After())
-	kept := slices.DeleteFunc(slices.Clone(changes), func(d drift.Difference) bool { return !r.holds(after, d) })
+	after := patch.Of(&r.repaired.Plan).Target
+	kept := slices.DeleteFunc(slices.Clone(changes), func(d drift.Difference) bool { return !d.IsIn(schema.Of(r.schema), after) })
 	switch len(kept) {
 	case 0:
 		return sentences + " Under `cc-patch exec`, the new version has what is declared."

@@ -5,6 +5,8 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/internal/compare"
+	"github.com/ccpatch/ccpatch/internal/declare"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/internal/terraform"
@@ -43,26 +45,25 @@ func (r *resource) checkRemovals() {
 
 // keptOnly returns the write-only members that kept has and configured lacks.
 func (r *resource) keptOnly(kept, configured document.Value) []document.Path {
-	if document.Equal(kept, configured) {
-		return nil
+	s := schema.Of(r.schema)
+	declared := declare.Normalise(s, kept, configured)
+	return r.appendKept(nil, compare.Models(compare.Input{Resource: compare.Resource{Schema: s, Known: s.WriteOnly()}, Current: kept, Prior: declared, Desired: declared}))
+}
+
+func (r *resource) appendKept(paths []document.Path, p *compare.Place) []document.Path {
+	parts := p.Members()
+	if p.Desired.Kind() == document.Array {
+		parts = slices.Values(p.Parts)
 	}
-	plan, err := ccpatch.PlanUpdate(r.schema, ccpatch.Request{
-		Live: []byte("{}"), Hydration: ccpatch.Hydration{Values: kept.JSON(), Known: r.schema.WriteOnly()},
-		Prior: configured.JSON(), Desired: configured.JSON(), Prune: true,
-	})
-	if err != nil {
-		r.cannotPlan(err)
-		return nil
-	}
-	var paths []document.Path
-	for _, change := range plan.Changes {
-		path := document.ParsePointer(change.Path)
-		value, _ := document.Parse(change.Before)
+	for part := range parts {
 		// The configuration decides which items a list has, unless ignore_changes says otherwise.
-		_, isItem := document.ParseIndex(path[len(path)-1])
-		n, isRemovedMember := r.node(path), change.After == nil && !isItem
-		if isRemovedMember && n.Is(schema.WriteOnly) && !isDefaults(n, value) && !r.isOpen(path) {
-			paths = append(paths, path)
+		isKeptMember := part.Intent == compare.Undeclared && part.Item == nil && part.Owner == compare.User
+		isSent := part.Node.Is(schema.WriteOnly) && !part.Node.Is(schema.CreateOnly|schema.Directive|schema.KeptIfOmitted)
+		switch {
+		case part.Reason == compare.ByParts:
+			paths = r.appendKept(paths, part)
+		case isKeptMember && isSent && !isDefaults(part.Node, part.Current) && !r.isOpen(part.Path()):
+			paths = append(paths, part.Path())
 		}
 	}
 	return paths
@@ -71,7 +72,7 @@ func (r *resource) keptOnly(kept, configured document.Value) []document.Path {
 // isDefaults reports whether a value holds only the schema's defaults, which awscc fills in itself.
 func isDefaults(n *schema.Node, value document.Value) bool {
 	if value.Kind() != document.Object {
-		return document.Equal(n.Coerce(n.Default()), n.Coerce(value))
+		return n.IsValue(n.Default(), value) || n.ReadsAsUnset(value)
 	}
 	return !slices.ContainsFunc(value.Members(), func(m document.Member) bool { return !isDefaults(n.Member(m.Key), m.Value) })
 }

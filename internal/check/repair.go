@@ -88,7 +88,7 @@ func (r *resource) keep(repaired *ccpatch.Repaired) {
 	kept := *repaired
 	kept.Patch, kept.Changes = nil, nil
 	if r.outside == nil {
-		kept.Details = ccpatch.Details{}
+		kept.Plan = *kept.WithoutDetails()
 	}
 	r.repaired = &kept
 }

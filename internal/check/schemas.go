@@ -7,7 +7,6 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/registry"
-	"github.com/ccpatch/ccpatch/sandbox"
 )
 
 type schemaKey struct{ typeName, versionID, carried string }
@@ -37,21 +36,13 @@ func (v *review) findSchema(ctx context.Context, key schemaKey) *ccpatch.Schema 
 	if carried != nil {
 		return carried
 	}
-	if s := builtIn(ctx, key.typeName); s != nil {
-		return s
+	if v.Fallback != nil {
+		if s, err := v.Fallback.Schema(ctx, key.typeName, ""); err == nil {
+			return s
+		}
 	}
 	// A schema that is cut down to its lists of pointers still says what is write-only.
 	lists, _ := document.ParseString(key.carried)
 	s, _ = ccpatch.ParseSchema(lists.With("properties", document.NewObject()).With("additionalProperties", document.Value{}).JSON())
-	return s
-}
-
-// builtIn returns the sandbox's schema of a type, or nil. It opens no socket.
-func builtIn(ctx context.Context, typeName string) *ccpatch.Schema {
-	box, err := sandbox.New(sandbox.Options{})
-	if err != nil {
-		return nil
-	}
-	s, _ := registry.New(box.Config(), registry.Options{}).Schema(ctx, typeName, "")
 	return s
 }

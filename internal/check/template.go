@@ -127,32 +127,17 @@ func (r *resource) checkDefaultVersion() {
 }
 
 func (r *resource) changesOnlyTags() bool {
-	unversioned := []string{"tags", "tags_all", "latest_version", "default_version", "update_default_version"}
-	for pair := range document.Zip(r.Before.Value, r.After.Value) {
-		if !slices.Contains(unversioned, pair.Key) && !sameSetting(pair.Left, pair.Right) {
-			return false
-		}
-	}
-	return true
+	unversioned := document.ParsePointers([]string{"/tags", "/tags_all", "/latest_version", "/default_version", "/update_default_version"})
+	return document.Equal(withoutZeros(r.Before.Value.Without(unversioned...)), withoutZeros(r.After.Value.Without(unversioned...)))
 }
 
-// sameSetting compares as the aws provider does, for which null is the same as "", 0, false and an empty list.
-func sameSetting(a, b document.Value) bool {
-	isZero := func(v document.Value) bool {
-		isNumberZero := v.Kind() == document.Number && v.Text() == "0"
-		return !v.IsSet() || v.IsEmpty() || v.IsFalse() || isNumberZero
-	}
-	switch {
-	case a.Kind() == document.Object && b.Kind() == document.Object:
-		for pair := range document.Zip(a, b) {
-			if !sameSetting(pair.Left, pair.Right) {
-				return false
-			}
+// withoutZeros drops the attributes that the aws provider takes for unset: null, "", 0, false and empty lists.
+func withoutZeros(value document.Value) document.Value {
+	return value.Map(func(_ int, _ string, member document.Value) document.Value {
+		isZero := !member.IsSet() || member.IsEmpty() || member.IsFalse() || member.Kind() == document.Number && member.Text() == "0"
+		if isZero && value.Kind() == document.Object {
+			return document.Value{}
 		}
-		return true
-	case a.Kind() == document.Array && b.Kind() == document.Array:
-		return slices.EqualFunc(a.Members(), b.Members(), func(x, y document.Member) bool { return sameSetting(x.Value, y.Value) })
-	}
-	bothZero := isZero(a) && isZero(b)
-	return bothZero || document.Equal(a, b)
+		return withoutZeros(member)
+	})
 }

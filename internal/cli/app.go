@@ -46,6 +46,7 @@ type app struct {
 	rulesPaths                            []string
 	sandbox, verbose, debug               bool
 	timeout                               time.Duration
+	showSecrets                           bool
 	// allowValues and showDiff are flags of the commands that plan.
 	allowValues []string
 	showDiff    bool
@@ -96,6 +97,7 @@ func (a *app) addFlags(root *cobra.Command) {
 	flags.StringArrayVar(&a.rulesPaths, "rules", nil, "add the rules in this `FILE` to the built-in ones (repeatable)")
 	flags.BoolVar(&a.sandbox, "sandbox", false, "work on a built-in example account instead of AWS; nothing is kept afterwards")
 	flags.DurationVar(&a.timeout, "timeout", 0, "stop the command after this `DURATION`, such as 90s or 10m; an update that AWS has begun goes on")
+	flags.BoolVar(&a.showSecrets, "show-secrets", false, "show real values in text output, in place of the masks; errors and logs stay masked")
 	flags.BoolVar(&a.verbose, "verbose", false, "also show the details that a plan leaves out by default")
 	flags.BoolVar(&a.debug, "debug", false, "list each AWS call with its result and time on standard error, without its contents")
 	root.MarkFlagsMutuallyExclusive("sandbox", "endpoint-url")

@@ -5,12 +5,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
-	"strings"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -37,6 +37,7 @@ type batch struct {
 	shared  ccpatch.Request
 	offline *live.Client
 	answers *bufio.Writer
+	encoder *json.Encoder
 	waiting []chan answer
 	failed  bool
 }
@@ -60,6 +61,8 @@ func (a *app) planBatch(ctx context.Context, name string, shared ccpatch.Request
 		defer debug.SetGCPercent(debug.SetGCPercent(batchGCPercent))
 	}
 	b := &batch{app: a, shared: shared, offline: launchtemplate.Offline(a.allowValues...), answers: bufio.NewWriterSize(a.stdout, batchBuffer)}
+	b.encoder = json.NewEncoder(b.answers)
+	b.encoder.SetEscapeHTML(false)
 	lines := bufio.NewReaderSize(textfile.NewReader(flushingReader{ctx, file, b}), batchBuffer)
 	for number := 1; err == nil; number++ {
 		var line []byte
@@ -137,7 +140,6 @@ func (b *batch) answer(ctx context.Context, number int, line []byte) {
 		s, err = b.schema(ctx, typeName)
 	}
 	if err == nil {
-		request.OmitDetails = true
 		plan, err = b.offline.PlanState(ctx, &live.State{Resource: live.Resource{Type: s.TypeName()}, Schema: s, Live: request.Live, Offline: true}, request)
 	}
 	b.settle(0)
@@ -152,14 +154,13 @@ func (b *batch) settle(most int) {
 }
 
 func (b *batch) write(a answer) {
-	out := b.answers.AvailableBuffer()
-	if a.err != nil {
-		b.failed = true
-		out = append(document.AppendString(append(out, `{"error":`...), strings.ToValidUTF8(fmt.Sprintf("line %d: %s", a.line, a.err), "?")), '}')
-	} else {
-		out = a.plan.AppendJSON(out)
+	// Flush reports a failure to write.
+	if a.err == nil {
+		_ = b.encoder.Encode(a.plan.Plan)
+		return
 	}
-	_, _ = b.answers.Write(append(out, '\n')) // Flush reports a failure.
+	b.failed = true
+	_ = b.encoder.Encode(map[string]string{"error": fmt.Sprintf("line %d: %s", a.line, a.err)})
 }
 
 func (b *batch) flush() error {

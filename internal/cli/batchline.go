@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,17 +12,14 @@ import (
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
-var (
-	batchDocuments = []string{"live", "prior", "desired"}
-	batchFields    = append([]string{"type", "identifier", "onlyChanges"}, batchDocuments...)
-)
+var batchFields = []string{"type", "identifier", "onlyChanges", "live", "prior", "desired"}
 
 // parseBatchLine fills in the request's documents, which share the line's memory.
-// Where the line has all that a plan needs, it leaves the syntax inside them for the planner to check.
 func parseBatchLine(line []byte, request *ccpatch.Request) (typeName, identifier string, err error) {
 	text := string(line)
-	// frame is the line up to framed, with each document cut down to {}.
-	frame, framed := make([]byte, 0, 256), 0
+	if err := document.CheckSyntax(text); err != nil {
+		return "", "", err
+	}
 	var seen [6]bool
 	gjson.Parse(text).ForEach(func(key, value gjson.Result) bool {
 		field := slices.Index(batchFields, key.Str)
@@ -64,18 +60,12 @@ func parseBatchLine(line []byte, request *ccpatch.Request) (typeName, identifier
 		case "desired":
 			request.Desired = content
 		}
-		if slices.Contains(batchDocuments, key.Str) && value.IsObject() {
-			frame, framed = append(append(frame, text[framed:value.Index]...), "{}"...), value.Index+len(value.Raw)
-		}
 		return err == nil
 	})
 	namesNoResource := request.Live == nil && identifier == ""
 	isIncomplete := typeName == "" || len(request.Desired) == 0 || namesNoResource
 	if err == nil && isIncomplete {
 		err = errors.New(`a line is an object with "type", "desired", and "live" or "identifier"`)
-	}
-	if err != nil || request.Live == nil || document.CheckSyntax(string(append(frame, text[framed:]...))) != nil {
-		err = cmp.Or(document.CheckSyntax(text), err)
 	}
 	return typeName, identifier, err
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 )
 
-// FuzzBatchLine holds that a line which is not JSON never gets a plan, although its parts are checked apart.
+// FuzzBatchLine holds that a line which is not JSON never gets a plan.
 func FuzzBatchLine(f *testing.F) {
 	const whole = `{"type":"A::B::C", "note":{"a":[1]},"live":{"A":"}\""},"prior":"{}","desired":{"A":[{}]}}`
 	for i := range whole {

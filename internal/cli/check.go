@@ -16,6 +16,8 @@ import (
 	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/textfile"
 	"github.com/ccpatch/ccpatch/internal/words"
+	"github.com/ccpatch/ccpatch/registry"
+	"github.com/ccpatch/ccpatch/sandbox"
 )
 
 const formatSARIF = "sarif"
@@ -72,6 +74,7 @@ func (a *app) check(ctx context.Context, name string, offline bool) (*check.Repo
 		return nil, textfile.Named(input.Label(name), err)
 	}
 	options := check.Options{SchemasFirst: a.schemasPath != "" || len(a.rulesPaths) > 0, SchemasExpected: a.schemasPath != "" || !offline}
+	options.Fallback = sandboxSchemas{}
 	if offline {
 		options.Schemas, err = a.newRegistry(ctx, true)
 	} else {
@@ -82,6 +85,17 @@ func (a *app) check(ctx context.Context, name string, offline bool) (*check.Repo
 		return nil, err
 	}
 	return check.Plan(ctx, plan, options)
+}
+
+// sandboxSchemas are those of the few types that the sandbox has. Asking for one opens no socket.
+type sandboxSchemas struct{}
+
+func (sandboxSchemas) Schema(ctx context.Context, typeName, versionID string) (*ccpatch.Schema, error) {
+	box, err := sandbox.New(sandbox.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return registry.New(box.Config(), registry.Options{}).Schema(ctx, typeName, versionID)
 }
 
 func (a *app) printReport(report *check.Report, name string, output *format) (err error) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/internal/selector"
 )
 
 // completionTimeout is as long as a person waits at a prompt.
@@ -40,11 +41,15 @@ func (a *app) completePath(cmd *cobra.Command, args []string, typed string) ([]s
 		return nil, directive
 	}
 	at := func(dotted string) *schema.Node {
-		path, _ := document.ParsePath(dotted)
-		return schema.Of(s).At(path)
+		if resolved, err := selector.ResolveText(schema.Of(s), dotted, document.Value{}); err == nil {
+			return resolved.Node
+		} else if dotted != "" {
+			return schema.Untyped()
+		}
+		return schema.Of(s).Root()
 	}
 	var offers []string
-	if path, _, assigns := document.CutAssignment(typed); assigns {
+	if path, _, assigns := selector.CutAssignment(typed); assigns {
 		for _, value := range at(path).Enum() {
 			offers = append(offers, path+"="+value)
 		}

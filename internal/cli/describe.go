@@ -54,7 +54,7 @@ func describeEffects(p *render.Printer, planned *live.Planned) {
 			p.Line(render.Plain, "%s the change above", who)
 		default:
 			p.Line(render.Plain, "%s", who)
-			p.IndentedChanges("    ", effect.MaskedChanges)
+			p.IndentedChanges("    ", p.Pick(effect.Changes, effect.MaskedChanges))
 		}
 	}
 }
@@ -78,6 +78,13 @@ func repeatsPlan(changes, planned []ccpatch.Change) bool {
 	})
 }
 
+// withFlags returns a copy of a plan whose findings name the command line's flags.
+func withFlags(planned *live.Planned) *live.Planned {
+	copied, plan := *planned, *planned.Plan
+	copied.Plan, plan.Findings = &plan, render.WithFlags(plan.Findings)
+	return &copied
+}
+
 // print writes the plan on standard output.
 func (a *app) print(planned *live.Planned, output *format) error {
 	switch output.name {
@@ -85,9 +92,7 @@ func (a *app) print(planned *live.Planned, output *format) error {
 		a.describe(a.out, planned)
 		return nil
 	case formatJSON:
-		brief := planned.WithoutDetails()
-		brief.Findings = render.WithFlags(brief.Findings)
-		return printJSON(a, brief)
+		return printJSON(a, withFlags(planned))
 	}
 	if slices.ContainsFunc(planned.Steps, func(step live.Step) bool { return step.Kind != launchtemplate.StepVersion }) {
 		a.log.Line(render.Yellow, "The patch alone does not do the same as apply, whose steps are to:")

@@ -16,6 +16,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/drift"
 	"github.com/ccpatch/ccpatch/internal/input"
 	"github.com/ccpatch/ccpatch/internal/render"
+	"github.com/ccpatch/ccpatch/internal/selector"
 	"github.com/ccpatch/ccpatch/internal/textfile"
 	"github.com/ccpatch/ccpatch/internal/words"
 )
@@ -142,12 +143,11 @@ func (a *app) drift(ctx context.Context, states []*dialect.State, f *driftFlags,
 	text := driftPrinter{Printer: a.out, printed: map[*drift.Result]bool{}}
 	checker.Concurrency = f.concurrency
 	for _, text := range f.ignore {
-		path, err := document.ParsePath(text)
-		if err != nil {
+		if _, err := selector.Parse(text); err != nil {
 			return fmt.Errorf("--ignore: %w", err)
 		}
-		checker.Ignore = append(checker.Ignore, path)
 	}
+	checker.Ignore = f.ignore
 	checker.Stalled = func(ready []*drift.Result, awaited []string) {
 		if checker.Progress != nil {
 			_, _ = fmt.Fprint(a.stderr, clearLine)

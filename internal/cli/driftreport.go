@@ -78,7 +78,8 @@ func (p driftPrinter) result(result *drift.Result) {
 	}
 	p.Line(render.Bold, "%s: %s", titleOf(result), verdicts[result.Status])
 	for _, difference := range result.Differences {
-		p.Changes([]ccpatch.Change{difference.Masked})
+		unmasked := ccpatch.Change{Path: difference.Path, Before: difference.Declared, After: difference.Actual}
+		p.Changes(p.Pick([]ccpatch.Change{unmasked}, []ccpatch.Change{difference.Masked}))
 		if difference.Unnamed {
 			p.Line(render.Green, "    + (set on AWS, but the schema has no property for it)")
 		}

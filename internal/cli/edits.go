@@ -8,6 +8,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/selector"
 )
 
 // The flags that each make one edit.
@@ -58,7 +59,7 @@ func (e *editFlags) addFlags(a *app, cmd *cobra.Command) {
 func (e editFlags) parse(ctx context.Context, a *app, typeName string) ([]ccpatch.Edit, error) {
 	var edits []ccpatch.Edit
 	for i, typed := range e {
-		path, value, assigns := document.CutAssignment(typed.text)
+		path, value, assigns := selector.CutAssignment(typed.text)
 		edit := ccpatch.Edit{Path: path, Value: value, Unset: typed.flag == flagUnset, Add: typed.flag == flagAdd, Remove: typed.flag == flagRemove}
 		var err error
 		switch {

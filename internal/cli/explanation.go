@@ -10,6 +10,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/clientlog"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/live"
@@ -93,9 +94,6 @@ func (e *explanation) errorsOf(entry *clientlog.Entry) (errors []loggedError) {
 func (a *app) printExplanation(e *explanation, output *format) error {
 	switch output.name {
 	case formatJSON:
-		if e.Repaired != nil {
-			e.Details = ccpatch.Details{}
-		}
 		return printJSON(a, e)
 	case formatText:
 		e.describe(a.out)
@@ -214,14 +212,13 @@ func (e *explanation) summary() string {
 }
 
 func (e *explanation) describePatch(p *render.Printer) {
-	target, _ := document.Parse(e.After())
-	masked := make(ccpatch.Patch, len(e.Patch))
-	for i, op := range e.Patch {
-		value, _ := document.Parse(op.Value)
-		op.Value = schema.Of(e.schema).MaskAt(target, document.ParsePointer(op.Path), value).JSON()
-		masked[i] = op
+	shown := slices.Clone(e.Patch)
+	for i, op := range shown {
+		if value, err := document.Parse(op.Value); err == nil && !p.ShowSecrets {
+			shown[i].Value = schema.Of(e.schema).MaskAt(patch.Of(&e.Plan).Target, document.ParsePointer(op.Path), value).JSON()
+		}
 	}
-	p.Lines(render.Plain, "  ", render.Indented([]byte(masked.Document())))
+	p.Lines(render.Plain, "  ", render.Indented([]byte(shown.Document())))
 }
 
 // notable returns the warnings and errors among findings.

@@ -277,8 +277,7 @@ type memberJSON struct {
 func newFleetJSON(plan *fleet.Plan, report *fleet.Report) fleetJSON {
 	members := make([]memberJSON, len(plan.Members))
 	for i, member := range plan.Members {
-		member.Planned = member.WithoutDetails()
-		member.Findings = render.WithFlags(member.Findings)
+		member.Planned = withFlags(member.Planned)
 		members[i].Member = member
 		if report == nil {
 			continue

@@ -34,7 +34,7 @@ func (a *app) describeFleet(p *render.Printer, plan *fleet.Plan) {
 		for _, alike := range plan.Alike(section.action) {
 			p.Heading(fmt.Sprint(len(alike.Names), " ", section.verdict))
 			p.Names(alike.Names)
-			p.AlikeChanges(alike.Names, alike.Changes)
+			p.AlikeChanges(alike.Names, alike.Unmasked, alike.Changes)
 		}
 	}
 	if len(plan.Skipped) > 0 {
@@ -72,7 +72,7 @@ func describeFleetGroups(p *render.Printer, plan *fleet.Plan) {
 			p.Heading(words.Count(len(alike.Names), "group") + " will launch with these changes from today's version")
 		}
 		p.Names(alike.Names)
-		p.AlikeChanges(alike.Names, alike.Changes)
+		p.AlikeChanges(alike.Names, alike.Unmasked, alike.Changes)
 	}
 }
 
@@ -158,7 +158,7 @@ func describeFleetSteps(p *render.Printer, plan *fleet.Plan) {
 		for _, step := range member.Steps {
 			steps[step.Kind]++
 			// A count would hide that moving a node group replaces its nodes.
-			if p.Verbose || launchtemplate.ReplacesNodes(step) {
+			if p.Verbose || step.ReplacesNodes {
 				spelledOut = append(spelledOut, member.Name+": "+step.Description)
 			}
 		}

@@ -94,9 +94,12 @@ func (a *app) printModel(state *live.State, model json.RawMessage, output *forma
 		}
 		return err
 	}
-	masked, err := state.Schema.Mask("", model)
+	var err error
+	if !a.showSecrets {
+		model, err = state.Schema.Mask("", model)
+	}
 	if err == nil {
-		a.out.Lines(render.Plain, "", render.Indented(masked))
+		a.out.Lines(render.Plain, "", render.Indented(model))
 	}
 	return err
 }

@@ -78,7 +78,7 @@ func (a *app) printResources(resources []fleet.Resource, selection fleet.Selecti
 	hasNames := slices.ContainsFunc(resources, func(r fleet.Resource) bool { return r.Name != "" })
 	rows := [][]string{append([]string{"NAME", "ID"}, paths...)}
 	for _, resource := range resources {
-		rows = append(rows, append([]string{resource.Name, resource.Identifier}, valueCells(paths, resource.Masked)...))
+		rows = append(rows, append([]string{resource.Name, resource.Identifier}, valueCells(paths, a.pickValues(resource.Values, resource.Masked))...))
 		if output.name == formatIDs {
 			a.out.Line(render.Plain, "%s", resource.Identifier)
 		}
@@ -170,7 +170,7 @@ func (a *app) printAudit(audit *fleet.Audit, paths []string, output *format) err
 			if user.Version != version {
 				version += " (" + user.Version + ")"
 			}
-			rows = append(rows, append([]string{found.Name, version, user.Name, string(user.Kind)}, valueCells(paths, found.Masked)...))
+			rows = append(rows, append([]string{found.Name, version, user.Name, string(user.Kind)}, valueCells(paths, a.pickValues(found.Values, found.Masked))...))
 		}
 		isFirstOfTemplate := i == 0 || audit.Found[i-1].Identifier != found.Identifier
 		if output.name == formatIDs && isFirstOfTemplate {
@@ -183,4 +183,11 @@ func (a *app) printAudit(audit *fleet.Audit, paths []string, output *format) err
 	}
 	a.log.Line(render.Plain, "Found %d of the %s in use.", len(audit.Found), words.Count(audit.Checked, "version"))
 	return nil
+}
+
+func (a *app) pickValues(unmasked, masked map[string][]json.RawMessage) map[string][]json.RawMessage {
+	if a.showSecrets {
+		return unmasked
+	}
+	return masked
 }

@@ -80,6 +80,7 @@ func (a *app) start(cmd *cobra.Command, args []string) error {
 	}
 	a.files.Context = cmd.Context()
 	a.out.Verbose, a.log.Verbose = a.verbose, a.verbose
+	a.out.ShowSecrets, a.log.ShowSecrets = a.showSecrets, a.showSecrets
 	return checkArguments(cmd, args)
 }
 

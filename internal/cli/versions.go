@@ -45,7 +45,7 @@ compute environments that launch from it. FROM and TO are numbers, '$Latest' or 
 			return printJSON(a, diff)
 		}
 		a.out.Line(render.Bold, "%s, from version %d to version %d: %d changed", args[0], diff.From, diff.To, len(diff.Changes))
-		a.out.Changes(diff.MaskedChanges)
+		a.out.Changes(a.out.Pick(diff.Changes, diff.MaskedChanges))
 		a.out.Findings(diff.Findings)
 		return nil
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/big"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -93,32 +92,6 @@ func FuzzNumbers(f *testing.F) {
 		}
 		if got, want := Equal(values[0], values[1]), exact[0].Cmp(&exact[1]) == 0; got != want {
 			t.Fatalf("Equal(%s, %s) is %v", a, b, got)
-		}
-	})
-}
-
-func TestParsePath(t *testing.T) {
-	for text, want := range map[string]Path{
-		"A.B.0.C":      {"A", "B", "0", "C"},
-		"A.B[0].C":     {"A", "B", "0", "C"},
-		`A["x.y]"].B`:  {"A", "x.y]", "B"},
-		`A."x.y"`:      {"A", "x.y"},
-		"A[x.y]":       {"A", "x.y"},
-		"/A/x~1y/~01":  {"A", "x/y", "~1"},
-		"A.with/slash": {"A", "with/slash"},
-		"":             nil, "A..B": nil, "A.": nil, "A[0": nil,
-	} {
-		if got, err := ParsePath(text); !slices.Equal(got, want) || (err == nil) != (want != nil) {
-			t.Errorf("%s: got %q, %v", text, got, err)
-		}
-	}
-}
-
-func FuzzParsePath(f *testing.F) {
-	f.Add(`A["b\n"].0.'c'`)
-	f.Fuzz(func(t *testing.T, text string) {
-		if path, err := ParsePath(text); err == nil && !slices.Equal(ParsePointer(path.String()), path) {
-			t.Fatalf("%q does not survive as a pointer", path)
 		}
 	})
 }

@@ -14,7 +14,7 @@ func identical(a, b Value) bool {
 	if a.kind != b.kind || a.Len() != b.Len() {
 		return false
 	}
-	if a.IsContainer() {
+	if a.IsContainer() || a.kind == Null {
 		return a.members == b.members
 	}
 	return a.text == b.text

@@ -1,8 +1,6 @@
 package document
 
 import (
-	"errors"
-	"fmt"
 	"iter"
 	"slices"
 	"strconv"
@@ -51,50 +49,6 @@ func Pointers(paths []Path) []string {
 		pointers = append(pointers, path.String())
 	}
 	return pointers
-}
-
-// ParsePath reads a path as people type it: A.B.0.C, A.B[0].C, A["dotted.key"] or a JSON Pointer.
-func ParsePath(text string) (Path, error) {
-	if strings.HasPrefix(text, "/") {
-		return ParsePointer(text), nil
-	}
-	var path Path
-	for rest := text; ; {
-		segment, after, err := cutSegment(rest)
-		if err != nil {
-			return nil, fmt.Errorf("path %q %w", text, err)
-		}
-		path = append(path, segment)
-		if after == "" {
-			return path, nil
-		}
-		rest = strings.TrimPrefix(after, ".")
-	}
-}
-
-func cutSegment(text string) (segment, rest string, err error) {
-	inner, bracketed := strings.CutPrefix(text, "[")
-	if quoted, notQuoted := strconv.QuotedPrefix(inner); notQuoted == nil {
-		segment, err = strconv.Unquote(quoted)
-		rest = inner[len(quoted):]
-	} else {
-		stops := ".["
-		if bracketed {
-			stops = "]"
-		}
-		end := strings.IndexAny(inner+stops, stops)
-		segment, rest = inner[:end], inner[end:]
-		if segment == "" {
-			return "", "", errors.New("has an empty part")
-		}
-	}
-	if bracketed && !strings.HasPrefix(rest, "]") {
-		return "", "", errors.New("lacks a closing ]")
-	}
-	if bracketed {
-		rest = rest[1:]
-	}
-	return segment, rest, err
 }
 
 // String returns the path as a JSON Pointer.
@@ -235,6 +189,17 @@ func (v Value) Count(pattern Path) (n int) {
 		n++
 	}
 	return n
+}
+
+// Without returns the value with everything that the patterns select removed.
+func (v Value) Without(patterns ...Path) Value {
+	var selected *PathSet
+	for _, pattern := range patterns {
+		for path := range v.Select(pattern) {
+			selected = selected.With(path)
+		}
+	}
+	return selected.RemoveFrom(v)
 }
 
 // WithAt returns the document with the value at path set or, if value is Absent, removed.

@@ -59,6 +59,12 @@ type Member struct {
 // NewNull returns null.
 func NewNull() Value { return Value{kind: Null, text: "null"} }
 
+// NewBlank returns the null of a YAML key with nothing after it. Only IsBlank tells it from another null.
+func NewBlank() Value { return Value{kind: Null} }
+
+// IsBlank reports whether v is what NewBlank returns.
+func (v Value) IsBlank() bool { return v.kind == Null && v.text == "" }
+
 // NewPending returns a value that is not known yet.
 func NewPending() Value { return Value{kind: Pending} }
 
@@ -155,6 +161,31 @@ func (v Value) Items() iter.Seq2[int, Value] {
 			}
 		}
 	}
+}
+
+// Slice returns an array's items in a new slice, and nothing for any other kind.
+func (v Value) Slice() []Value {
+	if v.kind != Array {
+		return nil
+	}
+	items := make([]Value, v.Len())
+	for i, item := range v.Members() {
+		items[i] = item.Value
+	}
+	return items
+}
+
+// Append returns the array with more items at its end. Anything but an array counts as an empty one.
+func (v Value) Append(items ...Value) Value { return NewArray(append(v.Slice(), items...)...) }
+
+// FirstSet returns the first of the keys under which an object has a value, or "".
+func (v Value) FirstSet(keys []string) string {
+	for _, key := range keys {
+		if v.Get(key).IsSet() {
+			return key
+		}
+	}
+	return ""
 }
 
 // Texts returns the Text of each item of an array.

@@ -12,9 +12,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/compare"
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/internal/selector"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -68,6 +69,14 @@ type Difference struct {
 
 	// Masked is the change from declared to actual, fit to be shown.
 	Masked ccpatch.Change `json:"-"`
+
+	actual document.Value
+}
+
+// IsIn reports whether a model has the value that was found on AWS.
+func (d *Difference) IsIn(s *schema.Schema, model document.Value) bool {
+	path := document.ParsePointer(d.Path)
+	return !d.Unnamed && compare.Interchangeable(s.At(path), model.At(path), d.actual)
 }
 
 // Cause says why an update may leave a difference as it is.
@@ -99,7 +108,7 @@ type Checker struct {
 	// Prune counts every undeclared hydrated value as a difference, and not only those inside values that read back as written.
 	Prune bool
 	// Ignore holds the paths of ccpatch.Request.Ignore. Each applies to the types that have it.
-	Ignore []document.Path
+	Ignore []string
 	// Progress, if set, is called after each resource. It and Stalled are called by the goroutine that called Check.
 	Progress func(done, total int)
 	// Stalled, if set, is called when no resource has finished for as long as Patience. It gets the
@@ -168,12 +177,13 @@ func (r *run) check(ctx context.Context, t task, result *Result) error {
 	}
 	result.State = state
 	// Where hydration fails, the readable values can still show drift.
-	c := comparison{Result: result, client: r.Client, model: model, prune: r.Prune, account: t.Place.Account}
-	for _, path := range r.Ignore {
-		patterns, _ := patch.ResolveIgnore(schema.Of(s), path)
-		c.ignore = append(c.ignore, patterns...)
+	found := survey{Result: result, model: model, prune: r.Prune}
+	for _, text := range r.Ignore {
+		if places, err := selector.ResolveIgnored(schema.Of(s), text); err == nil {
+			found.ignore, found.ignoredPlaces = append(found.ignore, text), append(found.ignoredPlaces, places...)
+		}
 	}
-	return errors.Join(r.noteNamesake(t, result), r.Client.Hydrate(ctx, state, document.Pointers(c.compared())), c.run(ctx))
+	return errors.Join(r.noteNamesake(t, result), r.Client.Hydrate(ctx, state, document.Pointers(found.compared())), found.run(ctx, r.Client, t.Place.Account))
 }
 
 // UnusedIgnore returns an error for each ignored path that none of the checked resources' types has.
@@ -187,7 +197,7 @@ func (c *Checker) UnusedIgnore(results []Result) (errs []error) {
 	for _, path := range c.Ignore {
 		var misses []error
 		for _, name := range slices.Sorted(maps.Keys(schemas)) {
-			if _, err := patch.ResolveIgnore(schemas[name], path); err != nil {
+			if _, err := selector.ResolveIgnored(schemas[name], path); err != nil {
 				misses = append(misses, err)
 			}
 		}

@@ -68,8 +68,9 @@ func TestYAMLScalarsStayAsTyped(t *testing.T) {
 		"Description: 2012-10-17":            `{"Description":"2012-10-17"}`,
 		"Bag: [012345678901, True, no, 1e3]": `{"Bag":["012345678901","True","no","1e3"]}`,
 		"Free: {a: 012345678901, b: True, c: no, d: 2012-10-17, e: 9007199254740993}": `{"Free":{"a":"012345678901","b":true,"c":"no","d":"2012-10-17","e":9007199254740993}}`,
-		"Enabled: yes\nCount: 1_000\nRole:":                                           `{"Count":1000,"Enabled":true,"Role":null}`,
+		"Enabled: yes\nCount: 1_000\nRole: null":                                      `{"Count":1000,"Enabled":true,"Role":null}`,
 		"Role: !Sub '${A}'\nCode: !Ref B":                                             `{"Code":{"Ref":"B"},"Role":{"Fn::Sub":"${A}"}}`,
+		"Outputs:\nResources: {A: {Type: Test::Shop::Widget, Properties: {Role: ~}}}": `{"Role":null}`,
 		"Type: Test::Shop::Widget\nProperties: {Description: True}":                   `{"Description":"True"}`,
 	} {
 		if got, err := read(widget(t), text); got != want || err != nil {
@@ -88,6 +89,9 @@ func TestBadFilesAreRefusedWithTheirCause(t *testing.T) {
 		"# only a comment\n":                    "is empty",
 		"{\"Count\": 1,\n}":                     "line 2",
 		"Count: 1\nRole: a\nCount: 2":           `line 3: duplicate key "Count", first given on line 1`,
+		"Count: 1\nRole:":                       "/Role is blank; write null",
+		"Bag:\n- a\n-":                          "/Bag/1 is blank",
+		"Login: {Password:SENTINEL}":            "/Login/Password:... is not a property",
 		"Count: 1\n---\nCount: 2":               "second YAML document",
 		"Role: {{resolve:ssm:a}}":               "line 1: a key must be plain text",
 		"Count: 1\n\tRole: a":                   "line 2",

@@ -2,16 +2,50 @@ package input
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/internal/selector"
 )
 
 // Unwrap returns the properties in a value: the value itself, or what is inside the output of
 // get-resource, a CloudFormation resource block, or a template with one resource of the type.
+// A blank value among them is an error: a template with an empty variable leaves one, and it must not remove the value.
 func Unwrap(value document.Value, s *ccpatch.Schema) (document.Value, error) {
+	model, err := unwrap(value, s)
+	if path := firstBlank(model); err == nil && path != nil {
+		return model, blankError(schema.Of(s), path)
+	}
+	return model, err
+}
+
+// firstBlank returns the path of a blank value, or nil if there is none.
+func firstBlank(value document.Value) document.Path {
+	if value.IsBlank() {
+		return document.Path{}
+	}
+	for i, member := range value.Members() {
+		if inside := firstBlank(member.Value); inside != nil {
+			return slices.Insert(inside, 0, value.Segment(i))
+		}
+	}
+	return nil
+}
+
+func blankError(s *schema.Schema, path document.Path) error {
+	// A slip such as Password:hunter2 makes a key of a secret, which this error leaves out.
+	for depth, segment := range path {
+		if parent := s.At(path[:depth]); strings.ContainsAny(segment, ":=") && len(parent.Properties()) > 0 {
+			return selector.UnknownProperty(s, parent, path[:depth+1])
+		}
+	}
+	return fmt.Errorf(`%s is blank; write null to remove the value, "" for empty text, or take the line out to leave the value as it is`, path)
+}
+
+func unwrap(value document.Value, s *ccpatch.Schema) (document.Value, error) {
 	root := schema.Of(s).Root()
 	wraps := func(key string) bool { return value.Get(key).Exists() && !root.HasProperty(key) }
 	// A resource can have a property named Type, as a record set has.

@@ -203,6 +203,8 @@ func scalar(node *yaml.Node, n *schema.Node) document.Value {
 	takesBoolean := typed && n.Allows(document.Bool)
 	readsAsBoolean := tag == "!!bool" || takesBoolean
 	switch {
+	case tag == "!!null" && node.Value == "" && node.Style == 0:
+		return document.NewBlank()
 	case tag == "!!null":
 		return document.NewNull()
 	case node.Style != 0 && tag == "!!str", typed && n.Allows(document.String):

@@ -3,6 +3,7 @@ package patch
 import (
 	"slices"
 
+	"github.com/ccpatch/ccpatch/internal/compare"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -10,52 +11,24 @@ import (
 // This file handles the members of which an object should hold only one. Exclusive members are
 // spellings of one thing: reads return all of them, and updates take one. Alternatives are different choices.
 
-// displacedBy returns the members that key displaces in an object.
-func displacedBy(n *schema.Node, key string) []string {
-	var others []string
-	for _, rule := range n.Rules() {
-		position := slices.Index(rule.Members, key)
-		isDerived := position > 0 && rule.Kind == schema.KindDisplaces
-		if rule.IsChoice() && position >= 0 && !isDerived {
-			others = append(others, rule.Members...)
-		}
-	}
-	return slices.DeleteFunc(others, func(other string) bool { return other == key })
-}
-
-// declaresOtherSpelling reports whether desired uses another spelling of key, so that leaving key out removes nothing.
-func declaresOtherSpelling(n *schema.Node, key string, desired document.Value) bool {
-	return slices.ContainsFunc(n.Rules(), func(rule *schema.Rule) bool {
-		return rule.Kind == schema.KindExclusive && slices.Contains(rule.Members, key) && firstSet(rule.Members, desired) != ""
-	})
-}
-
-func firstSet(members []string, object document.Value) string {
-	for _, member := range members {
-		if object.Get(member).IsSet() {
-			return member
-		}
-	}
-	return ""
-}
-
-// dropDisplaced removes from target the members that a declared one displaces.
-func (p *planner) dropDisplaced(n *schema.Node, v sides, target document.Value, start checkpoint) document.Value {
-	for _, rule := range n.Rules() {
-		chosen := p.chosenMember(n, rule, v, start)
+// dropDisplaced removes from an object's target the members that a declared one displaces. Changed lists the members that change.
+func (d *decision) dropDisplaced(p *compare.Place, path document.Path, target document.Value, changed []string) document.Value {
+	for _, rule := range p.Node.Rules() {
+		chosen := chosenMember(p, rule, changed)
 		if chosen == "" {
 			continue
 		}
 		isSpelling := rule.Kind == schema.KindExclusive
-		for _, member := range rule.Members {
-			old, child := target.Get(member), n.Member(member)
-			isWanted := !isSpelling && p.insistsOn(child, sides{old, v.prior.Get(member), v.desired.Get(member)})
-			if member == chosen || !old.Exists() || isWanted || child.Is(schema.CreateOnly|schema.ReadOnly) {
+		for _, name := range rule.Members {
+			old := target.Get(name)
+			if name == chosen || !old.Exists() || p.Node.Member(name).Is(schema.CreateOnly|schema.ReadOnly) {
 				continue
 			}
-			target = target.With(member, document.Value{})
-			if !isSpelling {
-				p.changes = append(p.changes, Change{Path: p.path.Child(member), Before: old, Implied: true})
+			if isSpelling {
+				target = target.With(name, document.Value{})
+			} else if member := p.Member(name); !d.insistsOn(member) {
+				target = target.With(name, document.Value{})
+				d.changes = d.changes.withImplied(Change{Path: path.Child(name), From: member.CurrentPath(), Before: old})
 			}
 		}
 	}
@@ -63,96 +36,95 @@ func (p *planner) dropDisplaced(n *schema.Node, v sides, target document.Value, 
 }
 
 // insistsOn reports whether the user asks for a value, so that it must stay even beside one that it conflicts with.
-// A provider's declarations also hold what the service filled in, so with OnlyChanges only a change counts.
-func (p *planner) insistsOn(n *schema.Node, v sides) bool {
-	if p.followsOnlyChanges(n) || n.Rule(schema.KindMoves) != nil {
-		return v.desired.IsSet() && !v.settled()
-	}
-	return v.desired.IsSet()
+// A provider's declarations also hold what the service filled in, and so does a list that was copied for an edit. There, only a change counts.
+func (f *facts) insistsOn(p *compare.Place) bool {
+	mayBeFilledIn := f.modeAt(p.Node) == OnlyChanges || p.Node.Rule(schema.KindMoves) != nil || document.AnyCovers(f.declared.Copied, p.Path())
+	return p.Desired.IsSet() && (p.Intent != compare.AsBefore || !mayBeFilledIn)
 }
 
 // chosenMember returns the member that displaces the others that a rule names, or "".
-func (p *planner) chosenMember(n *schema.Node, rule *schema.Rule, v sides, start checkpoint) string {
+func chosenMember(p *compare.Place, rule *schema.Rule, changed []string) string {
+	firstChanged := func(members []string) string {
+		return p.Desired.FirstSet(slices.DeleteFunc(slices.Clone(members), func(name string) bool { return !slices.Contains(changed, name) }))
+	}
 	switch rule.Kind {
 	case schema.KindDisplaces:
-		return p.firstChanged(rule.Members[:1], v.desired, start)
+		return firstChanged(rule.Members[:1])
 	case schema.KindAlternatives:
-		return p.chosenAlternative(n, rule.Members, v, start)
-	case schema.KindExclusive:
-		changed := p.firstChanged(rule.Members, v.desired, start)
-		isRepairedAnyway := !rule.IfWritten || p.changedSince(start)
-		if changed == "" && isRepairedAnyway {
-			return firstSet(rule.Members, v.desired)
+		if chosen := firstChanged(rule.Members); chosen != "" && !p.Current.Get(chosen).IsSet() {
+			return chosen
 		}
-		return changed
+		return droppedAlternative(p, rule.Members)
+	case schema.KindExclusive:
+		chosen := firstChanged(rule.Members)
+		if isRepairedAnyway := !rule.IfWritten || len(changed) > 0; chosen == "" && isRepairedAnyway {
+			return p.Desired.FirstSet(rule.Members)
+		}
+		return chosen
 	default:
 		return ""
 	}
 }
 
-// chosenAlternative returns the newly chosen member. A write-only member reads back as one of
-// the others, so dropping it from the declaration displaces those too.
-func (p *planner) chosenAlternative(n *schema.Node, members []string, v sides, start checkpoint) string {
-	if changed := p.firstChanged(members, v.desired, start); changed != "" && !v.current.Get(changed).IsSet() {
-		return changed
-	}
-	if firstSet(members, v.desired) != "" {
+// droppedAlternative returns a write-only member that has left the declaration with no other in its place.
+// It reads back as one of the others, which must go with it.
+func droppedAlternative(p *compare.Place, members []string) string {
+	if p.Desired.FirstSet(members) != "" {
 		return ""
 	}
-	for _, member := range members {
-		if n.Member(member).Is(schema.OutermostWriteOnly) && v.prior.Get(member).IsSet() {
-			return member
-		}
-	}
-	return ""
+	return p.Prior.FirstSet(slices.DeleteFunc(slices.Clone(members), func(name string) bool { return !p.Node.Member(name).Is(schema.OutermostWriteOnly) }))
 }
 
-// firstChanged returns the first declared member in which a change was recorded since start, or "".
-func (p *planner) firstChanged(members []string, desired document.Value, start checkpoint) string {
-	for _, member := range members {
-		isInMember := func(c Change) bool { return c.Path[len(p.path)] == member }
-		if desired.Get(member).IsSet() && slices.ContainsFunc(p.changes[start.changes:], isInMember) {
-			return member
-		}
-	}
-	return ""
-}
-
-// oneOfEach returns an object as an update takes it: with only the first of its exclusive
-// members, and without what reads return in place of a write-only alternative that is being sent.
-func (p *planner) oneOfEach(n *schema.Node, object document.Value, repairs func(*schema.Rule) bool) document.Value {
+// oneOfEach returns an object without all but the first of the members that an update takes only one of.
+func oneOfEach(n *schema.Node, object document.Value, repairs func(*schema.Rule) bool) document.Value {
 	for _, rule := range n.Rules() {
-		chosen := ""
-		switch {
-		case rule.Kind == schema.KindExclusive && repairs(rule):
-			chosen = firstSet(rule.Members, object)
-		case rule.Kind == schema.KindAlternatives:
-			chosen = p.sentAlternative(n, rule.Members, object)
-		}
-		if chosen == "" {
-			continue
-		}
-		for _, member := range rule.Members {
-			isDeclaredToo := rule.Kind == schema.KindAlternatives && p.declaresAlternative(n, member)
-			if member != chosen && !isDeclaredToo && !n.Member(member).Is(schema.CreateOnly|schema.ReadOnly) {
-				object = object.WithAt(document.Path{member}, document.Value{})
-			}
+		if rule.Kind == schema.KindExclusive && repairs(rule) {
+			object = onlyOne(n, object, object.FirstSet(rule.Members), rule.Members)
 		}
 	}
 	return object
 }
 
-// sentAlternative returns the declared write-only member that an outgoing object has, or "".
-func (p *planner) sentAlternative(n *schema.Node, members []string, object document.Value) string {
-	for _, member := range members {
-		if n.Member(member).Is(schema.OutermostWriteOnly) && object.Get(member).IsSet() && p.declared.Has(p.path.Pattern().Child(member)) {
-			return member
+// withoutStandIns returns an outgoing object without what reads return in place of a write-only alternative that is being sent.
+func (u *update) withoutStandIns(n *schema.Node, path document.Path, object document.Value) document.Value {
+	for _, rule := range n.Rules() {
+		if rule.Kind != schema.KindAlternatives {
+			continue
+		}
+		isSent := func(name string) bool {
+			return n.Member(name).Is(schema.OutermostWriteOnly) && object.Get(name).IsSet() && u.root.Desired.Has(path.Pattern().Child(name))
+		}
+		if i := slices.IndexFunc(rule.Members, isSent); i >= 0 {
+			unwanted := slices.DeleteFunc(slices.Clone(rule.Members), func(name string) bool { return u.insistsAt(path.Child(name)) })
+			object = onlyOne(n, object, rule.Members[i], unwanted)
 		}
 	}
-	return ""
+	return object
 }
 
-func (p *planner) declaresAlternative(n *schema.Node, member string) bool {
-	path := p.path.Child(member)
-	return p.insistsOn(n.Member(member), sides{prior: p.prior.At(path), desired: p.declared.At(path)})
+func onlyOne(n *schema.Node, object document.Value, chosen string, members []string) document.Value {
+	for _, name := range members {
+		if chosen != "" && name != chosen && !n.Member(name).Is(schema.CreateOnly|schema.ReadOnly) {
+			object = object.WithAt(document.Path{name}, document.Value{})
+		}
+	}
+	return object
+}
+
+// insistsAt is insistsOn for the place at a path of the target.
+func (d *decision) insistsAt(path document.Path) bool {
+	p, target := d.root, d.target
+	for _, segment := range path {
+		if target.Kind() != document.Array {
+			p, target = p.Member(segment), target.Get(segment)
+			continue
+		}
+		index, _ := document.ParseIndex(segment)
+		desired := compare.Pair(p.Node, document.NewArray(target.Index(index)), p.Desired)[0]
+		if desired == compare.NoIndex {
+			return false
+		}
+		p, target = p.Items()[desired], target.Index(index)
+	}
+	return d.insistsOn(p)
 }

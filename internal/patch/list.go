@@ -4,338 +4,262 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/internal/compare"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/finding"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
-// listMerge is the state of merging one list. Throughout, i is an index in desired, j one in current and k one in prior.
-type listMerge struct {
-	sides
-	node     *schema.Node
-	identity []string
-	// keepsOthers says that a current item which prior did not declare is not the user's to change or remove.
+// listPolicy says how much of a list the declaration speaks for.
+type listPolicy struct {
+	// keepsOthers says that an item which is not shown to be the user's stays.
 	keepsOthers bool
-	// onlyChanges says that an item which is in both declarations stays as the resource has it, or lacks it.
-	onlyChanges bool
-
-	// partner gives, by i, the current item that a declared one most likely is. priorOf gives, by j, the same for prior.
-	partner, priorOf []int
-	// items is the target by i, and placeOf gives, by j, the i of an item that stays, or unpaired.
-	items   []document.Value
-	placeOf []int
+	// keepsDrift says that an item which is declared as before stays as the resource has it, or lacks it.
+	keepsDrift bool
 }
 
-// keepsOthersItems reports whether OnlyChanges applies to a list item by item. A sequence of nameless
-// items, such as a command line, may mean something only as a whole. It is written whole unless others have only added to it.
-func (p *planner) keepsOthersItems(n *schema.Node, v sides) bool {
-	if !p.followsOnlyChanges(n) || p.isTyped() || v.desired.Kind() != document.Array {
+// policyOf returns the policy for a list. With takesAll, the user has asked for the removal of every item.
+func (d *decision) policyOf(list *compare.Place, takesAll bool) listPolicy {
+	n := list.Node
+	if takesAll || list.Intent == compare.Typed {
+		return listPolicy{}
+	}
+	keepsDrift := d.modeAt(n) == OnlyChanges && !isRewrittenSequence(list)
+	return listPolicy{keepsOthers: keepsDrift || n.Is(schema.Additive) || n.Is(schema.Tags) && d.keepsOutsideTags(n), keepsDrift: keepsDrift}
+}
+
+// keepsOutsideTags reports whether tags that someone else has put on the resource stay, although a write-only value holds them.
+// Tags that are merely settings, such as those for a template's instances, read back verbatim and do not.
+func (d *decision) keepsOutsideTags(n *schema.Node) bool {
+	return d.Mode == OnlyChanges && n.Is(schema.WriteOnly) && n.Holds(schema.Tags) && !n.Is(schema.Verbatim)
+}
+
+// isRewrittenSequence reports whether the user has changed an ordered list of nameless items, such as
+// a command line, in which others have done more than add. It may mean something only as a whole.
+func isRewrittenSequence(list *compare.Place) bool {
+	if !list.Node.Is(schema.Ordered) || list.Intent == compare.AsBefore || !list.Desired.IsSet() || len(list.Node.ItemKey(list.Desired, list.Prior)) > 0 {
 		return false
 	}
-	hasNames := len(identityMembers(n, v.desired))+len(identityMembers(n, v.prior)) > 0
-	return !n.Is(schema.Ordered) || hasNames || isSubsequence(v.prior, v.current)
-}
-
-func isSubsequence(part, whole document.Value) bool {
 	found := 0
-	for _, item := range whole.Items() {
-		if document.Equal(item, part.Index(found)) {
+	for _, item := range list.Current.Items() {
+		if document.Equal(item, list.Prior.Index(found)) {
 			found++
 		}
 	}
-	return found == part.Len()
+	return found < list.Prior.Len()
 }
 
-// mergeList takes a declared list whole. An item that stays keeps the members
-// that were not declared, and the items that are not the user's stay too.
-func (p *planner) mergeList(n *schema.Node, v sides) document.Value {
-	start := p.mark()
-	l := listMerge{sides: v, node: n, identity: identityMembers(n, v.desired), onlyChanges: p.keepsOthersItems(n, v)}
-	gainsOthersItems := n.Is(schema.Additive) && !p.isTyped()
-	l.keepsOthers = l.onlyChanges || gainsOthersItems
-	l.partner = pairItems(n, v.desired, v.current, l.identity)
-	l.items, l.placeOf = make([]document.Value, v.desired.Len()), slices.Repeat([]int{unpaired}, v.current.Len())
-	p.findPriorItems(&l)
+// slot is one item of the target list.
+type slot struct {
+	item *compare.Place
+	fill fill
+}
 
-	isSettled, userReordered := p.keepUnchangedItems(&l)
-	for i := range l.items {
-		if isSettled == nil || !isSettled[i] {
-			p.mergeDeclaredItem(&l, i)
+// fill says where an item of the target comes from.
+type fill uint8
+
+const (
+	// fromCurrent is the resource's item as it is.
+	fromCurrent fill = iota
+	// fromBoth is the resource's item with the declared values. It keeps its undeclared ones.
+	fromBoth
+	// fromDesired is the declared item, in the place of the resource's. It inherits nothing.
+	fromDesired
+	// asNew is the declared item, beside any that the resource has.
+	asNew
+	// fromRemoval is what is left of the resource's item once it is removed, which is mostly nothing.
+	fromRemoval
+)
+
+// fills returns what becomes of one item: of the declared one, and of the resource's if that is another. Either may be absent.
+func (d *decision) fills(item *compare.Place, policy listPolicy) (declared, current *slot) {
+	isLeftAsItIs := policy.keepsDrift && item.Intent == compare.AsBefore && !item.Node.Contains(item.Desired, schema.WriteOnly)
+	if !isLeftAsItIs && item.Owner != compare.Ignored {
+		declared = &slot{item, asNew}
+	}
+	switch pairing := item.Item.Pairing; {
+	case item.Item.Current == compare.NoIndex && item.Item.Desired == compare.NoIndex:
+		return nil, nil
+	case item.Item.Current == compare.NoIndex:
+		return declared, nil
+	case item.Item.Desired == compare.NoIndex && isRemovable(item, policy):
+		return nil, &slot{item, fromRemoval}
+	case item.Item.Desired == compare.NoIndex:
+		return nil, &slot{item, fromCurrent}
+	case pairing != compare.ByLikeness, policy.keepsDrift && item.IsPriorItem():
+		return &slot{item, fromBoth}, nil
+	case policy.keepsOthers && !item.IsPriorItem():
+		return declared, &slot{item, fromCurrent}
+	}
+	return &slot{item, fromDesired}, nil
+}
+
+// isRemovable reports whether an item that is not desired is the user's to remove.
+func isRemovable(item *compare.Place, policy listPolicy) bool {
+	if item.Intent == compare.Undeclared {
+		return !policy.keepsOthers && (item.Owner == compare.User || item.Owner == compare.Others)
+	}
+	return item.Owner == compare.User
+}
+
+// decideList returns the target for a list, which is Absent if it is removed with all of its items.
+func (d *decision) decideList(list *compare.Place, path document.Path, takesAll bool) document.Value {
+	policy, start := d.policyOf(list, takesAll), len(d.changes)
+	var declared, rest []slot
+	others := 0
+	for _, item := range list.Items() {
+		desired, current := d.fills(item, policy)
+		if desired != nil {
+			declared = append(declared, *desired)
+		}
+		if current != nil {
+			rest = append(rest, *current)
+		}
+		if current != nil && current.fill == fromCurrent && (item.Owner == compare.Others || item.Owner == compare.User) {
+			others++
 		}
 	}
-	others := p.removeUndeclaredItems(&l)
-
-	keepsLiveOrder := l.onlyChanges && !userReordered
+	slices.SortStableFunc(rest, func(a, b slot) int { return a.item.Item.Current - b.item.Item.Current })
+	if others > 0 && list.Node.Is(schema.Shared) {
+		d.reportSharedItems(path, others)
+	}
+	keepsCurrentOrder := policy.keepsDrift && !isReorderedByUser(list)
+	slots := append(declared, rest...)
+	if keepsCurrentOrder {
+		slots = inCurrentOrder(slots)
+	}
+	items := d.fillSlots(slots, path)
 	switch {
-	case !keepsLiveOrder && l.isReordered() && p.orderMatters(n, v):
-		p.undo(start)
-		return p.record(v.current, l.inDeclaredOrder(others))
-	case !p.changedSince(start):
-		return v.current.Map(func(j int, _ string, current document.Value) document.Value {
-			if l.placeOf[j] == unpaired {
-				return current
+	case !keepsCurrentOrder && d.changesOrder(list, path):
+		return d.recordWhole(list, path, document.NewArray(items...), start)
+	case len(d.changes) == start:
+		return unchangedList(list, slots, items)
+	case !list.Current.IsSet():
+		return d.recordWhole(list, path, document.NewArray(items...), start)
+	}
+	return document.NewArray(items...)
+}
+
+// fillSlots returns an item for each slot, which is Absent where nothing is left.
+func (d *decision) fillSlots(slots []slot, path document.Path) []document.Value {
+	items, index := make([]document.Value, len(slots)), 0
+	for i, s := range slots {
+		item := s.item
+		switch s.fill {
+		case fromCurrent:
+			items[i] = item.Current
+			if item.Owner == compare.AWS {
+				d.reportNotTheUsers(item, path)
 			}
-			return l.items[l.placeOf[j]]
-		})
-	case v.desired.Len() == 0 && !p.literal(n) && isDefault(n, v.current):
-		p.undo(start)
-		return v.current
-	case keepsLiveOrder:
-		return p.inLiveOrder(&l, others, start)
+		case fromBoth:
+			items[i] = d.decideItem(item, path, index)
+		case fromDesired:
+			items[i] = d.replaceItem(item, append(path, strconv.Itoa(index)))
+		case asNew:
+			items[i] = item.Node.Written(item.Desired)
+			d.changes = append(d.changes, Change{Path: path.Child(strconv.Itoa(index)), After: items[i]})
+		case fromRemoval:
+			items[i] = d.removeItem(item, path, index)
+		}
+		if items[i].Exists() {
+			index++
+		}
 	}
-	return l.inDeclaredOrder(others)
+	return items
 }
 
-// mergeIntoMissingList is mergeList for a list that the resource lacks, and gains only if an item is new.
-func (p *planner) mergeIntoMissingList(n *schema.Node, v sides) document.Value {
-	start := p.mark()
-	target := p.mergeList(n, sides{document.NewArray(), v.prior, v.desired})
-	if !p.changedSince(start) {
-		return v.current
+func (d *decision) decideItem(item *compare.Place, list document.Path, index int) document.Value {
+	if item.Reason == compare.Equal {
+		return item.Current
 	}
-	p.undo(start)
-	return p.record(v.current, target)
+	path, start := append(list, strconv.Itoa(index)), len(d.changes)
+	target := d.decide(item, path)
+	if item.Item.Pairing == compare.ByLikeness && len(d.changes) > start && holdsUndeclared(item) {
+		d.findings.Add(finding.Info, codes.CarriedOver, path,
+			"This item has no key, so it is taken for the one that the prior declaration has in its place. It keeps the values of that item which neither declaration has.", "")
+	}
+	return target
 }
 
-// findPriorItems sets priorOf. Where it matters whose an item is, being the nearest to one of prior's is not enough.
-func (p *planner) findPriorItems(l *listMerge) {
-	l.priorOf = slices.Repeat([]int{unpaired}, l.current.Len())
-	if l.prior.Kind() != document.Array {
-		return
-	}
-	partner := l.partner
-	if !document.Same(l.prior, l.desired) {
-		partner = pairItems(l.node, l.prior, l.current, identityMembers(l.node, l.prior))
-	}
-	for k, j := range partner {
-		if j != unpaired && p.mayBeItem(l, l.current.Index(j), l.prior.Index(k)) {
-			l.priorOf[j] = k
-		}
-	}
-}
-
-// mayBeItem reports whether a current item may be taken for one that prior declared.
-func (p *planner) mayBeItem(l *listMerge, current, declared document.Value) bool {
-	if !l.keepsOthers && !isAddedByService(l.node, current) {
-		return true
-	}
-	identity := identityMembers(l.node, l.prior)
-	if named := identityOf(declared, identity); named != 0 && named == identityOf(current, identity) {
-		return true
-	}
-	isTheOnlyObject := l.prior.Len() == 1 && l.current.Len() == 1 && declared.Kind() == document.Object && len(identity) == 0
-	if isTheOnlyObject && !l.node.Is(schema.Additive) {
-		return true
-	}
-	p.enter(document.Wildcard)
-	defer p.leave()
-	return p.meets(l.node.Item(), current, declared)
-}
-
-// meets reports whether a current value is as declared. It records nothing.
-func (p *planner) meets(n *schema.Node, current, declared document.Value) bool {
-	if document.Same(current, declared) {
-		return true
-	}
-	start, options := p.mark(), p.Options
-	p.OnlyChanges, p.Prune = false, false
-	p.merge(n, sides{current, declared, declared})
-	differs := p.changedSince(start)
-	p.undo(start)
-	p.Options = options
-	return !differs
-}
-
-// keepUnchangedItems settles, for OnlyChanges, the items that both declarations have.
-// It returns which those are, and whether the user has put them in another order.
-func (p *planner) keepUnchangedItems(l *listMerge) (isSettled []bool, reordered bool) {
-	if !l.onlyChanges {
-		return nil, false
-	}
-	currentOf := slices.Repeat([]int{unpaired}, l.prior.Len())
-	for j, k := range l.priorOf {
-		if k != unpaired {
-			currentOf[k] = j
-		}
-	}
-	isSettled = make([]bool, l.desired.Len())
-	last := unpaired
-	for i, k := range pairItems(l.node, l.desired, l.prior, l.identity) {
-		item := l.desired.Index(i)
-		if k == unpaired || !SameItem(l.node, item, l.prior.Index(k)) {
-			continue
-		}
-		reordered, last = reordered || k < last, k
-		j := currentOf[k]
-		// Write-only values are still brought to what is declared, so their item must be found or put back.
-		mustBeFound := j == unpaired && holdsWriteOnly(l.node.Item(), item)
-		if mustBeFound || !document.Equal(item, l.prior.Index(k)) {
-			continue
-		}
-		isSettled[i] = true
-		if j != unpaired {
-			p.enterItem(l.node, i, item)
-			l.items[i], l.placeOf[j] = p.merge(l.node.Item(), sides{l.current.Index(j), item, item}), i
-			p.leaveItem()
-		}
-	}
-	return isSettled, reordered
-}
-
-// mergeDeclaredItem makes a declared item an edit of its partner if it is one, and otherwise a new item.
-func (p *planner) mergeDeclaredItem(l *listMerge, i int) {
-	desired := l.desired.Index(i)
-	p.enterItem(l.node, i, desired)
-	defer p.leaveItem()
-	if j := l.partner[i]; j != unpaired && l.placeOf[j] == unpaired {
-		item := sides{current: l.current.Index(j), prior: l.prior.Index(l.priorOf[j]), desired: desired}
-		if p.OnlyChanges && !l.onlyChanges && desired.IsScalar() {
-			// The list is written whole, so even an item that the user did not change must be as declared.
-			item.prior = document.Value{}
-		}
-		start := p.mark()
-		target := item.current
-		if !item.untouched() {
-			target = p.merge(l.node.Item(), item)
-		}
-		changes := p.changes[start.changes:]
-		// An item that prior did not declare is the user's only if it has the declared name, or all the readable values.
-		mayEdit := !l.keepsOthers || item.prior.Exists() || identityOf(desired, l.identity) != 0 || !slices.ContainsFunc(changes, isReadable)
-		isEdit := mayEdit && p.isSameItem(item, l.identity, changes)
-		if len(changes) == 0 || isEdit {
-			l.items[i], l.placeOf[j] = target, i
-			return
-		}
-		p.undo(start)
-	}
-	l.items[i] = p.record(document.Value{}, written(l.node.Item(), desired))
-}
-
-func isReadable(change Change) bool { return !change.Unreadable }
-
-// removeUndeclaredItems records the removal of the current items that no declared one stands for.
-// It returns the indexes of those that stay because they are not the user's.
-func (p *planner) removeUndeclaredItems(l *listMerge) (others []int) {
-	shared := 0
-	for j, current := range l.current.Items() {
-		wasDeclared := l.priorOf[j] != unpaired
-		switch {
-		case l.placeOf[j] != unpaired:
-		case isSystemTagItem(l.node, current), !wasDeclared && isAddedByService(l.node, current):
-			others = append(others, j)
-		case !wasDeclared && l.keepsOthers:
-			others = append(others, j)
-			shared++
-		default:
-			p.enter(strconv.Itoa(j))
-			p.record(current, document.Value{})
-			p.leave()
-		}
-	}
-	if shared > 0 && l.node.Is(schema.Shared) && !p.OnlyChanges {
-		p.reportSharedItems(shared)
-	}
-	return others
-}
-
-// isReordered reports whether the items that stay are declared in another order than they have.
-func (l *listMerge) isReordered() bool {
-	last := unpaired
-	for _, i := range l.placeOf {
-		if i != unpaired && i < last {
+// holdsUndeclared reports whether an object has a value that neither declaration has, outside its lists.
+func holdsUndeclared(object *compare.Place) bool {
+	for member := range object.Members() {
+		isUndeclared := member.Intent == compare.Undeclared && member.Owner != compare.AWS && !member.Node.ReadsAsUnset(member.Current)
+		if isUndeclared || member.Desired.Kind() == document.Object && member.Reason == compare.ByParts && holdsUndeclared(member) {
 			return true
 		}
-		last = max(last, i)
 	}
 	return false
 }
 
-func (l *listMerge) inDeclaredOrder(others []int) document.Value {
-	items := slices.Grow(l.items, len(others))
-	for _, j := range others {
-		items = append(items, l.current.Index(j))
+// replaceItem writes a declared item in the place of one that only looks like it. Its changes show all that the old one loses.
+func (d *decision) replaceItem(item *compare.Place, path document.Path) document.Value {
+	target, from := item.Node.Written(item.Desired), item.CurrentPath()
+	for _, change := range (Change{Path: slices.Clone(path), From: from, Before: item.Node.Written(item.Current), After: target}).parts(item.Node, false) {
+		change.Implied = !change.After.Exists() && !item.Prior.Has(change.From[len(from):].Pattern()) && lastIndex(change.From) < len(change.From)-1
+		d.changes = append(d.changes, change)
 	}
-	return document.NewArray(items...)
+	// A read-only member that is declared as the resource has it, as in an edit, says which item this is.
+	for _, member := range item.Desired.Members() {
+		if item.Node.Member(member.Key).Is(schema.ReadOnly) && document.Equal(member.Value, item.Current.Get(member.Key)) {
+			target = target.With(member.Key, member.Value)
+		}
+	}
+	return target
 }
 
-// inLiveOrder leaves the current items where they are, and puts each new one after the item that is declared before it.
-// It gives the changes since start the indexes that their items then have.
-func (p *planner) inLiveOrder(l *listMerge, others []int, start checkpoint) document.Value {
-	stays := make([]bool, len(l.items))
-	for _, i := range l.placeOf {
-		if i != unpaired {
-			stays[i] = true
-		}
+// changesOrder reports whether the same items in another order are a change.
+func (d *decision) changesOrder(list *compare.Place, path document.Path) bool {
+	order := *list
+	order.Verdict, order.Reason = list.Order, compare.Reordered
+	result := d.outcomeAt(&order)
+	if result == leaveUnproven {
+		d.reportUnproven(list, path, compare.Reordered)
 	}
-	var items []document.Value
-	indexOf := make([]int, len(l.items))
-	place := func(i int) {
-		if l.items[i].Exists() {
-			indexOf[i], items = len(items), append(items, l.items[i])
-		}
-	}
-	placeNewAfter := func(i int) {
-		for i++; i < len(l.items) && !stays[i]; i++ {
-			place(i)
-		}
-	}
-	placeNewAfter(unpaired)
-	for j, i := range l.placeOf {
-		if i != unpaired {
-			place(i)
-			placeNewAfter(i)
-		} else if _, isOthers := slices.BinarySearch(others, j); isOthers {
-			items = append(items, l.current.Index(j))
-		}
-	}
-	depth := len(p.path)
-	for _, change := range p.changes[start.changes:] {
-		if isRemovedItem := len(change.Path) == depth+1 && !change.After.Exists(); !isRemovedItem {
-			i, _ := document.ParseIndex(change.Path[depth])
-			change.Path[depth] = strconv.Itoa(indexOf[i])
-		}
-	}
-	return document.NewArray(items...)
+	return list.Order != compare.Same && (result == send || result == sendOverMoved)
 }
 
-// isSameItem reports whether a changed item is an edit of the current one, which then hands on its undeclared members.
-func (p *planner) isSameItem(v sides, identity []string, changes []Change) bool {
-	if v.desired.Kind() != document.Object || v.current.Kind() != document.Object {
-		return false
+// unchangedList returns the resource's list with the unreadable values that its items have gained.
+func unchangedList(list *compare.Place, slots []slot, items []document.Value) document.Value {
+	if !list.Node.Holds(schema.WriteOnly | schema.Unread) {
+		return list.Current
 	}
-	var touched []string
-	for _, change := range changes {
-		if len(change.Path) == len(p.path) {
-			return false
-		}
-		if key := change.Path[len(p.path)]; v.desired.Get(key).IsSet() {
-			touched = append(touched, key)
-		}
+	filled := list.Container().Slice()
+	for i, s := range slots {
+		filled[s.item.Item.Current] = items[i]
 	}
-	touched = slices.Compact(touched)
-	if identityOf(v.desired, identity) != 0 && identityOf(v.current, identity) != 0 {
-		return !slices.ContainsFunc(touched, func(key string) bool { return slices.Contains(identity, key) })
-	}
-	// Unless prior shows that the user is adding it, an undeclared member may have taken the place of a missing one.
-	isMissing := func(key string) bool {
-		isBeingAdded := v.prior.Exists() && !v.prior.Get(key).IsSet()
-		return !v.current.Get(key).IsSet() && !isBeingAdded
-	}
-	if slices.ContainsFunc(touched, isMissing) {
-		return false
-	}
-	return v.desired.Len() == 1 || 2*len(touched) <= v.desired.Len()
+	return list.Current.Map(func(j int, _ string, _ document.Value) document.Value { return filled[j] })
 }
 
-// orderMatters reports whether the same items in another order are a change. Many schemas
-// leave a set unmarked, so for an unmarked list that is declared as before, that is unproven.
-func (p *planner) orderMatters(n *schema.Node, v sides) bool {
-	if n.Is(schema.Unordered | schema.Additive) {
-		return false
+// isReorderedByUser reports whether the items that both declarations have stand in another order in the two.
+func isReorderedByUser(list *compare.Place) bool {
+	var indexes []int
+	for _, item := range list.Parts {
+		isInBoth := item.Intent == compare.AsBefore || item.Item.Key.Of(item.Desired) != "" && item.Prior.Exists()
+		if isInBoth {
+			indexes = append(indexes, item.Item.Prior)
+		}
 	}
-	if n.Is(schema.Ordered|schema.Verbatim) || !p.isAsBefore(v) {
-		return true
+	return !slices.IsSorted(indexes)
+}
+
+// inCurrentOrder leaves the resource's items where they are, and puts each new one after the item that is declared before it.
+func inCurrentOrder(slots []slot) []slot {
+	type placed struct {
+		slot
+		position int
 	}
-	p.reportUnproven("AWS returns this list in another order than the declared one, and the schema does not say whether the order matters.",
-		"A rule of kind ordered or unordered settles it.")
-	return false
+	all, position := make([]placed, len(slots)), compare.NoIndex
+	for i, s := range slots {
+		if s.fill != asNew {
+			position = s.item.Item.Current
+		}
+		all[i] = placed{s, position}
+	}
+	slices.SortStableFunc(all, func(a, b placed) int { return a.position - b.position })
+	for i := range all {
+		slots[i] = all[i].slot
+	}
+	return slots
 }

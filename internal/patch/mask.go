@@ -2,42 +2,39 @@ package patch
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
-	"github.com/ccpatch/ccpatch/internal/secret"
 )
 
-// MaskedChanges returns the changes with their secrets masked.
+// MaskedChanges returns the plan's changes in detail, with their secrets masked.
 func (plan *Plan) MaskedChanges() []Change {
-	currentSecrets := sync.OnceValue(func() []string {
-		return slices.Sorted(slices.Values(appendSecrets(nil, plan.Current, plan.Schema.Root().Mask(plan.Current))))
-	})
-	masked := slices.Clone(plan.Changes)
-	for i, change := range masked {
-		before := plan.Schema.MaskAt(plan.Current, change.Path, change.Before)
-		// The path of an item that moved has its new index, at which the current model holds another item.
-		if change.Before.IsSet() && !document.Equal(plan.Current.At(change.Path), change.Before) {
-			before = plan.Schema.MaskAt(plan.Target, change.Path, change.Before)
-			if _, wasSecret := slices.BinarySearch(currentSecrets(), change.Before.Text()); wasSecret {
-				before = document.NewString(schema.Masked)
-			}
-		}
-		masked[i].Before = before
-		masked[i].After = plan.Schema.MaskAt(plan.Target, change.Path, change.After)
-		masked[i].Item = plan.itemAround(change.Path)
+	changes := InDetail(plan.Schema, plan.Changes)
+	for i, change := range changes {
+		changes[i] = change.Masked(plan.Schema, plan.Current, plan.Target)
 	}
-	return masked
+	return changes
 }
 
-// itemAround returns the identity of the innermost item that path is inside, since an index says little to a reader.
-func (plan *Plan) itemAround(path document.Path) (name string) {
-	n, value := plan.Schema.Root(), plan.Target
+// Masked returns a change between two models with its secrets masked, and with the name of the item that it is inside.
+func (c Change) Masked(s *schema.Schema, before, after document.Value) Change {
+	// The old value may come from a prior declaration, so the names around the new one can mark it too.
+	c.Before = s.MaskAt(before, c.From, c.Before)
+	if removesItem := !c.After.Exists() && lastIndex(c.Path) == len(c.Path)-1; !removesItem {
+		c.Before = s.MaskAt(after, c.Path, c.Before)
+	}
+	c.After, c.Item = s.MaskAt(after, c.Path, c.After), itemAround(s, after, c.Path)
+	return c
+}
+
+// itemAround returns the name of the innermost item that path is inside, since an index says little to a reader.
+func itemAround(s *schema.Schema, model document.Value, path document.Path) (name string) {
+	n, value := s.Root(), model
 	for depth, segment := range path[:len(path)-1] {
+		value = schema.EmbeddedJSON(value)
 		item := value.Child(segment)
-		if members := identityMembers(n, value); len(members) > 0 && item.Get(members[0]).IsScalar() {
-			name = plan.Schema.MaskAt(plan.Target, path[:depth+1].Child(members[0]), item.Get(members[0])).Text()
+		if key := n.ItemKey(document.NewArray(item)); value.Kind() == document.Array && len(key) > 0 && key.Name(item).Exists() {
+			name = s.MaskAt(model, path[:depth+1].Child(key[0]), key.Name(item)).Text()
 		}
 		n, value = n.Inside(value, segment), item
 	}
@@ -45,53 +42,15 @@ func (plan *Plan) itemAround(path document.Path) (name string) {
 }
 
 // Secrets returns the secret texts of the current model and the target.
-//
-// Finding secrets by their names and their form takes longer than planning does. A plan with no
-// change sends nothing that AWS could quote, so it leaves those for Recognised to find on demand.
 func (plan *Plan) Secrets() []string {
 	root := plan.Schema.Root()
-	if len(plan.Changes) == 0 {
-		return appendSensitive(nil, root, plan.Current)
-	}
-	altered := plan.Target.Map(func(_ int, key string, member document.Value) document.Value {
-		// The value of a pair is secret by the name beside it, so single values stay together.
-		if member.IsContainer() && document.Same(member, plan.Current.Get(key)) {
-			return document.Value{}
-		}
-		return member
-	})
-	secrets := appendSecrets(appendSecrets(nil, plan.Current, root.Mask(plan.Current)), altered, root.Mask(altered))
+	secrets := appendSecrets(appendSecrets(nil, plan.Current, root.Mask(plan.Current)), plan.Target, root.Mask(plan.Target))
 	slices.Sort(secrets)
 	return slices.Compact(secrets)
 }
 
-// appendSensitive appends the texts that only the schema and its rules show to be secret.
-func appendSensitive(secrets []string, n *schema.Node, value document.Value) []string {
-	if n.Sensitive() {
-		return append(secrets, Strings(value)...)
-	}
-	if n.IsTextForObject(value) || n.Holds(schema.Secret) {
-		value = schema.EmbeddedJSON(value)
-	}
-	if n.IsTextForObject(value) {
-		return append(secrets, value.Text())
-	}
-	for _, member := range value.Members() {
-		secrets = appendSensitive(secrets, n.Inside(value, member.Key), member.Value)
-	}
-	return secrets
-}
-
-// Recognised returns the texts of a model that their names or their form show to be secret, with no schema.
-func Recognised(model document.Value) []string {
-	return appendSecrets(nil, model, schema.Untyped().Mask(model))
-}
-
 // Strings returns the texts of a value as if all of them were secret.
 func Strings(value document.Value) []string { return appendSecrets(nil, value, document.Value{}) }
-
-// Redact replaces the secrets, and their parts, wherever text holds them.
-func Redact(text string, secrets []string) string { return secret.Redact(text, secrets) }
 
 // appendSecrets appends the strings and numbers of value that masked does not show.
 func appendSecrets(secrets []string, value, masked document.Value) []string {

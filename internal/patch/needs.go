@@ -5,59 +5,59 @@ import (
 
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/internal/selector"
 )
 
 // Needs returns the write-only patterns that are worth reading now. Once they are
 // known the answer may grow, since an update sends some again, and checks that the others survive it.
-func Needs(r *Request) ([]document.Path, error) {
-	p := newPlanner(r)
-	unknown := p.unknownPatterns()
+func Needs(r Request) ([]document.Path, error) {
+	current := r.Current()
+	unread := r.Unread(current)
 	var edited []document.Path
 	for _, edit := range r.Edits {
-		path, err := document.ParsePath(edit.Path)
+		path, err := edit.Resolve(r.Schema, current)
 		if err != nil {
 			return nil, err
 		}
-		edited = append(edited, path)
+		edited = append(append(edited, path.Pattern), path.Tested...)
 	}
 	var compared, sent []document.Path
 	editsHidden := false
-	for _, pattern := range unknown {
-		n := r.Schema.At(pattern)
+	for _, pattern := range unread {
 		isEdited := slices.ContainsFunc(edited, pattern.Overlaps)
-		editsHidden = editsHidden || isEdited
-		isMentioned := r.Prune || r.Desired.Count(pattern) > 0 || r.Prior.Has(pattern) || slices.ContainsFunc(r.Unknown, pattern.Overlaps)
-		isDeclared := isMentioned && r.Desired.Exists()
-		isCompared := isEdited || isDeclared
+		isUnknown := slices.ContainsFunc(r.Unknown, func(path selector.Resolved) bool { return pattern.Overlaps(path.Pattern) })
+		isMentioned := r.Prune || r.Desired.Count(pattern) > 0 || r.Prior.Has(pattern) || isUnknown
+		isCompared := isEdited || isMentioned && r.Desired.Exists()
 		if isCompared {
 			compared = append(compared, pattern)
 		}
-		if isCompared || !n.Is(schema.CreateOnly) {
+		if isCompared || !r.Schema.At(pattern).Is(schema.CreateOnly) {
 			sent = append(sent, pattern)
 		}
+		editsHidden = editsHidden || isEdited
 	}
 	// An edit inside a value cannot be followed before the value is read.
 	if editsHidden || len(sent) == 0 {
 		return sent, nil
 	}
-	if err := p.readDeclarations(); err != nil {
+	f, err := gather(r)
+	if err != nil {
 		return nil, err
 	}
-	p.mergeModel()
-	p.changes = slices.DeleteFunc(p.changes, func(c Change) bool { return document.AnyCovers(unknown, c.Path) })
+	d := decide(f)
+	d.changes = slices.DeleteFunc(d.changes, func(c Change) bool { return document.AnyCovers(unread, c.Path) })
 	switch {
-	case len(p.changes) == 0:
+	case len(d.changes) == 0:
 		return compared, nil
-	case p.needsReplacement():
+	case d.reportReplacement():
 		return nil, nil
 	}
 	return sent, nil
 }
 
 // RefreshNeeds returns the write-only patterns that have not been read and that can show in the result of Refresh.
-func RefreshNeeds(r *Request) []document.Path {
-	p := newPlanner(r)
-	return slices.DeleteFunc(p.unknownPatterns(), func(pattern document.Path) bool {
-		return !r.Desired.Has(pattern) && !p.showsUndeclared(r.Schema.At(pattern))
+func RefreshNeeds(r Request) []document.Path {
+	return slices.DeleteFunc(r.Unread(r.Current()), func(pattern document.Path) bool {
+		return !r.Desired.Has(pattern) && !showsUndeclared(&r, r.Schema.At(pattern))
 	})
 }

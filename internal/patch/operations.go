@@ -8,7 +8,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/internal/compare"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/finding"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
@@ -43,14 +45,14 @@ func AppendOperation(out []byte, name, pointer string, value []byte) []byte {
 	return append(out, '}')
 }
 
-// operations returns the patch that turns live into target, which is merged after its repairs.
-func (p *planner) operations(merged, target document.Value) []Operation {
-	operations := p.diff(nil, p.Schema.Root(), p.Live, target)
+// operations returns the patch that turns live into the sent model.
+func (u *update) operations() []Operation {
+	operations := diff(nil, u.Schema.Root(), make(document.Path, 0, 8), u.Live, u.sent)
 	for i := range operations {
-		operations[i].Reason = p.reason(operations[i], merged)
+		operations[i].Reason = u.reason(operations[i])
 	}
 	if len(operations) == 0 {
-		operations = p.harmlessOperation(target)
+		operations = u.harmlessOperation()
 	}
 	var scratch [512]byte
 	length := 1
@@ -60,14 +62,14 @@ func (p *planner) operations(merged, target document.Value) []Operation {
 		length += utf8.RuneCount(AppendOperation(scratch[:0], op.Name(), op.Path.String(), op.JSON)) + 1
 	}
 	if length > MaxPatchLength {
-		p.report(Error, codes.PatchTooLarge, nil, fmt.Sprintf("The patch has %d characters, and Cloud Control accepts at most %d.", length, MaxPatchLength),
+		u.findings.Add(finding.Error, codes.PatchTooLarge, nil, fmt.Sprintf("The patch has %d characters, and Cloud Control accepts at most %d.", length, MaxPatchLength),
 			"Make the change in smaller steps, or through the service's own API.")
 	}
 	return operations
 }
 
 // diff appends the operations on the members of one object.
-func (p *planner) diff(operations []Operation, n *schema.Node, live, target document.Value) []Operation {
+func diff(operations []Operation, n *schema.Node, path document.Path, live, target document.Value) []Operation {
 	first := len(operations)
 	for pair := range document.Zip(live, target) {
 		same := document.Same(pair.Left, pair.Right)
@@ -79,12 +81,10 @@ func (p *planner) diff(operations []Operation, n *schema.Node, live, target docu
 		if needsNothing || child.Is(schema.ReadOnly|schema.CreateOnly) {
 			continue
 		}
-		p.enter(pair.Key)
 		before := len(operations)
-		operations = p.diffMember(operations, child, pair.Left, pair.Right)
-		p.leave()
-		if len(operations) > before && len(p.path) > 0 && cannotAimInside(n, live, pair.Key) {
-			return append(operations[:first], Operation{Path: slices.Clone(p.path), Value: target})
+		operations = diffMember(operations, child, append(path, pair.Key), pair.Left, pair.Right)
+		if len(operations) > before && len(path) > 0 && cannotAimInside(n, live, pair.Key) {
+			return append(operations[:first], Operation{Path: slices.Clone(path), Value: target})
 		}
 	}
 	return operations
@@ -97,20 +97,20 @@ func cannotAimInside(n *schema.Node, live document.Value, key string) bool {
 	return holdsOnlyWriteOnly || isMisread(key)
 }
 
-func (p *planner) diffMember(operations []Operation, n *schema.Node, live, target document.Value) []Operation {
+func diffMember(operations []Operation, n *schema.Node, path document.Path, live, target document.Value) []Operation {
 	switch {
 	case n.Is(schema.WriteOnly):
 		// To clear a write-only value is to leave it out. One that live has is still sent, since Cloud Control's own read may lack it.
-		isLivesPlaceholder := document.Same(live, target) && isPlaceholder(live)
+		isLivesPlaceholder := document.Same(live, target) && compare.IsPlaceholder(live)
 		if !target.IsSet() || isLivesPlaceholder {
 			return operations
 		}
-	case live.Kind() == document.Object && target.Kind() == document.Object && !isDocument(n, target):
-		return p.diff(operations, n, live, target)
-	case document.Equal(live, target) && !holdsWriteOnly(n, target):
+	case live.Kind() == document.Object && target.Kind() == document.Object && !n.IsDocument(target):
+		return diff(operations, n, path, live, target)
+	case document.Equal(live, target) && !n.Contains(target, schema.WriteOnly):
 		return operations
 	}
-	return append(operations, Operation{Path: slices.Clone(p.path), Value: target})
+	return append(operations, Operation{Path: slices.Clone(path), Value: target})
 }
 
 // isMisread reports whether Cloud Control decodes a key wrongly when it stands in a path.
@@ -118,14 +118,17 @@ func isMisread(key string) bool {
 	return key == "" || strings.Contains(key, "~1") || strings.ContainsFunc(key, func(r rune) bool { return r == '"' || r == '\\' || r < ' ' })
 }
 
+// manyChanges is the number of changes past which an operation's reason is not sought among them.
+const manyChanges = 50
+
 // reason says, for people, why an operation is in the patch.
-func (p *planner) reason(op Operation, merged document.Value) string {
-	n, before := p.Schema.At(op.Path), p.current.At(op.Path)
+func (u *update) reason(op Operation) string {
+	n, before := u.Schema.At(op.Path), u.root.Current.At(op.Path)
 	parent, key := op.Path[:len(op.Path)-1], op.Path[len(op.Path)-1]
 	// Looking through very many changes for each operation would take quadratic time, and a reason is only a hint.
-	isUnchanged := len(p.changes) < maxProblems && !p.changed(op.Path)
+	isUnchanged := len(u.changes) < manyChanges && !u.changes.touch(op.Path)
 	isRemoval := !op.Value.Exists()
-	kept := firstSet(displacedBy(p.Schema.At(parent), key), merged.At(parent))
+	kept := u.target.At(parent).FirstSet(u.Schema.At(parent).DisplacedBy(key))
 	switch {
 	case n.Is(schema.Directive) && !n.Is(schema.SentIfChanged):
 		return "This option steers the update."
@@ -139,11 +142,11 @@ func (p *planner) reason(op Operation, merged document.Value) string {
 		return fmt.Sprintf("Cloud Control returns both this and %s, but an update accepts only one of them.", kept)
 	case isUnchanged:
 		return "Cloud Control returns this in a form that an update does not accept."
-	case isRemoval && slices.ContainsFunc(p.changes[:min(len(p.changes), maxProblems)], func(c Change) bool { return c.Implied && slices.Equal(c.Path, op.Path) }):
+	case isRemoval && slices.ContainsFunc(u.changes[:min(len(u.changes), manyChanges)], func(c Change) bool { return c.Implied && slices.Equal(c.Path, op.Path) }):
 		return "AWS does not accept it beside the other changes."
 	case isRemoval:
 		return "It is removed."
-	case n.Is(schema.Resets) && !p.declared.At(op.Path).IsSet():
+	case n.Is(schema.Resets) && !u.root.Desired.At(op.Path).IsSet():
 		return "AWS would ignore its removal, so the default is written."
 	case !before.Exists():
 		return "It is added."
@@ -155,19 +158,19 @@ func (p *planner) reason(op Operation, merged document.Value) string {
 
 // harmlessOperation returns an operation that changes nothing, for an update whose only
 // change is to leave a write-only value out. An empty patch would never finish.
-func (p *planner) harmlessOperation(target document.Value) []Operation {
+func (u *update) harmlessOperation() []Operation {
 	const special = schema.ReadOnly | schema.CreateOnly | schema.WriteOnly | schema.ConditionallyCreateOnly
 	const reason = "It does not change, but an update that only drops a write-only value still needs one operation."
-	root := p.Schema.Root()
+	root := u.Schema.Root()
 	for _, scalar := range []bool{true, false} {
-		for _, member := range target.Members() {
+		for _, member := range u.sent.Members() {
 			isOrdinary := root.HasProperty(member.Key) && !root.Member(member.Key).Holds(special)
 			if isOrdinary && member.Value.IsSet() && member.Value.IsScalar() == scalar {
 				return []Operation{{Path: document.Path{member.Key}, Value: member.Value, Reason: reason}}
 			}
 		}
 	}
-	p.report(Error, codes.NothingToSend, nil, "The only change is to leave a write-only value out, and a patch cannot say that alone.",
+	u.findings.Add(finding.Error, codes.NothingToSend, nil, "The only change is to leave a write-only value out, and a patch cannot say that alone.",
 		"Make it together with another change, or through the service's own API.")
 	return nil
 }

@@ -7,39 +7,26 @@ import (
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
-// withoutIllegal removes the values that a change has made illegal, such as a volume's Iops when its type becomes gp2.
-func (p *planner) withoutIllegal(target document.Value) document.Value {
-	for rule := range p.Schema.RulesOf(schema.KindRefused) {
-		if !p.anyChanged(rule.IfChanged) {
+// dropIllegal removes from the target the values that a change has made illegal, such as a volume's Iops when its type becomes gp2.
+func (u *update) dropIllegal() {
+	for rule := range u.Schema.RulesOf(schema.KindRefused) {
+		if !u.changes.touch(rule.IfChanged...) {
 			continue
 		}
-		illegal := &pathSet{}
-		for path, value := range target.Select(rule.Path) {
-			n := p.Schema.At(path)
-			isWanted := p.insistsOn(n, sides{value, p.prior.At(path), p.declared.At(path)})
-			if !isWanted && !n.Is(schema.CreateOnly|schema.ReadOnly) && refuses(rule.Rule, target, path, value) {
-				illegal.add(path)
-				p.recordIllegal(path, value)
+		var illegal *document.PathSet
+		for path, value := range u.target.Select(rule.Path) {
+			if !u.Schema.At(path).Is(schema.CreateOnly|schema.ReadOnly) && refuses(rule.Rule, u.target, path, value) && !u.insistsAt(path) {
+				illegal, u.changes = illegal.With(path), u.changes.withImplied(Change{Path: path, From: path, Before: value})
 			}
 		}
-		target = illegal.removeFrom(target)
+		u.target = illegal.RemoveFrom(u.target)
 	}
-	return target
-}
-
-func (p *planner) recordIllegal(path document.Path, value document.Value) {
-	// A default that was to be written in place of a removal goes too.
-	if i := slices.IndexFunc(p.changes, func(c Change) bool { return slices.Equal(c.Path, path) }); i >= 0 {
-		p.changes[i].After, p.changes[i].Implied = document.Value{}, true
-		return
-	}
-	p.changes = append(p.changes, Change{Path: path, Before: value, Implied: true})
 }
 
 // refuses reports whether a refused rule fits the value at path in model.
 func refuses(rule *schema.Rule, model document.Value, path document.Path, value document.Value) bool {
 	switch {
-	case rule.IfEmpty && !holdsNoValue(value):
+	case rule.IfEmpty && !schema.HoldsNoValue(value):
 		return false
 	case rule.Value.Exists() && !schema.Fits(rule.Value, value):
 		return false
@@ -47,82 +34,82 @@ func refuses(rule *schema.Rule, model document.Value, path document.Path, value 
 	return rule.Applies(model, path)
 }
 
-// outgoing returns the target as the update handler should get it: without
-// what may not or need not be sent, and without what reads return but updates refuse.
-func (p *planner) outgoing(target document.Value) document.Value {
-	// An added parent is written as declared, which may spell out a create-only default.
-	for _, pattern := range p.Schema.CreateOnly() {
-		isNestedMember := len(pattern) > 1 && !slices.Contains(pattern, document.Wildcard)
-		if isNestedMember && !p.Live.At(pattern).Exists() && !p.Schema.At(pattern).Is(schema.WriteOnly) {
-			target = target.WithAt(pattern, document.Value{})
-		}
-	}
-	target = p.applySendRules(target)
-	p.withheld = nil
-	return p.sendable(p.Schema.Root(), target, target)
+// outgoing is the target as the update handler should get it: without what
+// may not or need not be sent, and without what reads return but updates refuse.
+type outgoing struct {
+	sent document.Value
+	// accompanying lists the unchanged write-only values that are sent all the same, and withheld those that are left out.
+	accompanying, withheld []document.Path
 }
 
-func (p *planner) sendable(n *schema.Node, model, value document.Value) document.Value {
+// sender makes one outgoing model.
+type sender struct {
+	*update
+	// model is the target with the values that rules supply.
+	model document.Value
+	made  outgoing
+}
+
+// makeOutgoing returns the outgoing model. It has the needed write-only values even if they have not changed.
+func (u *update) makeOutgoing(needed []document.Path) outgoing {
+	s := sender{update: u, model: u.target, made: outgoing{accompanying: slices.Clip(needed)}}
+	// An added parent is written as declared, which may spell out a create-only default.
+	for _, pattern := range u.Schema.CreateOnly() {
+		isNestedMember := len(pattern) > 1 && !slices.Contains(pattern, document.Wildcard)
+		if isNestedMember && !u.Live.At(pattern).Exists() && !u.Schema.At(pattern).Is(schema.WriteOnly) {
+			s.model = s.model.WithAt(pattern, document.Value{})
+		}
+	}
+	s.applySendRules()
+	s.made.sent = s.sendable(u.Schema.Root(), make(document.Path, 0, 8), s.model)
+	return s.made
+}
+
+func (s *sender) sendable(n *schema.Node, path document.Path, value document.Value) document.Value {
 	switch {
 	case n.Is(schema.OutermostWriteOnly) && n.Is(schema.CreateOnly):
-		return p.Live.At(p.path)
-	case n.Is(schema.SentIfChanged) && !p.mustSend(n):
-		return p.withhold(n)
+		return s.Live.At(path)
+	case n.Is(schema.SentIfChanged) && !s.mustSend(n, path):
+		return s.withhold(n, path)
 	case n.Is(schema.OutermostWriteOnly):
 		value = withoutCreateOnly(n, value)
 	case n.Is(schema.CreateOnly) && n.Holds(schema.WriteOnly):
-		return p.Live.At(p.path)
+		return s.Live.At(path)
 	case n.Is(schema.CreateOnly | schema.ReadOnly):
 		return value
 	}
-	if p.isRefused(n, model, value) {
+	if s.isRefused(n, path, value) {
 		return document.Value{}
 	}
 	container := value
 	value = value.Map(func(i int, key string, member document.Value) document.Value {
-		p.enter(container.Segment(i))
-		defer p.leave()
-		return p.sendable(n.Inside(container, key), model, member)
+		return s.sendable(n.Inside(container, key), append(path, container.Segment(i)), member)
 	})
-	isEmptied := value.Len() == 0 && container.Len() > 0 && len(p.path) > 0
-	if isEmptied && n.Holds(schema.WriteOnly) && !p.Live.At(p.path).Exists() && !p.isRequired() {
+	isEmptied := value.Len() == 0 && container.Len() > 0 && len(path) > 0
+	if isEmptied && n.Holds(schema.WriteOnly) && !s.Live.At(path).Exists() && !s.Schema.At(path[:len(path)-1]).Requires(path[len(path)-1]) {
 		return document.Value{}
 	}
-	return p.oneOfEach(n, value, p.repairsNow)
-}
-
-// isRequired reports whether the object around the current place must have it, even if it is empty.
-func (p *planner) isRequired() bool {
-	return p.Schema.At(p.path[:len(p.path)-1]).Requires(p.path[len(p.path)-1])
+	return s.withoutStandIns(n, path, oneOfEach(n, value, func(rule *schema.Rule) bool { return s.repairsNow(rule, path) }))
 }
 
 // repairsNow reports whether a repair that a rule limits to certain updates is due in this one.
-func (p *planner) repairsNow(rule *schema.Rule) bool {
-	topLevel := p.path[:min(1, len(p.path))]
-	return !rule.IfWritten || p.changed(topLevel) || p.anyChanged(rule.IfChanged)
+func (u *update) repairsNow(rule *schema.Rule, path document.Path) bool {
+	topLevel := path[:min(1, len(path))]
+	return !rule.IfWritten || u.changes.touch(topLevel) || u.changes.touch(rule.IfChanged...)
 }
 
-// isRefused reports whether the value at the current place is one that reads return and updates refuse.
-func (p *planner) isRefused(n *schema.Node, model, value document.Value) bool {
+// isRefused reports whether a value is one that reads return and updates refuse.
+func (s *sender) isRefused(n *schema.Node, path document.Path, value document.Value) bool {
 	for _, rule := range n.Rules() {
-		if rule.Kind != schema.KindRefused || len(rule.IfChanged) > 0 || !refuses(rule, model, p.path, value) {
+		if rule.Kind != schema.KindRefused || len(rule.IfChanged) > 0 || !refuses(rule, s.model, path, value) {
 			continue
 		}
-		isDeclaredWriteOnly := n.Is(schema.WriteOnly) && p.declared.At(p.path).IsSet()
-		isWanted := p.writes(p.path) || isDeclaredWriteOnly
+		isDeclaredWriteOnly := n.Is(schema.WriteOnly) && s.root.Desired.At(path).IsSet()
+		isWanted := s.changes.write(path) || isDeclaredWriteOnly
 		switch {
-		case rule.IfEmpty, rule.IfWritten && p.repairsNow(rule), !rule.IfWritten && !isWanted:
+		case rule.IfEmpty, rule.IfWritten && s.repairsNow(rule, path), !rule.IfWritten && !isWanted:
 			return true
 		}
 	}
 	return false
-}
-
-// writes reports whether a change puts a value at, under or above a place in the target.
-// A removal above it is of another item, which had that index before.
-func (p *planner) writes(path document.Path) bool {
-	return slices.ContainsFunc(p.changes, func(c Change) bool {
-		removesOuterValue := !c.After.Exists() && len(c.Path) <= len(path)
-		return path.Overlaps(c.Path) && !removesOuterValue
-	})
 }

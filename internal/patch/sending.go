@@ -10,40 +10,38 @@ import (
 // A handler takes every write-only value that it is sent for a new one. This file decides which are sent.
 
 // applySendRules notes the values that must go with a changed one, and adds those that a rule supplies.
-func (p *planner) applySendRules(target document.Value) document.Value {
-	for rule := range p.Schema.RulesOf(schema.KindSend) {
-		n := p.Schema.At(rule.Path)
+func (s *sender) applySendRules() {
+	for rule := range s.Schema.RulesOf(schema.KindSend) {
+		n := s.Schema.At(rule.Path)
 		if n.Sending() != rule.Rule {
 			continue
 		}
-		if len(rule.With) > 0 && target.Has(rule.Path) && p.writes(rule.Path) {
-			p.accompanying = append(p.accompanying, rule.With...)
+		if len(rule.With) > 0 && s.model.Has(rule.Path) && s.changes.write(rule.Path) {
+			s.made.accompanying = append(s.made.accompanying, rule.With...)
 		}
 		if slices.Contains(rule.Path, document.Wildcard) {
 			continue
 		}
-		switch declared := p.declared.At(rule.Path); {
-		case rule.Value.Exists() && !declared.Exists() && !target.Has(rule.Path):
-			target = target.WithAt(rule.Path, rule.Value)
-		case !n.Is(schema.WriteOnly) && declared.IsSet() && p.anyChanged(rule.IfChanged):
+		switch declared := s.root.Desired.At(rule.Path); {
+		case rule.Value.Exists() && !declared.Exists() && !s.model.Has(rule.Path):
+			s.model = s.model.WithAt(rule.Path, rule.Value)
+		case !n.Is(schema.WriteOnly) && declared.IsSet() && s.changes.touch(rule.IfChanged...):
 			// Reads respell this value, and the changed one is in the declared spelling.
-			target = target.WithAt(rule.Path, declared)
+			s.model = s.model.WithAt(rule.Path, declared)
 		}
 	}
-	return target
 }
 
-// mustSend reports whether the value at the current place, which is left out where it can be, is needed in this update.
-func (p *planner) mustSend(n *schema.Node) bool {
-	if p.anyChanged(n.Sending().IfChanged) || document.AnyCovers(p.accompanying, p.path) {
+// mustSend reports whether a value that is left out where it can be is needed in this update.
+func (s *sender) mustSend(n *schema.Node, path document.Path) bool {
+	if s.changes.touch(n.Sending().IfChanged...) || document.AnyCovers(s.made.accompanying, path) {
 		return true
 	}
 	// The service keeps a value in a list only as long as its item stays as it was read.
-	scope := p.path
-	if depth := lastIndex(p.path); depth >= 0 {
-		scope = p.path[:depth+1]
+	if depth := lastIndex(path); depth >= 0 {
+		path = path[:depth+1]
 	}
-	return p.writes(scope)
+	return s.changes.write(path)
 }
 
 // lastIndex returns the depth of the innermost list index in a path, or -1.
@@ -56,49 +54,39 @@ func lastIndex(path document.Path) int {
 	return -1
 }
 
-// withhold leaves the value at the current place out of the update.
-func (p *planner) withhold(n *schema.Node) document.Value {
+// withhold leaves a value out of the update.
+func (s *sender) withhold(n *schema.Node, path document.Path) document.Value {
 	if !n.Is(schema.WriteOnly) {
-		return p.Live.At(p.path)
+		return s.Live.At(path)
 	}
-	p.withheld = append(p.withheld, slices.Clone(p.path))
+	s.made.withheld = append(s.made.withheld, slices.Clone(path))
 	return document.Value{}
 }
 
-// sendWhatValidityNeeds sends the withheld values without which the model breaks its schema.
-func (p *planner) sendWhatValidityNeeds(merged, sent document.Value, violations []schema.Violation) (document.Value, []schema.Violation) {
+// sendWhatValidityNeeds sends the withheld values without which the model breaks its schema, and returns the violations that remain.
+func (u *update) sendWhatValidityNeeds(violations []schema.Violation) []schema.Violation {
 	for _, violation := range violations {
-		needed := slices.DeleteFunc(slices.Clone(p.withheld), func(path document.Path) bool {
+		candidates := slices.DeleteFunc(slices.Clone(u.withheld), func(path document.Path) bool {
 			isInDeeperList := lastIndex(path) >= len(violation.Path)
 			return isInDeeperList || !violation.Path.Covers(path)
 		})
 		// One value may be enough, so each is tried alone before all are tried together.
-		attempts := slices.Collect(slices.Chunk(needed, 1))
-		if len(needed) > 1 {
-			attempts = append(attempts, needed)
+		attempts := slices.Collect(slices.Chunk(candidates, 1))
+		if len(candidates) > 1 {
+			attempts = append(attempts, candidates)
 		}
 		for _, paths := range attempts {
-			accompanying, withheld := p.accompanying, p.withheld
+			needed := slices.Concat(u.accompanying, paths)
 			for _, path := range paths {
-				p.accompanying = slices.Concat(p.accompanying, []document.Path{path}, p.Schema.At(path).Sending().With)
+				needed = append(needed, u.Schema.At(path).Sending().With...)
 			}
-			fuller := p.outgoing(merged)
-			remaining, _ := p.Schema.Validate(fuller)
+			fuller := u.makeOutgoing(needed)
+			remaining, _ := u.Schema.Validate(fuller.sent)
 			if len(remaining) < len(violations) && !slices.ContainsFunc(remaining, func(v schema.Violation) bool { return slices.Equal(v.Path, violation.Path) }) {
-				return p.sendWhatValidityNeeds(merged, fuller, remaining)
+				u.outgoing = fuller
+				return u.sendWhatValidityNeeds(remaining)
 			}
-			p.accompanying, p.withheld = accompanying, withheld
 		}
 	}
-	return sent, violations
-}
-
-// withWithheld returns the resource as the update leaves it: what is sent, and the values that the service keeps.
-func (p *planner) withWithheld(sent, merged document.Value) document.Value {
-	for _, path := range p.withheld {
-		if lastIndex(path) < 0 {
-			sent = sent.WithAt(path, merged.At(path))
-		}
-	}
-	return sent
+	return violations
 }

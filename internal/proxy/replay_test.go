@@ -74,7 +74,7 @@ func TestReplaysTheProvidersWithTheirStates(t *testing.T) {
 					repaired := newReplay(t, schemas, name, requests[:i+1])
 					repaired.useState(filepath.Join(folder, name, state))
 					repaired.send(repaired.URL(), request)
-					if got := repaired.resource(request); got.Unordered() != want.Unordered() {
+					if got := repaired.resource(request); testenv.Unordered(got) != testenv.Unordered(want) {
 						t.Errorf("got  %s\nwant %s", got.JSON(), want.JSON())
 					}
 					if effects := slices.DeleteFunc(repaired.box.Effects(), isUnavoidable); len(effects) > 0 {

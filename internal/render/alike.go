@@ -32,9 +32,13 @@ func (p *Printer) Names(names []string) {
 	p.Line(Plain, "%s", line)
 }
 
-// AlikeChanges writes the masked changes that several resources share. changes[r] are those of names[r].
+// AlikeChanges writes the changes that several resources share. masked[r] are those of names[r].
 // Where the resources have different old values, each of those is followed by the names that have it.
-func (p *Printer) AlikeChanges(names []string, changes [][]ccpatch.Change) {
+func (p *Printer) AlikeChanges(names []string, unmasked, masked [][]ccpatch.Change) {
+	changes := make([][]ccpatch.Change, len(names))
+	for r := range changes {
+		changes[r] = p.Pick(unmasked[r], masked[r])
+	}
 	if len(changes[0]) > 0 {
 		p.Line(Plain, "")
 	}

@@ -21,34 +21,26 @@ func WithFlags(findings []ccpatch.Finding) []ccpatch.Finding {
 		finding := &hinted[i]
 		finding.Fix = flagNames.Replace(finding.Fix)
 		if flag, hint := hintFor(finding); hint != "" && !strings.Contains(finding.Fix, flag) {
-			finding.Fix = strings.TrimSpace(withoutFlags.Replace(finding.Fix) + " " + hint)
+			finding.Fix = strings.TrimSpace(finding.Fix + " " + hint)
 		}
 	}
 	return hinted
 }
 
-// withoutFlags takes out the library's advice where a hint says the same with the flags.
-var withoutFlags = strings.NewReplacer(
-	" To go ahead anyway, allow the loss of this path.", "",
-	", or give a prior declaration that has it. To send it on purpose, set it in an edit.", ".",
-	" or, if AWS has added the value lately, allow it.", ".",
-	", or prune undeclared values.", ".",
-)
-
 func hintFor(finding *ccpatch.Finding) (flag, hint string) {
 	if finding.Code == codes.UndeclaredEntry {
-		return "--prune", "--prune removes it too."
+		return "--prune", "Or give --prune."
 	}
 	if finding.Severity != ccpatch.SeverityError {
 		return "", ""
 	}
 	switch finding.Code {
 	case codes.WouldLose, codes.Lossy, codes.Dropped:
-		return "--allow-loss", "To accept the loss, give --allow-loss " + finding.Path + "."
+		return "--allow-loss", "The flag for that is --allow-loss " + finding.Path + "."
 	case codes.MayDestroy:
-		return "--allow-loss", "Or give --prior to show that it has not changed, name it with --set to send it, or accept the loss with --allow-loss " + finding.Path + "."
+		return "--allow-loss", "The flags for these are --prior, --set and --allow-loss " + finding.Path + "."
 	case codes.UnlistedValue:
-		return "--allow-value", "If AWS has added the value lately, give --allow-value VALUE."
+		return "--allow-value", "The flag for that is --allow-value VALUE."
 	case codes.BrokenTemplate:
 		if finding.Path == "/LaunchTemplateData/UserData" {
 			return "--set-file", "--set-file takes user data as plain text."

@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,7 +26,7 @@ func (p *Printer) PlanChanges(title string, plan *ccpatch.Plan) {
 	p.Line(Bold, "%s: %s", title, verdicts[plan.Action])
 	if len(plan.Changes) > 0 {
 		p.Line(Plain, "")
-		p.Changes(plan.MaskedChanges())
+		p.Changes(p.Pick(plan.Changes, plan.MaskedChanges()))
 	}
 	if p.Verbose && len(plan.Patch) > 0 {
 		p.Heading("Patch")
@@ -51,6 +52,18 @@ func (p *Printer) Heading(text string) {
 	p.Line(Bold, "%s:", text)
 }
 
+// Pick returns the masked changes or, with ShowSecrets, the same with their real values.
+func (p *Printer) Pick(unmasked, masked []ccpatch.Change) []ccpatch.Change {
+	if !p.ShowSecrets {
+		return masked
+	}
+	picked := slices.Clone(unmasked)
+	for i := range picked {
+		picked[i].Item = masked[i].Item
+	}
+	return picked
+}
+
 // Changes writes the before and after of each change, which the caller has masked.
 func (p *Printer) Changes(changes []ccpatch.Change) { p.IndentedChanges("  ", changes) }
 
@@ -70,7 +83,7 @@ func (p *Printer) IndentedChanges(indent string, changes []ccpatch.Change) {
 		}
 		switch {
 		case change.Implied:
-			p.Line(Faint, "%s  (left out, because AWS refuses it beside the other changes; AWS may then fill it in)", indent)
+			p.Line(Faint, "%s  (not declared, and left out because of the other changes; AWS may then fill it in)", indent)
 		case string(change.After) == "null":
 			p.Line(Green, "%s  + (not known yet)", indent)
 		case change.After != nil:

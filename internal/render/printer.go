@@ -32,6 +32,8 @@ type Printer struct {
 	Color bool
 	// Verbose asks for the details that a plan leaves out by default.
 	Verbose bool
+	// ShowSecrets turns masking off.
+	ShowSecrets bool
 	// Err is the first write that failed.
 	Err error
 }

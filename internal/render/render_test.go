@@ -7,6 +7,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/selector"
 )
 
 func TestChangesAreColouredAndTheirTextIsEscaped(t *testing.T) {
@@ -23,7 +24,7 @@ func TestChangesAreColouredAndTheirTextIsEscaped(t *testing.T) {
 
 func TestDottedPathsCanBeTypedBack(t *testing.T) {
 	path := document.Path{"A", "0", "a.b", `"`, "x/y", "", "k=v"}
-	if again, err := document.ParsePath(Dotted(path.String())); err != nil || !slices.Equal(again, path) {
-		t.Errorf("%s reads back as %q, %v", Dotted(path.String()), again, err)
+	if again, err := selector.Parse(Dotted(path.String())); err != nil || !slices.Equal(again.Literal(), path) {
+		t.Errorf("%s reads back as %q, %v", Dotted(path.String()), again.Literal(), err)
 	}
 }

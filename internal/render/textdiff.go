@@ -15,7 +15,7 @@ import (
 // TextDiffs writes the lines that a plan changes in user data, unmasked, and in any other text of several lines that is no secret.
 // Each heading ends with headingEnd.
 func (p *Printer) TextDiffs(s *ccpatch.Schema, plan *ccpatch.Plan, headingEnd string) {
-	masked := plan.MaskedChanges()
+	masked := p.Pick(plan.Changes, plan.MaskedChanges())
 	for i, change := range plan.Changes {
 		isUserData := schema.Of(s).At(document.ParsePointer(change.Path)).Is(schema.Base64)
 		isSecret := !bytes.Equal(masked[i].Before, change.Before) || !bytes.Equal(masked[i].After, change.After)

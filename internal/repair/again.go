@@ -5,14 +5,14 @@ import (
 
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/finding"
 	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
 // sentAgain returns what the given patch does by repeating write-only values that have not changed.
 // A value that the repaired patch must send too is left to the plan's own findings.
-func (r *repairer) sentAgain(plan *patch.Plan, patched document.Value) (faults []patch.Finding) {
-	asksForSomething := func(value document.Value) bool { return value.IsSet() && !value.IsFalse() && !value.IsEmpty() }
+func (r *repairer) sentAgain(plan *patch.Plan, patched document.Value) (faults []finding.Finding) {
 	for _, pattern := range r.Schema.WriteOnly() {
 		n := r.Schema.At(pattern)
 		rule := n.Sending()
@@ -21,7 +21,7 @@ func (r *repairer) sentAgain(plan *patch.Plan, patched document.Value) (faults [
 		}
 		isSent := false
 		for _, value := range patched.Select(pattern) {
-			isSent = isSent || asksForSomething(value)
+			isSent = isSent || patch.Acts(value)
 		}
 		sameAs := func(model document.Value) bool {
 			return slices.Equal(model.SelectJSON(pattern), patched.SelectJSON(pattern))
@@ -29,7 +29,7 @@ func (r *repairer) sentAgain(plan *patch.Plan, patched document.Value) (faults [
 		priorShowsIt := r.mismatch == nil && sameAs(r.Prior)
 		isUnchanged := priorShowsIt || sameAs(r.base)
 		if isSent && isUnchanged && !sends(plan, pattern) {
-			faults = append(faults, patch.Finding{
+			faults = append(faults, finding.Finding{
 				Code: codes.SentAgain, Severity: severityOfRepeating(rule), Path: pattern.String(),
 				Message: "This value has not changed, but the patch sends it again, which " + rule.Effect + ".", Fix: "Leave it out of the patch.",
 			})
@@ -45,13 +45,13 @@ func sends(plan *patch.Plan, pattern document.Path) bool {
 }
 
 // severityOfRepeating grades the effect of sending a value again.
-func severityOfRepeating(rule *schema.Rule) patch.Severity {
+func severityOfRepeating(rule *schema.Rule) finding.Severity {
 	switch rule.Risk {
 	case schema.Destroys:
-		return patch.Error
+		return finding.Error
 	case schema.NoRisk:
-		return patch.Info
+		return finding.Info
 	default:
-		return patch.Warning
+		return finding.Warning
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/finding"
 	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -39,7 +40,7 @@ type strictPatcher struct {
 
 // diagnose says what AWS would make of the given patch. It carries on past
 // a refused operation, as AWS does not, so that all of them are reported.
-func (r *repairer) diagnose(plan *patch.Plan) ([]Verdict, []patch.Finding) {
+func (r *repairer) diagnose(plan *patch.Plan) ([]Verdict, []finding.Finding) {
 	read := r.asRead(nil, r.Live)
 	s := strictPatcher{repairer: r, root: &place{value: read}}
 	verdicts := make([]Verdict, len(r.Patch))

@@ -7,14 +7,15 @@ import (
 
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/finding"
 	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
 // faults returns what is wrong with the model that AWS would hand to the update handler.
-func (r *repairer) faults(plan *patch.Plan, patched document.Value, verdicts []Verdict) []patch.Finding {
+func (r *repairer) faults(plan *patch.Plan, patched document.Value, verdicts []Verdict) []finding.Finding {
 	if len(r.Patch) == 0 {
-		return []patch.Finding{warning(codes.EmptyPatch, nil, "The patch is empty. Cloud Control accepts it, but users report that the request then stays PENDING.", "Do not send the update.")}
+		return []finding.Finding{warning(codes.EmptyPatch, nil, "The patch is empty. Cloud Control accepts it, but users report that the request then stays PENDING.", "Do not send the update.")}
 	}
 	// A value that a refused operation aims at is that operation's fault already.
 	var failed []document.Path
@@ -24,11 +25,10 @@ func (r *repairer) faults(plan *patch.Plan, patched document.Value, verdicts []V
 		}
 	}
 	faults := r.violations(plan, patched)
-	for _, pattern := range r.Schema.WriteOnly() {
-		n := r.Schema.At(pattern)
-		required := slices.ContainsFunc(faults, func(f patch.Finding) bool { return f.Path == pattern.String() })
-		if n.Is(schema.OutermostWriteOnly) && !n.Is(schema.Directive|schema.CreateOnly|schema.KeptIfOmitted) && !required &&
-			patched.Count(pattern) < min(r.base.Count(pattern), plan.Target.Count(pattern)) && !slices.ContainsFunc(failed, pattern.Overlaps) {
+	for _, pattern := range r.Schema.Losable() {
+		required := slices.ContainsFunc(faults, func(f finding.Finding) bool { return f.Path == pattern.String() })
+		isLeftOut := patched.Count(pattern) < min(r.base.Count(pattern), plan.Target.Count(pattern))
+		if isLeftOut && !required && !slices.ContainsFunc(failed, pattern.Overlaps) {
 			faults = append(faults, warning(codes.Omitted, pattern, "This write-only value is set, but the patch leaves it out, so the update may remove it without saying so.", "Add the value to the patch."))
 		}
 	}
@@ -39,20 +39,17 @@ func (r *repairer) faults(plan *patch.Plan, patched document.Value, verdicts []V
 			faults = appendConflicts(faults, r.Schema.Root().Member(member.Key), path, member.Value, plan.Target.Get(member.Key))
 		}
 	}
-	return slices.DeleteFunc(faults, func(f patch.Finding) bool {
+	return slices.DeleteFunc(faults, func(f finding.Finding) bool {
 		return f.Code == codes.Invalid && slices.ContainsFunc(failed, document.ParsePointer(f.Path).Overlaps)
 	})
 }
 
 // wiped returns the settings that the plan keeps, and that the patch would drop by sending a write-only value whole.
-func (r *repairer) wiped(plan *patch.Plan, patched document.Value) (faults []patch.Finding) {
+func (r *repairer) wiped(plan *patch.Plan, patched document.Value) (faults []finding.Finding) {
 	if plan.Action == patch.Blocked {
 		return nil
 	}
-	for _, pattern := range r.Schema.WriteOnly() {
-		if !r.Schema.At(pattern).Is(schema.OutermostWriteOnly) {
-			continue
-		}
+	for _, pattern := range r.Schema.Stateful() {
 		for _, path := range appendMissing(nil, pattern, r.base.At(pattern), patched.At(pattern)) {
 			if plan.Target.Has(path) {
 				faults = append(faults, warning(codes.Dropped, path,
@@ -65,7 +62,7 @@ func (r *repairer) wiped(plan *patch.Plan, patched document.Value) (faults []pat
 
 // violations returns how the patched model breaks the schema where the plan's target does not.
 // The planner's findings cover those that the target has too.
-func (r *repairer) violations(plan *patch.Plan, patched document.Value) []patch.Finding {
+func (r *repairer) violations(plan *patch.Plan, patched document.Value) []finding.Finding {
 	violations, _ := r.Schema.Validate(patched)
 	if len(violations) == 0 {
 		return nil
@@ -75,7 +72,7 @@ func (r *repairer) violations(plan *patch.Plan, patched document.Value) []patch.
 	for _, violation := range remaining {
 		inTarget[violation.Path.String()+violation.Message] = true
 	}
-	var faults []patch.Finding
+	var faults []finding.Finding
 	for _, violation := range violations {
 		path := violation.Path
 		if violation.Unsure || inTarget[path.String()+violation.Message] {
@@ -92,7 +89,7 @@ func (r *repairer) violations(plan *patch.Plan, patched document.Value) []patch.
 }
 
 // appendConflicts adds what update handlers fail on: two spellings of one thing, and AWS's own tags left out.
-func appendConflicts(faults []patch.Finding, n *schema.Node, path document.Path, patched, target document.Value) []patch.Finding {
+func appendConflicts(faults []finding.Finding, n *schema.Node, path document.Path, patched, target document.Value) []finding.Finding {
 	for _, rule := range n.Rules() {
 		if rule.Kind != schema.KindExclusive {
 			continue
@@ -103,7 +100,7 @@ func appendConflicts(faults []patch.Finding, n *schema.Node, path document.Path,
 				"Remove one of them in the patch."))
 		}
 	}
-	if n.Is(schema.Tags) && systemTags(patched) < systemTags(target) {
+	if systemTags(n, patched) < systemTags(n, target) {
 		faults = append(faults, warning(codes.Omitted, path, "The patch removes tags that start with aws:. They belong to AWS, and some updates fail without them.", "Keep those tags in the list."))
 	}
 	for i, member := range patched.Members() {
@@ -114,21 +111,21 @@ func appendConflicts(faults []patch.Finding, n *schema.Node, path document.Path,
 	return faults
 }
 
-func systemTags(tags document.Value) (n int) {
+func systemTags(n *schema.Node, tags document.Value) (count int) {
 	for _, tag := range tags.Members() {
-		if schema.IsSystemTag(tag.Key + tag.Value.Get("Key").Text()) {
-			n++
+		if n.IsSystemTagIn(tag) {
+			count++
 		}
 	}
-	return n
+	return count
 }
 
 // Sound reports whether AWS would take the given patch as it is, and drop nothing.
 func (r *Result) Sound() bool {
-	losing := func(f patch.Finding) bool {
-		return f.Severity == patch.Error || f.Code == codes.Dropped || f.Code == codes.WouldLose || f.Code == codes.Lossy
+	losing := func(f finding.Finding) bool {
+		return f.Severity == finding.Error || f.Code == codes.Dropped || f.Code == codes.WouldLose || f.Code == codes.Lossy
 	}
-	matters := func(f patch.Finding) bool { return f.Severity != patch.Info }
+	matters := func(f finding.Finding) bool { return f.Severity != finding.Info }
 	return !slices.ContainsFunc(r.Faults, matters) && !slices.ContainsFunc(r.Findings, losing) &&
 		!slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Outcome != Accepted })
 }

@@ -7,7 +7,8 @@ import (
 
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/finding"
+	"github.com/ccpatch/ccpatch/internal/policy"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
@@ -29,8 +30,6 @@ type interpreter struct {
 	fromPrior bool
 	// refreshedLists are the patterns of the lists whose order the tool may have changed since the prior was saved.
 	refreshedLists []document.Path
-	// drift holds, by property, how the resource differs from the prior.
-	drift map[string][]patch.Change
 }
 
 // access is what an operation does at the end of its path.
@@ -48,7 +47,7 @@ const (
 func (a access) creates() bool { return a == inserting || a == replacing }
 
 // interpret returns the model that the patch means, or the reason why that cannot be told.
-func (r *repairer) interpret() (*interpreter, *patch.Finding) {
+func (r *repairer) interpret() (*interpreter, *finding.Finding) {
 	if r.Prior.Exists() {
 		in, refusal, mismatch := r.interpretOnPrior()
 		if mismatch == nil {
@@ -65,7 +64,7 @@ func (r *repairer) interpret() (*interpreter, *patch.Finding) {
 	return in, in.finish(r.Schema.Root(), in.root)
 }
 
-func (in *interpreter) apply(op *Operation) *patch.Finding {
+func (in *interpreter) apply(op *Operation) *finding.Finding {
 	switch op.Name {
 	case opTest:
 		return in.test(op)
@@ -102,10 +101,10 @@ func (in *interpreter) holdsSecret(path document.Path, value document.Value) boo
 }
 
 // descend returns the open container that holds the last segment of path, or nil if there is none.
-func (in *interpreter) descend(path document.Path, how access) (*place, *patch.Finding) {
+func (in *interpreter) descend(path document.Path, how access) (*place, *finding.Finding) {
 	container, n, inPolicy := in.root, in.Schema.Root(), false
 	for depth, segment := range path {
-		if inPolicy && isIndex(segment) && container.standsForList(path[depth-1]) {
+		if inPolicy && isIndex(segment) && container.value.IsSet() && !container.isList() && policy.HoldsList(path[:depth]) {
 			container.wrapInList()
 		}
 		if !container.openAs(n, segment, how.creates()) {
@@ -114,7 +113,7 @@ func (in *interpreter) descend(path document.Path, how access) (*place, *patch.F
 		if how.creates() && container.mistakesForList(n, segment) {
 			return nil, notAList(path[:depth])
 		}
-		inPolicy = inPolicy || patch.IsPolicy(container.value)
+		inPolicy = inPolicy || policy.Is(container.value)
 		child, last := container.child(segment), depth == len(path)-1
 		insertsHere := last && how == inserting
 		if how != testing && !insertsHere {
@@ -150,7 +149,7 @@ func (in *interpreter) descend(path document.Path, how access) (*place, *patch.F
 }
 
 // useIndex notes that an operation picks a child, if that is an item of a list that the patch did not write.
-func (in *interpreter) useIndex(n *schema.Node, path document.Path, container, child *place, how access) *patch.Finding {
+func (in *interpreter) useIndex(n *schema.Node, path document.Path, container, child *place, how access) *finding.Finding {
 	if child == nil || child.own || !container.isList() {
 		return nil
 	}
@@ -179,7 +178,7 @@ func (in *interpreter) isUnreadable(n *schema.Node, path document.Path, parent, 
 	return false
 }
 
-func (in *interpreter) read(path document.Path, how access) (document.Value, *patch.Finding) {
+func (in *interpreter) read(path document.Path, how access) (document.Value, *finding.Finding) {
 	if len(path) == 0 {
 		return in.root.current(), nil
 	}
@@ -196,7 +195,7 @@ func (in *interpreter) read(path document.Path, how access) (document.Value, *pa
 	return held.current(), nil
 }
 
-func (in *interpreter) test(op *Operation) *patch.Finding {
+func (in *interpreter) test(op *Operation) *finding.Finding {
 	held, refusal := in.read(op.Path, testing)
 	if refusal != nil {
 		return refusal
@@ -223,7 +222,7 @@ func (in *interpreter) test(op *Operation) *patch.Finding {
 }
 
 // write puts a value at path or, given none, removes what is there.
-func (in *interpreter) write(path document.Path, how access, value *place) *patch.Finding {
+func (in *interpreter) write(path document.Path, how access, value *place) *finding.Finding {
 	if len(path) == 0 {
 		if value.current().Kind() != document.Object {
 			return refuse(codes.NoSuchPath, nil, "The patch replaces the whole resource with something that is not an object.", "")
@@ -273,7 +272,7 @@ func (in *interpreter) write(path document.Path, how access, value *place) *patc
 
 // finish goes over the edited places once all operations are made. It refuses an index that could
 // still mean several items, and drops what a read returned beside a choice that the patch changes.
-func (in *interpreter) finish(n *schema.Node, p *place) *patch.Finding {
+func (in *interpreter) finish(n *schema.Node, p *place) *finding.Finding {
 	if !p.edited || !p.opened {
 		return nil
 	}
@@ -305,7 +304,7 @@ func (in *interpreter) finish(n *schema.Node, p *place) *patch.Finding {
 	return nil
 }
 
-func noSuchPath(path document.Path) *patch.Finding {
+func noSuchPath(path document.Path) *finding.Finding {
 	return refuse(codes.NoSuchPath, path, "The resource has nothing at this path, even among its write-only values.",
 		"Check the path against the resource, which may have changed since the patch was made.")
 }

@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/internal/compare"
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/finding"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
@@ -85,7 +86,7 @@ func (p *place) survives() bool {
 	return p.members == nil
 }
 
-func (in *interpreter) ambiguousIndex(use indexUse) *patch.Finding {
+func (in *interpreter) ambiguousIndex(use indexUse) *finding.Finding {
 	list, index := use.path[:len(use.path)-1], use.path[len(use.path)-1]
 	found := fmt.Sprintf("In the resource, index %s is now %s", index, in.describe(use))
 	if in.fromPrior {
@@ -101,8 +102,8 @@ func (in *interpreter) ambiguousIndex(use indexUse) *patch.Finding {
 // describe names an item for people, without showing a secret.
 func (r *repairer) describe(use indexUse) string {
 	path, value, words := use.path, use.item, "the item "
-	if key := patch.ItemKey(use.list, use.item); key != "" {
-		path, value, words = path.Child(key), value.Get(key), "the item whose "+key+" is "
+	if key := use.list.ItemKey(document.NewArray(use.item)); len(key) > 0 {
+		path, value, words = path.Child(key[0]), value.Get(key[0]), "the item whose "+key[0]+" is "
 	}
 	markedSecret := document.AnyCovers(r.PriorSecrets, path)
 	if markedSecret || !value.IsScalar() || !document.Same(r.Schema.MaskAt(r.base, path, value), value) {
@@ -112,42 +113,39 @@ func (r *repairer) describe(use indexUse) string {
 }
 
 // indexFindings says which item each index of the patch was taken to mean.
-func (in *interpreter) indexFindings() []patch.Finding {
+func (in *interpreter) indexFindings() []finding.Finding {
 	source := "the resource"
 	if in.fromPrior {
 		source = "the last declaration"
 	}
-	findings := make([]patch.Finding, len(in.indexes))
+	findings := make([]finding.Finding, len(in.indexes))
 	for i, use := range in.indexes {
 		message := fmt.Sprintf("This index means %s, which has that position in %s.", in.describe(use), source)
-		findings[i] = patch.Finding{Code: codes.IndexMeant, Severity: patch.Info, Path: use.path.String(), Message: message}
+		findings[i] = finding.Finding{Code: codes.IndexMeant, Severity: finding.Info, Path: use.path.String(), Message: message}
 	}
 	return findings
 }
 
 // wrongItems reports the indexes that mean one item in the prior and another in the read that AWS patches.
-func (in *interpreter) wrongItems() (faults []patch.Finding) {
+func (in *interpreter) wrongItems() (faults []finding.Finding) {
 	if !in.fromPrior {
 		return nil
 	}
-	partners := map[string][]int{}
+	items := map[string][]*compare.Place{}
 	for _, use := range in.indexes {
 		listPath, index := use.path[:len(use.path)-1], use.path[len(use.path)-1]
 		declared, read := in.start.At(listPath), in.Live.At(listPath)
 		// Earlier operations shift both lists alike, so the item's first position decides.
 		hit := indexUse{path: use.path, list: use.list, item: read.Index(use.position)}
-		if !hit.item.Exists() || use.position >= declared.Len() || patch.SameItem(use.list, use.item, hit.item) {
+		if !hit.item.Exists() || use.position >= declared.Len() {
 			continue
 		}
-		// An item with no name may only have gained members from the service.
-		if use.item.IsContainer() && patch.ItemKey(use.list, use.item) == "" {
-			key := listPath.String()
-			if partners[key] == nil {
-				partners[key] = patch.PairItems(use.list, declared, read)
-			}
-			if partners[key][use.position] == use.position {
-				continue
-			}
+		key := listPath.String()
+		if items[key] == nil {
+			items[key] = compare.AsDeclared(use.list, read, declared).Items()
+		}
+		if items[key][use.position].Item.Current == use.position {
+			continue
 		}
 		message := fmt.Sprintf("In the last declaration, index %s is %s, but AWS would change %s.", index, in.describe(use), in.describe(hit))
 		faults = append(faults, warning(codes.WrongItem, listPath, message, "Send the whole list."))

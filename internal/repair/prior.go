@@ -3,6 +3,7 @@ package repair
 import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/finding"
 	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -11,7 +12,7 @@ import (
 // the patch gives the second, and the planner carries the difference over to the resource.
 
 // interpretOnPrior applies the patch to the prior. It returns a mismatch if the patch cannot have been made from it.
-func (r *repairer) interpretOnPrior() (in *interpreter, refusal, mismatch *patch.Finding) {
+func (r *repairer) interpretOnPrior() (in *interpreter, refusal, mismatch *finding.Finding) {
 	in = &interpreter{repairer: r, start: r.Prior, fromPrior: true}
 	if r.PriorPredatesRefresh {
 		mismatch = in.refreshPrior()
@@ -36,7 +37,7 @@ func (r *repairer) interpretOnPrior() (in *interpreter, refusal, mismatch *patch
 	return in, in.finish(r.Schema.Root(), in.root), nil
 }
 
-func priorMismatch(path document.Path, reason string) *patch.Finding {
+func priorMismatch(path document.Path, reason string) *finding.Finding {
 	mismatch := warning(codes.PriorMismatch, path, reason+" The last declaration is therefore not used to repair this patch.", "")
 	return &mismatch
 }
@@ -86,6 +87,6 @@ func (in *interpreter) declareFromPrior() patch.Request {
 	}
 	request := in.Request.Request
 	request.Prior, request.Desired = in.start.Map(properties), in.root.current().Map(properties)
-	request.OnlyChanges, request.Partial = true, false
+	request.Mode, request.Partial = patch.OnlyChanges, false
 	return request
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/finding"
 	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -28,7 +29,7 @@ type Result struct {
 	// Verdicts has one entry for each operation given.
 	Verdicts []Verdict
 	// Faults are what is wrong with the given patch as a whole.
-	Faults []patch.Finding
+	Faults []finding.Finding
 	// UsedPrior says that the patch was read against the prior.
 	UsedPrior bool
 }
@@ -41,42 +42,40 @@ type repairer struct {
 	// hydrated is live with the hydrated values; base is that without the values that cannot be believed.
 	hydrated, base document.Value
 	// mismatch says why the prior was set aside, if it was.
-	mismatch *patch.Finding
+	mismatch *finding.Finding
 }
 
-func newRepairer(request *Request) (*repairer, error) {
-	r := &repairer{Request: request, hydrated: document.Overlay(request.Live, request.Hydrated)}
-	// Pruning against an empty declaration is the request to which every value matters.
-	unknown, err := patch.Needs(&patch.Request{Schema: r.Schema, Live: r.asRead(nil, r.hydrated), Desired: document.NewObject(), Options: patch.Options{Known: r.Known, Prune: true}})
-	r.unknown = unknown
-	r.base = without(r.hydrated, r.Hidden...)
-	for _, pattern := range r.Schema.WriteOnly() {
-		// What a read shows for a secret may be a placeholder.
+func newRepairer(request *Request) *repairer {
+	r := &repairer{Request: request, hydrated: request.Current()}
+	r.unknown = r.Unread(r.asRead(nil, r.hydrated))
+	var doubted *document.PathSet
+	for _, pattern := range slices.Concat(r.Schema.WriteOnly(), r.Hidden) {
 		n := r.Schema.At(pattern)
-		mayBePlaceholder := n.Sensitive() || r.base.At(pattern).IsEmpty()
-		unbelievable := mayBePlaceholder && document.AnyCovers(unknown, pattern)
-		if unbelievable || n.Is(schema.Directive) {
-			r.base = without(r.base, pattern)
+		for path, value := range r.hydrated.Select(pattern) {
+			if n.Is(schema.Directive) || !r.Shows(n, path, value) {
+				doubted = doubted.With(path)
+			}
 		}
 	}
-	return r, err
+	r.base = doubted.RemoveFrom(r.hydrated)
+	return r
 }
 
 // Needs returns the unknown write-only patterns whose values can affect the repair.
-func Needs(request *Request) ([]document.Path, error) {
-	r, err := newRepairer(request)
-	if err != nil || len(r.unknown) == 0 {
-		return nil, err
+func Needs(request *Request) []document.Path {
+	r := newRepairer(request)
+	if len(r.unknown) == 0 {
+		return nil
 	}
 	compared := func(pattern document.Path) bool { return r.addresses(pattern) || r.Prior.Has(pattern) }
 	if !slices.ContainsFunc(r.unknown, compared) {
 		if in, refusal := r.interpret(); refusal != nil || document.Equal(in.root.current(), in.start) {
-			return nil, nil
+			return nil
 		}
 	}
 	return slices.DeleteFunc(r.unknown, func(pattern document.Path) bool {
 		return r.Schema.At(pattern).Is(schema.CreateOnly) && !compared(pattern)
-	}), nil
+	})
 }
 
 // addresses reports whether an operation of the patch names a path at, above or under the pattern.
@@ -90,18 +89,15 @@ func (r *repairer) addresses(pattern document.Path) bool {
 }
 
 // Make repairs one patch. A patch whose meaning cannot be told gives a blocked plan.
-func Make(request *Request) (*Result, error) {
-	r, err := newRepairer(request)
-	if err != nil {
-		return nil, err
-	}
+func Make(request *Request) *Result {
+	r := newRepairer(request)
 	in, refusal := r.interpret()
 	result := &Result{UsedPrior: r.Prior.Exists() && r.mismatch == nil}
 	if refusal == nil {
 		result.Plan, refusal = in.plan()
 	}
 	if refusal != nil {
-		result.Plan = &patch.Plan{Schema: r.Schema, Action: patch.Blocked, Findings: []patch.Finding{*refusal}, Current: r.hydrated, Target: r.hydrated}
+		result.Plan = &patch.Plan{Resource: r.Resource, Action: patch.Blocked, Findings: []finding.Finding{*refusal}, Current: r.hydrated, Target: r.hydrated}
 	}
 	if r.mismatch != nil {
 		result.Findings = slices.Insert(result.Findings, 0, *r.mismatch)
@@ -114,11 +110,11 @@ func Make(request *Request) (*Result, error) {
 	if result.Action == patch.Update {
 		result.Guards = in.guards
 	}
-	return result, nil
+	return result
 }
 
 // plan asks the planner for the model that the patch means.
-func (in *interpreter) plan() (*patch.Plan, *patch.Finding) {
+func (in *interpreter) plan() (*patch.Plan, *finding.Finding) {
 	if in.fromPrior {
 		return runPlanner(in.declareFromPrior())
 	}
@@ -132,7 +128,7 @@ func (in *interpreter) plan() (*patch.Plan, *patch.Finding) {
 	if refusal != nil {
 		return nil, refusal
 	}
-	plan.Findings = slices.DeleteFunc(plan.Findings, func(f patch.Finding) bool { return f.Code == codes.Kept })
+	plan.Findings = slices.DeleteFunc(plan.Findings, func(f finding.Finding) bool { return f.Code == codes.Kept })
 	for _, change := range plan.Changes {
 		if !change.After.Exists() && document.AnyCovers(sent, change.Path) {
 			dropped = append(dropped, change.Path)
@@ -142,7 +138,7 @@ func (in *interpreter) plan() (*patch.Plan, *patch.Finding) {
 	return plan, in.checkUnreadable(plan, request.Desired)
 }
 
-func runPlanner(request patch.Request) (*patch.Plan, *patch.Finding) {
+func runPlanner(request patch.Request) (*patch.Plan, *finding.Finding) {
 	if document.TooDeep(string(request.Desired.JSON())) {
 		return nil, refuse(codes.Invalid, nil, "After the patch, the resource is "+document.ErrTooDeep.Error()+".", "")
 	}
@@ -150,7 +146,7 @@ func runPlanner(request patch.Request) (*patch.Plan, *patch.Finding) {
 	if err != nil {
 		return nil, refuse(codes.Invalid, nil, "The patched resource is not valid: "+strings.NewReplacer("desired: ", "", "\n", "; ").Replace(err.Error()), "")
 	}
-	return &plan, nil
+	return plan, nil
 }
 
 // replaceUnreadParts changes the request so that a value that the patch sends whole also replaces
@@ -163,7 +159,7 @@ func (in *interpreter) replaceUnreadParts(request *patch.Request, path document.
 	request.Lossy = slices.DeleteFunc(slices.Clone(request.Lossy), path.Covers)
 	// With parts unread, the value as a whole cannot be found unchanged.
 	request.Hidden = append(slices.DeleteFunc(slices.Clone(request.Hidden), path.Covers), path)
-	request.Prior, request.Hydrated = without(request.Prior, path), without(request.Hydrated, path)
+	request.Prior, request.Hydrated = request.Prior.Without(path), request.Hydrated.Without(path)
 	in.unreadable = append(in.unreadable, path)
 	return slices.DeleteFunc(unread, request.Desired.Has)
 }
@@ -211,12 +207,12 @@ func (in *interpreter) declare() patch.Request {
 		}
 		return document.Value{}
 	}
-	request.Prior, request.Desired, request.Literal = in.base.Map(written), meant.Map(written), true
+	request.Prior, request.Desired, request.Mode = in.base.Map(written), meant.Map(written), patch.Repairing
 	// Rewriting a parent is not asking to drop what its author cannot see or cannot change.
 	for _, pattern := range slices.Concat(in.Schema.WriteOnly(), in.Schema.CreateOnly()) {
 		n := in.Schema.At(pattern)
 		if n.Is(schema.OutermostWriteOnly|schema.CreateOnly) && meant.Count(pattern) < in.base.Count(pattern) && !in.writesWithin(pattern) {
-			request.Prior = without(request.Prior, pattern)
+			request.Prior = request.Prior.Without(pattern)
 		}
 	}
 	return request
@@ -244,7 +240,7 @@ func (in *interpreter) sentWhole() []document.Path {
 }
 
 // checkUnreadable sees to it that an operation on an unreadable value never passes for done when nothing is sent for it.
-func (in *interpreter) checkUnreadable(plan *patch.Plan, desired document.Value) *patch.Finding {
+func (in *interpreter) checkUnreadable(plan *patch.Plan, desired document.Value) *finding.Finding {
 	for _, path := range in.unreadable {
 		n := in.Schema.At(path)
 		switch {
@@ -263,25 +259,8 @@ func (in *interpreter) checkUnreadable(plan *patch.Plan, desired document.Value)
 func (r *repairer) asRead(path document.Path, value document.Value) document.Value {
 	for _, pattern := range r.Schema.WriteOnly() {
 		if len(pattern) > len(path) && pattern.Overlaps(path) {
-			value = without(value, pattern[len(path):])
+			value = value.Without(pattern[len(path):])
 		}
-	}
-	return value
-}
-
-// without returns the value with everything that the patterns select removed.
-func without(value document.Value, patterns ...document.Path) document.Value {
-	for _, pattern := range patterns {
-		if len(pattern) == 0 {
-			return document.Value{}
-		}
-		container := value
-		value = value.Map(func(i int, _ string, member document.Value) document.Value {
-			if pattern[0] == document.Wildcard || pattern[0] == container.Segment(i) {
-				return without(member, pattern[1:])
-			}
-			return member
-		})
 	}
 	return value
 }

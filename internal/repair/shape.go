@@ -1,19 +1,14 @@
 package repair
 
 import (
-	"slices"
-
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/finding"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
 // A patch can expect another shape than the resource has: an object where a read has JSON
 // text or nothing at all, or a list where an IAM policy has a single value.
-
-// singleValued are the members of an IAM policy that never hold a list.
-var singleValued = []string{"Version", "Id", "Sid", "Effect", "Principal", "NotPrincipal"}
 
 // isIndex reports whether a segment reads as a position in a list.
 func isIndex(segment string) bool {
@@ -35,14 +30,6 @@ func (p *place) openAs(n *schema.Node, segment string, create bool) bool {
 		p.value = document.NewObject()
 	}
 	return p.open()
-}
-
-// standsForList reports whether a member of an IAM policy is a single value that means the same as a list of one.
-func (p *place) standsForList(key string) bool {
-	if p.value.Kind() == document.Object {
-		return key == "Statement"
-	}
-	return p.value.IsScalar() && !isIndex(key) && !slices.Contains(singleValued, key)
 }
 
 // wrapInList makes the place a list that holds what the place held.
@@ -67,6 +54,6 @@ func (p *place) mistakesForList(n *schema.Node, segment string) bool {
 	return segment == endOfList || !wasEmpty
 }
 
-func notAList(path document.Path) *patch.Finding {
+func notAList(path document.Path) *finding.Finding {
 	return refuse(codes.NoSuchPath, path, "The patch picks an item of this value by its index, but the resource does not have a list here.", "Send the whole value with one add operation.")
 }

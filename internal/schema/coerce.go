@@ -20,7 +20,7 @@ func (n *Node) Coerce(value document.Value) document.Value {
 		return n.fromText(value)
 	case value.IsScalar() && n.takes(document.String):
 		return document.NewString(value.Text())
-	case n.Is(Tags) && value.IsContainer():
+	case value.IsContainer():
 		return n.reshapeTags(value)
 	}
 	return value

@@ -60,7 +60,7 @@ func (s *Schema) newNode(parent *Node, name string, subschemas []document.Value,
 	slices.Sort(n.names)
 	n.names = slices.Compact(n.names)
 	n.children = make([]atomic.Pointer[Node], len(n.names))
-	if name == "Tags" {
+	if name == "Tags" && parent == s.root {
 		n.traits |= Tags
 	}
 	for rank, set := range s.floating {
@@ -90,7 +90,7 @@ func (s *Schema) newNode(parent *Node, name string, subschemas []document.Value,
 		n.traits |= Entry | FreeText
 	}
 	// Asking builds the node of the items, which in a list of lists would never end.
-	if n.Is(Tags) && name != itemName && n.IsPairList() {
+	if (n.Is(Tags) || strings.HasSuffix(name, "Tags")) && name != itemName && n.IsPairList() {
 		n.traits = n.traits&^Ordered | Unordered
 	}
 	if n.takes(document.String) && n.takes(document.Object) && len(n.names) == 0 {
@@ -330,6 +330,14 @@ func (n *Node) Allows(kind document.Kind) bool { return n.kinds == 0 || n.takes(
 
 func (n *Node) takes(kind document.Kind) bool { return n.kinds&(1<<kind) != 0 }
 
+// IsList reports whether the schema has a list at the place, and no object.
+func (n *Node) IsList() bool { return n.takes(document.Array) && !n.takes(document.Object) }
+
+// IsPlain reports whether the schema has neither a list nor an object at the place.
+func (n *Node) IsPlain() bool {
+	return n.Typed() && !n.takes(document.Array) && !n.takes(document.Object)
+}
+
 // Properties returns the names of the members that the schema describes, sorted.
 func (n *Node) Properties() []string { return n.names }
 
@@ -403,9 +411,6 @@ func (n *Node) description() string {
 func (n *Node) IsPairList() bool {
 	return n.takes(document.Array) && n.Item().HasProperty("Key") && n.Item().HasProperty("Value")
 }
-
-// Identity returns the members that a rule says identify an item of this list.
-func (n *Node) Identity() []string { return n.identity }
 
 // Rules returns the rules with arguments that apply here, lowest rank first.
 func (n *Node) Rules() []*Rule { return n.rules }

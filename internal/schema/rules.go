@@ -15,7 +15,7 @@ const anyDepth = "**"
 // RuleKind says what a rule states.
 type RuleKind string
 
-// The kinds of rule that take arguments. Every other kind only gives a Trait.
+// The kinds of rule that the planner looks up. Every other kind only gives a Trait.
 const (
 	KindIdentity     RuleKind = "identity"
 	KindAdditive     RuleKind = "additive"
@@ -36,6 +36,7 @@ const (
 	KindNames        RuleKind = "names"
 	KindResetItems   RuleKind = "resetItems"
 	KindAlone        RuleKind = "alone"
+	KindFixed        RuleKind = "fixed"
 	KindOneAtATime   RuleKind = "oneAtATime"
 )
 
@@ -53,7 +54,7 @@ var ruleKinds = map[RuleKind]ruleKind{
 	"verbatim": {trait: Verbatim}, "caseless": {trait: Caseless}, "freeText": {trait: FreeText}, "versionPrefix": {trait: VersionPrefix},
 	"unread": {trait: Unread}, "updatable": {trait: Updatable}, "deferred": {trait: Deferred},
 	"unordered": {trait: Unordered}, "ordered": {trait: Ordered}, "tags": {trait: Tags}, "shared": {trait: Shared | Additive},
-	"expendable": {trait: Expendable}, "fixed": {trait: Fixed, anchored: true},
+	"expendable": {trait: Expendable}, KindFixed: {trait: Fixed, anchored: true},
 
 	KindIdentity:     {required: []string{"members"}},
 	KindAdditive:     {optional: []string{"value"}},
@@ -71,8 +72,8 @@ var ruleKinds = map[RuleKind]ruleKind{
 	KindCaution:      {required: []string{"message"}, anchored: true},
 	KindRecomputed:   {required: []string{"ifChanged"}, anchored: true},
 	KindNames:        {required: []string{"value"}},
-	KindResetItems:   {trait: ResetsItems, required: []string{"value"}, optional: []string{"members"}},
-	KindAlone:        {trait: Alone, optional: []string{"ifChanged", "message"}, anchored: true},
+	KindResetItems:   {trait: ResetsItems | Additive, required: []string{"value"}, optional: []string{"members"}},
+	KindAlone:        {optional: []string{"ifChanged", "message"}, anchored: true},
 	KindOneAtATime:   {optional: []string{"message"}, anchored: true},
 	KindSend:         {required: []string{"policy"}, optional: []string{"effect", "risk", "omitting", "required", "value", "with", "needs", "ifChanged"}},
 }
@@ -170,6 +171,14 @@ type Rule struct {
 // IsChoice reports whether the rule names members of which an object should hold only one.
 func (r *Rule) IsChoice() bool {
 	return r.Kind == KindExclusive || r.Kind == KindAlternatives || r.Kind == KindDisplaces
+}
+
+// AttributeMembers returns the names of the key and the value in an item that a resetItems rule is about.
+func (r *Rule) AttributeMembers() (key, value string) {
+	if len(r.Members) == 0 {
+		return "Key", "Value"
+	}
+	return r.Members[0], r.Members[1]
 }
 
 // Transform returns the expression of a transform rule.

@@ -192,6 +192,19 @@ func (s *Schema) Warnings() []string { return s.warnings }
 // WriteOnly returns the write-only patterns, sorted. One may lie under another.
 func (s *Schema) WriteOnly() []document.Path { return s.writeOnly }
 
+// Stateful returns the outermost write-only patterns whose values are part of the resource, and do not merely steer a call.
+func (s *Schema) Stateful() []document.Path {
+	return slices.DeleteFunc(slices.Clone(s.writeOnly), func(pattern document.Path) bool {
+		n := s.At(pattern)
+		return !n.Is(OutermostWriteOnly) || n.Is(Directive|ReadOnly)
+	})
+}
+
+// Losable returns the stateful patterns whose values an update may drop by leaving them out.
+func (s *Schema) Losable() []document.Path {
+	return slices.DeleteFunc(s.Stateful(), func(pattern document.Path) bool { return s.At(pattern).Is(CreateOnly | KeptIfOmitted) })
+}
+
 // CreateOnly returns the create-only patterns, sorted.
 func (s *Schema) CreateOnly() []document.Path { return s.createOnly }
 

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -8,6 +9,32 @@ import (
 
 // IsSystemTag reports whether a tag key is AWS's own, which no update may set or drop.
 func IsSystemTag(key string) bool { return strings.HasPrefix(key, "aws:") }
+
+// TagPlaces returns the patterns at which the type keeps its tags.
+func (s *Schema) TagPlaces() []document.Path {
+	var places []document.Path
+	if s.root.HasProperty("Tags") {
+		places = append(places, document.Path{"Tags"})
+	}
+	for _, m := range s.anchored {
+		isListed := slices.ContainsFunc(places, func(place document.Path) bool { return place.Overlaps(m.rest) })
+		if m.rule.trait == Tags && !isListed && s.Defines(m.rest) && !s.At(m.rest).Item().HasProperty("Tags") {
+			places = append(places, m.rest)
+		}
+	}
+	return places
+}
+
+// IsSystemTagIn reports whether a member or an item of the value here is one of AWS's own tags.
+func (n *Node) IsSystemTagIn(tag document.Member) bool {
+	if !n.Is(Tags) {
+		return false
+	}
+	return IsSystemTag(tag.Key) || IsSystemTag(tag.Value.Get(tag.Value.FirstSet(tagKeyNames)).Text())
+}
+
+// tagKeyNames are the names that schemas give to a tag's key.
+var tagKeyNames = []string{"Key", "key", "TagKey"}
 
 // reshapeTags turns a map of tags into a list, or a list into a map.
 func (n *Node) reshapeTags(tags document.Value) document.Value {

@@ -55,7 +55,7 @@ const (
 	Additive
 	// Shared lists are Additive because other resources put items in them.
 	Shared
-	// Tags are a list or map of tags.
+	// Tags are a list or map of the resource's own tags, among which AWS keeps some of its own.
 	Tags
 	// VersionPrefix strings are met by any version that goes on from them: 8.0 by 8.0.45.
 	VersionPrefix
@@ -75,8 +75,6 @@ const (
 	ResetsItems
 	// Deferred values change only later, such as in a maintenance window.
 	Deferred
-	// Alone values cannot be changed in the same update as others.
-	Alone
 	// Expendable values do not stop an update when reading them fails, since it destroys nothing by leaving them out.
 	Expendable
 )

@@ -1,0 +1,229 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// Items returns the items of a list. Those of an undeclared list are compared only now.
+func (p *Place) Items() []*Place {
+	if p.Parts != nil {
+		return p.Parts
+	}
+	list := p.against(p.Current, p.Prior, p.Desired)
+	list.Intent = p.Intent
+	list.compareItems()
+	return list.Parts
+}
+
+// compareItems takes a declared list whole: an item that it lacks is a difference, unless the item is not the user's.
+func (p *Place) compareItems() {
+	p.Reason, p.Verdict = ByParts, Same
+	current := p.Container()
+	key := p.Node.ItemKey(p.Desired, p.Prior)
+	if !key.TellsApart(p.Desired) || !key.TellsApart(p.Prior) {
+		key = nil
+	}
+	items := lineUp(p.Node, key, current, p.Prior, p.Desired)
+	p.Parts = make([]*Place, 0, len(items))
+	isClaimed := make([]bool, current.Len())
+	// An item that turns out to be two is appended, and so is reached later in this loop.
+	for i := 0; i < len(items); i++ {
+		place, other := p.compareItem(current, items[i])
+		if other != nil {
+			items = append(items, *other)
+		}
+		if place.Item.Current != NoIndex {
+			isClaimed[place.Item.Current] = true
+		}
+		p.addPart(place)
+	}
+	for j, claimed := range isClaimed {
+		if !claimed {
+			place, _ := p.compareItem(current, Item{Current: j, Prior: NoIndex, Desired: NoIndex, Key: key})
+			p.addPart(place)
+		}
+	}
+	p.Order = p.compareOrder()
+	p.Verdict = max(p.Verdict, p.Order)
+}
+
+// lineUp proposes which items of the three lists are one item. It returns the desired items, and then those that only prior has.
+//
+// What the user did is read from the two declarations alone. Each item is then sought in the resource
+// as it was last declared, since that is what the resource should have.
+func lineUp(n *schema.Node, key schema.ItemKey, current, prior, desired document.Value) []Item {
+	priors, sought := prior.Slice(), desired.Slice()
+	items, isKept := make([]Item, len(sought), len(sought)+1), make([]bool, len(priors))
+	var changed []int
+	for i, k := range pairOnce(n, key, desired, prior) {
+		items[i] = Item{Prior: k, Desired: i, Key: key}
+		if k == NoIndex {
+			continue
+		}
+		isKept[k] = true
+		if key.Of(sought[i]) == "" && !document.Equal(sought[i], priors[k]) {
+			sought[i], changed = priors[k], append(changed, i)
+		}
+	}
+	for k, item := range priors {
+		if !isKept[k] {
+			items, sought = append(items, Item{Prior: k, Desired: NoIndex, Key: key}), append(sought, item)
+		}
+	}
+	found := newPairing(n, key, sought, current.Slice()).pairAll()
+	for i := range items {
+		items[i].Current = found.partner[i]
+	}
+	// The resource may have a changed item in both its old and its new form. Those are two items.
+	for c, j := range found.pairRestExactly(desired, changed) {
+		if item := &items[changed[c]]; j != NoIndex {
+			old := Item{Current: item.Current, Prior: item.Prior, Desired: NoIndex, Key: key}
+			item.Current, item.Prior = j, NoIndex
+			items = append(items, old)
+		}
+	}
+	return items
+}
+
+// compareItem compares the items that were lined up. If the resource's is plainly another item
+// than the desired one, the place is that of the desired item alone, and other is what is left.
+func (p *Place) compareItem(current document.Value, item Item) (place *Place, other *Item) {
+	place = &Place{
+		Node: p.Node.Item(), Parent: p, Item: &item,
+		Current: current.Index(item.Current), Prior: p.Prior.Index(item.Prior), Desired: p.Desired.Index(item.Desired),
+		comparer: p.comparer, marks: p.marks.item(item.Current, item.Desired), isStandIn: p.isStandIn,
+	}
+	switch {
+	case item.Desired == NoIndex:
+		place.compareUndesiredItem()
+	case item.Current == NoIndex:
+		place.compareMissingItem()
+	case !place.comparePair():
+		item.Current, other = NoIndex, &Item{Current: item.Current, Prior: NoIndex, Desired: NoIndex, Key: item.Key}
+		if place.Intent != AsBefore && item.Key.Of(place.Desired) == "" {
+			item.Prior, other.Prior = NoIndex, item.Prior
+		}
+		place, _ = p.compareItem(current, item)
+	}
+	return place, other
+}
+
+// comparePair compares a desired item with a current one, and reports whether the two can be one item.
+func (p *Place) comparePair() bool {
+	hasKey, keyMatches := p.matchKey(p.Desired)
+	if hasKey && !keyMatches {
+		return false
+	}
+	p.compare()
+	switch {
+	case hasKey:
+		p.Item.Pairing = ByKey
+	case p.Owner == Ignored && !p.Has(p.Desired), p.Verdict == Different && p.Desired.Kind() != document.Object:
+		return false
+	case p.Verdict == Different:
+		p.Item.Pairing = ByLikeness
+	default:
+		p.Item.Pairing = ByValue
+	}
+	return true
+}
+
+// matchKey reports whether a declared item has a key, and whether the current item has that key in any spelling.
+func (p *Place) matchKey(declared document.Value) (hasKey, matches bool) {
+	for _, name := range p.Item.Key {
+		want, have := declared.Get(name), p.Current.Get(name)
+		if !want.IsScalar() {
+			continue
+		}
+		hasKey = true
+		member := Place{Node: p.Node.Member(name), Parent: p, Key: name, Current: have, comparer: p.comparer, isStandIn: p.isStandIn}
+		if !member.Has(want) {
+			return true, false
+		}
+	}
+	return hasKey, hasKey
+}
+
+// compareMissingItem handles a desired item that the resource lacks. No item says nothing, whatever it holds.
+func (p *Place) compareMissingItem() {
+	p.Intent = p.intent()
+	p.judge(NoReason)
+	if p.marks.isIgnored() {
+		p.Owner, p.Verdict = Ignored, Same
+	}
+}
+
+// compareUndesiredItem handles an item that the desired list lacks. It is the user's removal only if it is shown to be the prior item.
+func (p *Place) compareUndesiredItem() {
+	if p.Item.Current == NoIndex {
+		p.Intent = Removed
+		p.judge(Empty)
+		return
+	}
+	if p.Prior.Exists() {
+		hasKey, keyMatches := p.matchKey(p.Prior)
+		switch {
+		case keyMatches:
+			p.Item.Pairing = ByKey
+		case !hasKey && p.meetsPrior():
+			p.Item.Pairing = ByValue
+		case !hasKey && p.isTheOnlyObject():
+			p.Item.Pairing = ByLikeness
+		default:
+			p.Prior, p.Item.Prior = document.Value{}, NoIndex
+		}
+	}
+	p.marks.typed = nil
+	if p.Prior.Exists() {
+		p.Intent, p.marks.typed = Removed, p.Parent.marks.typed.Child(TakenItems)
+	}
+	p.judge(NoReason)
+	if p.marks.isIgnored() {
+		p.Owner, p.Verdict = Ignored, Same
+	}
+	if p.Owner == User {
+		p.settleOwner(document.Member{Value: p.Current}, p.Current)
+	}
+}
+
+// IsPriorItem reports whether the resource's item is shown to be the one that the prior declaration has.
+func (p *Place) IsPriorItem() bool {
+	return p.Prior.Exists() && p.Current.Exists() && (p.Item.Pairing == ByKey || p.isTheOnlyObject() || p.meetsPrior())
+}
+
+func (p *Place) meetsPrior() bool {
+	unmarked := p.against(p.Current, p.Prior, p.Desired)
+	if p.marks.isIgnored() {
+		unmarked.marks = marks{}
+	}
+	return unmarked.Has(p.Prior)
+}
+
+// isTheOnlyObject reports whether the list only wraps one object, to which nobody else is known to add.
+func (p *Place) isTheOnlyObject() bool {
+	list := p.Parent
+	return list.Prior.Len() == 1 && list.Current.Len() == 1 && p.Prior.Kind() == document.Object && !list.Node.Is(schema.Additive)
+}
+
+// compareOrder judges the order of the items that stay. Many schemas leave a set unmarked, so another order there is unproven.
+func (p *Place) compareOrder() Verdict {
+	var indexes []int
+	if !p.Node.Is(schema.Unordered | schema.Additive) {
+		for _, part := range p.Parts {
+			stays := part.Item.Pairing == ByKey || part.Item.Pairing == ByValue
+			if stays && part.Item.Desired != NoIndex && part.Owner != Ignored {
+				indexes = append(indexes, part.Item.Current)
+			}
+		}
+	}
+	switch {
+	case slices.IsSorted(indexes):
+		return Same
+	case p.Node.Is(schema.Ordered | schema.Verbatim):
+		return Different
+	}
+	return Unproven
+}

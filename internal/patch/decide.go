@@ -1,0 +1,289 @@
+package patch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/internal/compare"
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/finding"
+	"github.com/ccpatch/ccpatch/internal/policy"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
+
+// decision is what the resource should become, and how that differs from what it is.
+type decision struct {
+	*facts
+	// target can differ from the current model where no change is recorded, since it gains the declared values that cannot be read.
+	target   document.Value
+	changes  changeList
+	findings finding.List
+	// kept lists the undeclared members of write-only values that stay.
+	kept []document.Path
+}
+
+func decide(f *facts) *decision {
+	d := &decision{facts: f, findings: slices.Clone(f.declared.Findings)}
+	d.target = d.decideObject(f.root, make(document.Path, 0, 8))
+	return d
+}
+
+// record notes that a place changes, and returns its new value. Path is where the place is in the target.
+func (d *decision) record(p *compare.Place, path document.Path, after document.Value) document.Value {
+	d.changes = append(d.changes, Change{Path: slices.Clone(path), From: p.CurrentPath(), Before: p.Current, After: after})
+	return after
+}
+
+// recordWhole is record for a place whose parts have changes since start. The one change takes their place.
+func (d *decision) recordWhole(p *compare.Place, path document.Path, after document.Value, start int) document.Value {
+	d.changes = d.changes[:start]
+	return d.record(p, path, after)
+}
+
+// decide returns the target for one place. Whatever does not change keeps the service's spelling.
+func (d *decision) decide(p *compare.Place, path document.Path) document.Value {
+	switch {
+	case p.Owner == compare.AWS:
+		d.reportNotTheUsers(p, path)
+		return p.Current
+	case p.Owner == compare.Ignored:
+		return asItIs(p)
+	case p.IsUnreadable():
+		return d.decideUnreadable(p, path)
+	case p.Intent == compare.Undeclared:
+		return d.decideUndeclared(p, path)
+	case !p.Current.IsSet() && !p.Desired.IsSet() && len(p.Parts) > 0:
+		// A read leaves out a parent that holds only write-only values.
+		return d.decideObject(p, path)
+	}
+	result := d.outcomeAt(p)
+	isObject := p.Desired.Kind() == document.Object
+	leavesItToParts := result == leave || result == leaveUnproven || result == leaveImmutable && isObject
+	if p.Reason != compare.ByParts || !leavesItToParts {
+		d.reportOutcome(p, path, result)
+		if result != send && result != sendOverMoved {
+			return asItIs(p)
+		}
+	}
+	switch {
+	case !p.Desired.IsSet():
+		return d.remove(p, path, p.Desired.Exists())
+	case p.Reason != compare.ByParts:
+		return d.write(p, path)
+	case isObject:
+		return d.decideObject(p, path)
+	}
+	return d.decideList(p, path, false)
+}
+
+func (d *decision) reportOutcome(p *compare.Place, path document.Path, result outcome) {
+	switch result {
+	case leave:
+		if p.Reason == compare.Default && p.Desired.IsSet() && p.Node.Is(schema.CreateOnly) && d.tableAt(p) == &immutableTable {
+			d.findings.Add(finding.Info, codes.Default, path, "The declared value is the default, which the resource has already, so no replacement is needed.", "")
+		}
+	case leaveUnproven:
+		d.reportUnproven(p, path, p.Reason)
+	case leaveImmutable:
+		d.findings.Add(finding.Warning, codes.CreateOnlyDiffers, path,
+			"AWS returns another value than the declared one. It cannot change after creation and is declared as before, so it is left as it is.", "")
+	case leaveMoved:
+		d.findings.Add(finding.Info, codes.ServiceManaged, path, "AWS has changed this value by itself, such as by scaling or an upgrade. You have not changed it, so it stays.", "")
+	case sendOverMoved:
+		d.findings.Add(finding.Warning, codes.ServiceManaged, path,
+			"AWS changes this value by itself, such as by scaling. With no prior declaration, the declared value counts as your change.",
+			"To leave it to AWS, take it out of the declaration or give the prior declaration.")
+	case send:
+	}
+	if p.OthersStatements > 0 && p.Node.Is(schema.Shared) {
+		d.reportSharedItems(path, p.OthersStatements)
+	}
+}
+
+// reportUnproven says that a difference may be only one of spelling. It is a warning if the user has just changed the value.
+func (d *decision) reportUnproven(p *compare.Place, path document.Path, reason compare.Reason) {
+	severity := finding.Info
+	if p.Intent == compare.Edited || p.Intent == compare.Typed {
+		severity = finding.Warning
+	}
+	doubt, fix := reason.Doubt()
+	d.findings.Add(severity, codes.Unproven, path, doubt+" It is not known whether the two mean the same, so the value is left as it is.", fix)
+}
+
+func (d *decision) reportNotTheUsers(p *compare.Place, path document.Path) {
+	isDeclaredOtherwise := p.Desired.IsScalar() && p.Desired.Text() != p.Current.Text()
+	switch {
+	case p.Node.Is(schema.ReadOnly) && isDeclaredOtherwise && p.Current.IsScalar() && d.Mode != OnlyChanges:
+		d.findings.Add(finding.Info, codes.ReadOnlyIgnored, path, "This property is read-only, so the declared value is ignored.", "")
+	case !p.Node.Is(schema.ReadOnly) && p.Intent != compare.Undeclared && p.Current.IsSet():
+		d.findings.Add(finding.Info, codes.NotRemovable, path, "This tag belongs to AWS, since its key starts with aws:, so it stays.", "")
+	}
+}
+
+func (d *decision) reportSharedItems(path document.Path, count int) {
+	const fix = "To remove one, name it in an edit, or give a prior declaration that has it."
+	// Without a prior, an item that the user has just taken out or changed looks like one of these.
+	severity := finding.Warning
+	if d.hasPrior() {
+		severity = finding.Info
+	}
+	message := fmt.Sprintf("%d items are not declared. Other resources can add items here, so they stay.", count)
+	if count == 1 {
+		message = "One item is not declared. Other resources can add items here, so it stays."
+	}
+	if d.Mode != OnlyChanges {
+		d.findings.Add(severity, codes.SharedItems, path, message, fix)
+	}
+}
+
+// asItIs returns a value that is left alone. It gains the values inside it that cannot be read, since an update must still send those.
+func asItIs(p *compare.Place) document.Value {
+	switch {
+	case p.IsUnreadable() && p.Owner == compare.Ignored && p.Prior.IsSet():
+		return p.Node.Written(p.Prior)
+	case p.IsUnreadable() && p.Desired.IsSet():
+		return p.Node.Written(p.Desired)
+	case !p.Node.Holds(schema.WriteOnly):
+		return p.Current
+	}
+	value, items := p.Current, map[int]document.Value{}
+	for _, part := range p.Parts {
+		switch filled := asItIs(part); {
+		case document.Same(filled, part.Current):
+		case part.Item == nil:
+			value = value.With(part.Key, filled)
+		case part.Item.Pairing != compare.ByLikeness:
+			items[part.Item.Current] = filled
+		}
+	}
+	return value.Map(func(j int, _ string, item document.Value) document.Value {
+		if filled, isFilled := items[j]; isFilled {
+			return filled
+		}
+		return item
+	})
+}
+
+// write returns a declared value that takes the place of the current one in one piece.
+func (d *decision) write(p *compare.Place, path document.Path) document.Value {
+	isPlainText := p.Node.Is(schema.Verbatim) || p.Node.Sensitive()
+	if d.modeAt(p.Node) != OnlyChanges || isPlainText || p.Intent != compare.Edited {
+		return d.record(p, path, p.Node.Written(p.Desired))
+	}
+	// In a JSON document too, what the user has not changed stays as the resource has it.
+	current, prior, desired := schema.EmbeddedJSON(p.Current), schema.EmbeddedJSON(p.Prior), schema.EmbeddedJSON(p.Desired)
+	if !desired.IsContainer() || !current.IsContainer() || policy.Same(current, prior) {
+		// The service may refuse its own spelling of what was declared.
+		return d.record(p, path, p.Node.Written(p.Desired))
+	}
+	merged := carryOverEdits(current, prior, desired)
+	if policy.Same(current, merged) {
+		return p.Current
+	}
+	return d.record(p, path, compare.InFormOf(p.Desired, desired, merged))
+}
+
+// carryOverEdits makes in the current value the edits that lead from prior to desired. A list counts as one value.
+func carryOverEdits(current, prior, desired document.Value) document.Value {
+	if document.Equal(prior, desired) {
+		return current
+	}
+	if current.Kind() != document.Object || prior.Kind() != document.Object || desired.Kind() != document.Object {
+		return desired
+	}
+	var members []document.Member
+	for pair := range document.Zip(prior, desired) {
+		members = append(members, document.Member{Key: pair.Key, Value: carryOverEdits(current.Get(pair.Key), pair.Left, pair.Right)})
+	}
+	return current.WithAll(members)
+}
+
+func (d *decision) decideObject(p *compare.Place, path document.Path) document.Value {
+	members := slices.Values(p.Parts)
+	if d.looksAtUndeclared(p) {
+		members = p.Members()
+	}
+	var updates []document.Member
+	var changed []string
+	for member := range members {
+		start := len(d.changes)
+		if target := d.decide(member, append(path, member.Key)); !document.Same(target, member.Current) {
+			updates = append(updates, document.Member{Key: member.Key, Value: target})
+		}
+		if len(d.changes) > start {
+			changed = append(changed, member.Key)
+		}
+	}
+	container := p.Container()
+	target := container.WithAll(updates)
+	for _, update := range updates {
+		if name := p.Node.Member(update.Key).ReadName(update.Key); name != update.Key && !p.Desired.Get(name).IsSet() {
+			target = target.With(name, document.Value{})
+		}
+	}
+	target = d.dropDisplaced(p, path, target, changed)
+	isSharedMap := d.Mode == OnlyChanges && p.Node.IsMap() && len(changed) > 0
+	switch {
+	case document.Same(target, container):
+		return p.Current
+	case !p.Current.IsSet() && p.Desired.IsSet() && !isSharedMap:
+		// A new object is written as it is declared, with the members that say nothing by themselves.
+		return p.Node.Written(p.Desired)
+	}
+	return target
+}
+
+// looksAtUndeclared reports whether members that neither declaration has can matter in an object.
+func (d *decision) looksAtUndeclared(p *compare.Place) bool {
+	isHydratedRoot := p.Parent == nil && d.Hydrated.Exists()
+	return isHydratedRoot || p.Node.Is(schema.WriteOnly) || d.Prune || len(p.Node.Properties()) == 0
+}
+
+// decideUndeclared handles a value that neither declaration has. It stays unless it is pruned.
+func (d *decision) decideUndeclared(p *compare.Place, path document.Path) document.Value {
+	n := p.Node
+	isHydrated := n.Is(schema.WriteOnly) && !n.Is(schema.CreateOnly) && p.IsReadBack()
+	// Prune takes a whole hydrated value only from a desired document.
+	isPrunable := !n.Is(schema.OutermostWriteOnly) || d.Desired.Exists() && !isKeptByService(n)
+	isStray := !n.Is(schema.WriteOnly) && p.IsStray() && d.Mode == Declaring && p.IsReadBack() && d.Desired.Has(p.Parent.Path().Pattern())
+	switch {
+	case d.Prune && (isStray || isHydrated && isPrunable):
+		return d.remove(p, path, false)
+	case isStray:
+		d.findings.Add(finding.Info, codes.UndeclaredEntry, path, "The map is declared without this entry, which stays as it is.", "To remove it, set it to null.")
+	case isHydrated && !isKeptByService(n):
+		d.kept = append(d.kept, slices.Clone(path))
+	}
+	return p.Current
+}
+
+// isKeptByService reports whether leaving a write-only value out of an update leaves it in place.
+func isKeptByService(n *schema.Node) bool {
+	return n.Is(schema.OutermostWriteOnly) && n.Is(schema.KeptIfOmitted)
+}
+
+// reportKept gives one finding for each write-only value that keeps something undeclared.
+func (d *decision) reportKept() {
+	for kept := d.kept; len(kept) > 0; {
+		root, node := document.Path{}, d.Schema.Root()
+		for !node.Is(schema.WriteOnly) && len(root) < len(kept[0]) {
+			root, node = kept[0][:len(root)+1], node.Child(kept[0][len(root)])
+		}
+		var names []string
+		for ; len(kept) > 0 && root.Covers(kept[0]); kept = kept[1:] {
+			if inside := kept[0][len(root):]; len(inside) > 0 {
+				names = append(names, strings.Join(inside, "."))
+			}
+		}
+		switch {
+		case !d.changes.touch(root) && isKeptByService(node):
+		case slices.ContainsFunc(d.changes, func(c Change) bool { return c.Implied && c.Path.Covers(root) }):
+		case len(names) == 0:
+			d.findings.Add(finding.Info, codes.Kept, root, "This value is not declared, so it stays as it is.", "")
+		default:
+			d.findings.Add(finding.Info, codes.Kept, root, "These parts are not declared, so they stay as they are: "+strings.Join(names, ", ")+".", "")
+		}
+	}
+}
