@@ -3,8 +3,6 @@ package schema
 import (
 	"archive/zip"
 	"io/fs"
-	"maps"
-	"slices"
 	"strings"
 	"testing"
 
@@ -46,68 +44,23 @@ func TestEverySchemaOfTheRegistryLoadsAndValidates(t *testing.T) {
 	}
 }
 
-// takesEffect reports whether a rule is in force at a node.
-func takesEffect(rule *Rule, n *Node) bool {
-	described := len(n.facets) > 0 || n.Is(Entry)
-	return described && (n.Is(rule.trait) || slices.Contains(n.rules, rule))
-}
-
-// withRuleInForce returns a type's schema with one built-in rule added once more, without its conditions.
-func withRuleInForce(t *testing.T, s *Schema, rule *Rule) (*Schema, *Rule) {
-	t.Helper()
-	unconditional := *rule
-	unconditional.When = nil
-	rules := &Rules{}
-	rules.add(&unconditional)
-	variant := &Schema{source: s.source, typeName: s.typeName, variants: &variants{}}
-	variant.anchored = variant.ownRules()
-	variant.addRules(rules, true)
-	variant.build()
-	return variant, &unconditional
-}
-
-// TestEveryBuiltInRuleTakesEffect finds each path of each rule in the registry, with the rule in force there.
-// What each kind of rule then does is tested in the root package.
-func TestEveryBuiltInRuleTakesEffect(t *testing.T) {
+// TestEveryPathOfABuiltInRuleIsInTheRegistry covers the paths in a rule's arguments and conditions too.
+// Package witness shows that each rule changes a result.
+func TestEveryPathOfABuiltInRuleIsInTheRegistry(t *testing.T) {
 	schemas := loadRegistry(t)
-	names := map[string]bool{}
-	for _, s := range schemas {
-		for _, name := range propertyNames(nil, s.source) {
-			names[name] = true
-		}
-	}
 	rules, err := BuiltIn()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, rule := range rules.All() {
 		for typeName, paths := range rule.At {
-			if typeName != AnyType {
-				checkRuleAt(t, schemas[typeName], rule, typeName)
-				continue
-			}
-			for _, path := range paths {
-				if !slices.ContainsFunc(slices.Collect(maps.Keys(names)), func(name string) bool { return segmentMatches(path[1], name) }) {
-					t.Errorf("no type has the place %s of a %s rule", path, rule.Kind)
+			if s := schemas[typeName]; s != nil {
+				if err := s.checkPaths(rule, paths); err != nil {
+					t.Errorf("%s rule: %v", rule.Kind, err)
 				}
+			} else if typeName != AnyType {
+				t.Errorf("a %s rule names the unknown type %s", rule.Kind, typeName)
 			}
-		}
-	}
-}
-
-func checkRuleAt(t *testing.T, s *Schema, rule *Rule, typeName string) {
-	t.Helper()
-	if s == nil {
-		t.Errorf("a %s rule names the unknown type %s", rule.Kind, typeName)
-		return
-	}
-	if err := s.checkPaths(rule, rule.At[typeName]); err != nil {
-		t.Errorf("%s rule: %v", rule.Kind, err)
-	}
-	s, rule = withRuleInForce(t, s, rule)
-	for _, path := range rule.At[typeName] {
-		if !floats(path) && !takesEffect(rule, s.At(path)) {
-			t.Errorf("the %s rule has no effect at %s %s", rule.Kind, typeName, path)
 		}
 	}
 }
