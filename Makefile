@@ -6,9 +6,10 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 LDFLAGS := -s -w -X github.com/ccpatch/ccpatch/internal/cli.version=$(VERSION)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 SHARED ?= ../shared
+SCHEMAS ?=
 VULNDB ?= https://vuln.go.dev
 
-.PHONY: build test golden lint race faults fuzz judge bench test-aws vuln dist
+.PHONY: build test golden lint race faults fuzz judge rules-audit bench test-aws vuln dist
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/cc-patch ./cmd/cc-patch
@@ -42,6 +43,10 @@ fuzz:
 
 judge: build
 	.ci/judge $(SHARED)
+
+# SCHEMAS is a zip of the registry's schemas. Without it, AWS's public zip is downloaded.
+rules-audit:
+	@go run ./internal/cmd/rulesaudit -schemas '$(SCHEMAS)'
 
 bench: build
 	cd bench && go test -run '^$$' -bench . ./...
