@@ -67,7 +67,7 @@ func TestEditsWithoutAnIndex(t *testing.T) {
 		{"add a second tag of one key", tags, "add:Tags={'Key':'a','Value':'9'}", "error: item 0 has the same Key"},
 		{"add in every item", mixed, "add:Disks.*.Groups=g", "update; add /Disks [{'Ebs':{'Size':1},'Groups':['g'],'Name':'a'},{'Groups':['g'],'Name':'scratch'}]"},
 		{"remove every copy", `'Groups':['a','b','a']`, "remove:Groups=a", "update; add /Groups ['b']"},
-		{"remove what is gone", `'Groups':['b']`, "remove:Groups=a remove:Disks=a", "none"},
+		{"remove what is gone", `'Groups':['b']`, "remove:Groups=a remove:Disks=a", "none; not-reached /Groups; not-reached /Disks"},
 		{"remove by name", disks, "remove:Disks=a", "update; add /Disks [{'Ebs':{'Size':2},'Name':'b'}]"},
 		{"remove by a part", disks, "remove:Disks={'Ebs':{'Size':2}}", "update; add /Disks [{'Ebs':{'Size':1},'Name':'a'}]"},
 		{"swap", `'Groups':['a','b']`, "remove:Groups=a add:Groups=c", "update; add /Groups ['b','c']"},

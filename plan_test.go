@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path"
 	"strings"
 	"sync"
 	"testing"
@@ -38,6 +39,9 @@ type scenario struct {
 	set, unset, allow, unknown     string
 	ignore                         string
 	prune, onlyChanges             bool
+	// unread keeps the widget's write-only values unknown beside a desired document with no prior.
+	// Otherwise those that the scenario does not mention are known to be unset, so that they block nothing.
+	unread bool
 	// want is the action, then each operation, then the code of each error or warning; or a part of the error.
 	want string
 }
@@ -54,6 +58,12 @@ func (s scenario) request() ccpatch.Request {
 		Live: object(cmp.Or(s.live, " ")), Prior: object(s.prior), Desired: object(s.desired), Prune: s.prune, OnlyChanges: s.onlyChanges, Ignore: strings.Fields(s.ignore),
 		AllowLoss: strings.Fields(s.allow), Unknown: strings.Fields(s.unknown),
 		Hydration: ccpatch.Hydration{Values: object(s.hydrated), Known: strings.Fields(s.known), Hidden: strings.Fields(s.hidden), Lossy: strings.Fields(s.lossy)},
+	}
+	for _, pointer := range strings.Fields(read) {
+		isMentioned := strings.Contains(s.live+s.desired+s.hidden, "'"+path.Base(pointer)+"'")
+		if s.desired != "" && s.prior == "" && s.known == "" && !s.unread && !isMentioned {
+			r.Hydration.Known = append(r.Hydration.Known, pointer)
+		}
 	}
 	if s.prior == asBefore {
 		r.Prior = r.Desired
@@ -257,7 +267,7 @@ func TestEdits(t *testing.T) {
 		{name: "a level too high", set: "Mtu=1", want: "error: did you mean Network.Mtu?"},
 		{name: "unset nothing", live: tags, unset: "Network.Mtu Tags.z", want: "none"},
 		{name: "misspelt", set: "Network.Mut=1", want: "error: /Network/Mut is not a property of Test::Shop::Widget; did you mean Mtu?"},
-		{name: "misspelt unset", unset: "count", want: "error: did you mean Count?"},
+		{name: "misspelt unset", unset: "Cuont", want: "error: did you mean Count?"},
 		{name: "past the end", live: parts, set: "Parts.3.Size=1", want: "error: has 2 items"},
 		{name: "read-only", set: "Id=a", want: "error: read-only"},
 		{name: "not a number", set: "Count=many", want: "error: must be a number"},
@@ -298,7 +308,7 @@ func TestNeeds(t *testing.T) {
 		{name: "no change", live: `'Count':1`, desired: `'Count':1`},
 		{name: "a replacement", live: `'Name':'a'`, desired: `'Name':'b'`},
 		{name: "only what is compared", live: `'Login':{}`, desired: `'Settings':{'Size':1}`, want: "/Settings"},
-		{name: "all that an update sends", live: `'Login':{}`, desired: `'Count':1`, want: "/Login/Password /Settings"},
+		{name: "all that an update sends", unread: true, live: `'Login':{}`, desired: `'Count':1`, want: "/Login/Password /Settings"},
 		{name: "the rest after a change shows", live: `'Login':{}`, known: "/Settings", desired: `'Settings':{'Size':1}`, want: "/Login/Password"},
 		{name: "create-only if declared", desired: `'Seed':'a'`, want: "/Seed"},
 	} {

@@ -26,7 +26,7 @@ func TestEachKindOfVersion1Rule(t *testing.T) {
 		{"unread", "/Queue", "", scenario{prior: asBefore, desired: `'Queue':['a']`, want: "none"}},
 		{"directive", "/Settings", "", scenario{hydrated: settings, known: read, set: "Count=1", want: "update; add /Count 1"}},
 		{"keptIfOmitted", "/Settings", "", scenario{set: "Count=1", want: "update; add /Count 1"}},
-		{"harmfulToOmit", "/Settings", "", scenario{desired: `'Count':1`, want: "blocked; would-lose /Settings"}},
+		{"harmfulToOmit", "/Settings", "", scenario{prior: `'Count':0`, desired: `'Count':1`, want: "blocked; would-lose /Settings"}},
 		{"sentIfChanged", "/Settings", "", scenario{prior: settings, desired: settings + `,'Count':1`, want: "update; add /Count 1"}},
 		{"verbatim", "/Mode", "", scenario{live: `'Mode':'fast'`, prior: asBefore, desired: `'Mode':'FAST'`, want: "update; add /Mode 'FAST'"}},
 		{"freeText", "/Role", "", scenario{live: `'Role':'::1'`, prior: asBefore, desired: `'Role':'0::1'`, want: "update; add /Role '0::1'"}},

@@ -99,7 +99,7 @@ func TestPoliciesAreGuessedForUnknownTypes(t *testing.T) {
 	const all = `'SnapshotArn':'s','AdminPassword':'p','ForceUpdate':true,'Layout':'l','Origin':'o'`
 	play(t, schema, []scenario{
 		{name: "unchanged", prior: all, desired: all + `,'Size':1`, want: "update; add /ForceUpdate true; add /Layout 'l'; add /Size 1; guessed-policy /AdminPassword; guessed-policy /Origin; guessed-policy /SnapshotArn"},
-		{name: "no prior", desired: `'SnapshotArn':'s'`, want: "blocked; may-destroy /SnapshotArn; effect /SnapshotArn"},
+		{name: "no prior", known: "/AdminPassword /Layout /Origin", desired: `'SnapshotArn':'s'`, want: "blocked; may-destroy /SnapshotArn; effect /SnapshotArn"},
 		{name: "a guess never excuses a loss", set: "Size=1", allow: "Layout Origin SnapshotArn", want: "blocked; would-lose /AdminPassword; would-lose /Layout; would-lose /Origin; would-lose /SnapshotArn"},
 	})
 }

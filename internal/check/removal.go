@@ -51,11 +51,7 @@ func (r *resource) keptOnly(kept, configured document.Value) []document.Path {
 }
 
 func (r *resource) appendKept(paths []document.Path, p *compare.Place) []document.Path {
-	parts := p.Members()
-	if p.Desired.Kind() == document.Array {
-		parts = slices.Values(p.Parts)
-	}
-	for part := range parts {
+	for part := range p.All() {
 		// The configuration decides which items a list has, unless ignore_changes says otherwise.
 		isKeptMember := part.Intent == compare.Undeclared && part.Item == nil && part.Owner == compare.User
 		isSent := part.Node.Is(schema.WriteOnly) && !part.Node.Is(schema.CreateOnly|schema.Directive|schema.KeptIfOmitted)

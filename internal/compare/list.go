@@ -73,13 +73,20 @@ func lineUp(n *schema.Node, key schema.ItemKey, current, prior, desired document
 			items, sought = append(items, Item{Prior: k, Desired: NoIndex, Key: key}), append(sought, item)
 		}
 	}
-	found := newPairing(n, key, sought, current.Slice()).pairAll()
+	found := newPairing(n, key, sought, current.Slice()).pairExactly()
+	inNewForm := found.pairRestExactly(desired, changed)
+	found.pairLoosely()
 	for i := range items {
 		items[i].Current = found.partner[i]
 	}
-	// The resource may have a changed item in both its old and its new form. Those are two items.
-	for c, j := range found.pairRestExactly(desired, changed) {
-		if item := &items[changed[c]]; j != NoIndex {
+	for c, j := range inNewForm {
+		item := &items[changed[c]]
+		switch {
+		case j == NoIndex:
+		case item.Current == NoIndex:
+			item.Current = j
+		default:
+			// The resource may have a changed item in both its old and its new form. Those are two items.
 			old := Item{Current: item.Current, Prior: item.Prior, Desired: NoIndex, Key: key}
 			item.Current, item.Prior = j, NoIndex
 			items = append(items, old)
@@ -173,6 +180,7 @@ func (p *Place) compareUndesiredItem() {
 		case !hasKey && p.isTheOnlyObject():
 			p.Item.Pairing = ByLikeness
 		default:
+			p.Item.ResemblesRemoved = !hasKey && p.Prior.Kind() == document.Object
 			p.Prior, p.Item.Prior = document.Value{}, NoIndex
 		}
 	}

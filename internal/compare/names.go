@@ -26,10 +26,10 @@ func parseARN(text string) (arn, bool) {
 	return arn{service: parts[2], region: parts[3], account: parts[4], resource: parts[5]}, true
 }
 
-// hasName reports whether name is what follows the resource type. An IAM name may also follow a path.
+// hasName reports whether name is what follows the resource type. An IAM name may also follow a path, and an ECS name its cluster.
 func (a arn) hasName(name string) bool {
 	afterType := a.resource[strings.IndexAny(a.resource, ":/")+1:]
-	afterPath := a.service == "iam" && strings.HasSuffix(a.resource, "/"+name)
+	afterPath := (a.service == "iam" || a.service == "ecs") && strings.HasSuffix(a.resource, "/"+name)
 	return a.resource == name || afterType == name || afterPath
 }
 

@@ -87,6 +87,14 @@ func (p *Place) Members() iter.Seq[*Place] {
 	}
 }
 
+// All yields the Parts of a list, or the Members of an object.
+func (p *Place) All() iter.Seq[*Place] {
+	if p.Desired.Kind() == document.Array || p.Current.Kind() == document.Array && !p.Desired.IsSet() {
+		return slices.Values(p.Parts)
+	}
+	return p.Members()
+}
+
 // Member returns the comparison of one member of an object, whether or not it is among the Parts.
 func (p *Place) Member(key string) *Place {
 	i, found := slices.BinarySearchFunc(p.Parts, key, func(part *Place, key string) int { return strings.Compare(part.Key, key) })

@@ -27,7 +27,7 @@ func Pair(list *schema.Node, want, have document.Value) []int {
 
 func pairOnce(list *schema.Node, key schema.ItemKey, want, have document.Value) []int {
 	wanted, held := want.Slice(), have.Slice()
-	partner := newPairing(list, key, wanted, held).pairAll().partner
+	partner := newPairing(list, key, wanted, held).pairExactly().pairLoosely().partner
 	for i, j := range partner {
 		if j != NoIndex && key.Of(wanted[i]) != key.Of(held[j]) && key.Of(wanted[i]) != "" && key.Of(held[j]) != "" {
 			partner[i] = NoIndex
@@ -67,7 +67,8 @@ func newPairing(list *schema.Node, key schema.ItemKey, want, have []document.Val
 	return g
 }
 
-func (g *pairing) pairAll() *pairing {
+// pairExactly pairs the items that have the same key, or the same values.
+func (g *pairing) pairExactly() *pairing {
 	if len(g.key) > 0 && g.undecided() {
 		g.pairByHash(true, func(item document.Value) uint64 {
 			if key := g.key.Of(item); key != "" {
@@ -84,6 +85,11 @@ func (g *pairing) pairAll() *pairing {
 			g.pairByHash(depth == shallow, g.declaredFingerprint(depth))
 		}
 	}
+	return g
+}
+
+// pairLoosely pairs as many of the other items as it can.
+func (g *pairing) pairLoosely() *pairing {
 	if g.undecided() {
 		// What shows by itself that AWS put it there is no respelling of another item.
 		g.haveLeft = slices.DeleteFunc(g.haveLeft, func(j int) bool {
@@ -99,18 +105,17 @@ func (g *pairing) pairAll() *pairing {
 
 // pairRestExactly seeks some items of another list among those that have no partner yet. It returns an index for each, or nothing.
 func (g *pairing) pairRestExactly(list document.Value, indexes []int) []int {
-	if len(indexes) == 0 || !slices.Contains(g.taken, false) {
+	// The last item on each side is the other's partner in any case.
+	areTheLast := len(g.wantLeft) == 1 && len(g.haveLeft) == 1 && slices.Equal(indexes, g.wantLeft)
+	if len(indexes) == 0 || len(g.haveLeft) == 0 || areTheLast {
 		return nil
 	}
-	rest := &pairing{item: g.item, have: g.have, taken: g.taken}
+	rest := &pairing{item: g.item, have: g.have, taken: g.taken, haveLeft: slices.Clone(g.haveLeft)}
 	for i, index := range indexes {
 		rest.want, rest.wantLeft, rest.partner = append(rest.want, list.Index(index)), append(rest.wantLeft, i), append(rest.partner, NoIndex)
 	}
-	for j := range g.have {
-		rest.haveLeft = append(rest.haveLeft, j)
-	}
-	rest.dropPaired()
 	rest.pairByHash(false, rest.declaredFingerprint(document.MaxDepth))
+	g.dropPaired()
 	return rest.partner
 }
 

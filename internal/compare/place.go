@@ -90,6 +90,8 @@ const NoIndex = -1
 type Item struct {
 	Current, Prior, Desired int
 	Pairing                 Pairing
+	// ResemblesRemoved marks an undeclared item with no key that is the most like one which the user removed, and which was not found.
+	ResemblesRemoved bool
 	// Key is the list's.
 	Key schema.ItemKey
 }

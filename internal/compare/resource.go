@@ -64,7 +64,8 @@ func (r *Resource) mayExist(current document.Value, pattern document.Path) bool 
 	readable := func(key string) bool { return !n.Member(key).Is(schema.WriteOnly) }
 	hidden := len(n.Properties()) > 0 && !slices.ContainsFunc(n.Properties(), readable)
 	mayBeThere := hidden || r.Schema.At(parent).Requires(pattern[len(pattern)-1])
-	return mayBeThere && r.mayExist(current, parent)
+	hasAnotherChoice := current.At(parent).FirstSet(r.Schema.At(parent).DisplacedBy(pattern[len(pattern)-1])) != ""
+	return mayBeThere && !hasAnotherChoice && r.mayExist(current, parent)
 }
 
 // location returns the resource's account and region: from its own ARN or, failing that, from the request.

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -16,7 +17,7 @@ func (p *Place) tryTransform() {
 	}
 	rule := p.Node.Rule(schema.KindTransform)
 	// Some transforms take any key for any alias.
-	if rule == nil || isAliasAgainstKey(p.Current.Text(), p.Desired.Text()) {
+	if rule == nil || isAliasAgainstKey(p.Current.Text(), p.Desired.Text()) || p.holdsRemoval() {
 		return
 	}
 	switch fit := p.transformFit(rule.Transform(), p.Desired); {
@@ -26,6 +27,14 @@ func (p *Place) tryTransform() {
 	default:
 		p.judge(Blurred)
 	}
+}
+
+// holdsRemoval reports whether the user removes something inside the place. No transform can show that to be done.
+func (p *Place) holdsRemoval() bool {
+	return slices.ContainsFunc(p.Parts, func(part *Place) bool {
+		isRemoved := !part.Desired.IsSet() && part.Intent != Undeclared
+		return part.Verdict == Different && (isRemoved || part.holdsRemoval())
+	})
 }
 
 // provesNewValue reports whether a transform that fits shows that a newly declared value is the current one.

@@ -97,11 +97,7 @@ func (s *survey) visitParts(p *compare.Place, cause Cause) {
 		doubt, _ := compare.Reordered.Doubt()
 		s.gap(p.Path(), doubt)
 	}
-	parts := p.Members()
-	if p.Desired.Kind() == document.Array {
-		parts = slices.Values(p.Parts)
-	}
-	for part := range parts {
+	for part := range p.All() {
 		s.visit(part, cause)
 	}
 }

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -149,9 +150,7 @@ func (d *decision) fillSlots(slots []slot, path document.Path) []document.Value 
 		switch s.fill {
 		case fromCurrent:
 			items[i] = item.Current
-			if item.Owner == compare.AWS {
-				d.reportNotTheUsers(item, path)
-			}
+			d.reportLeftItem(item, path)
 		case fromBoth:
 			items[i] = d.decideItem(item, path, index)
 		case fromDesired:
@@ -169,24 +168,37 @@ func (d *decision) fillSlots(slots []slot, path document.Path) []document.Value 
 	return items
 }
 
+// reportLeftItem says why an item stays, if the user may have expected it to go.
+func (d *decision) reportLeftItem(item *compare.Place, list document.Path) {
+	switch {
+	case item.Owner == compare.AWS:
+		d.reportNotTheUsers(item, list)
+	case item.Item.ResemblesRemoved && item.Owner != compare.Ignored:
+		d.findings.Add(finding.Info, codes.Unproven, list,
+			"The resource does not have an item that you removed from this list as you had declared it. It has another with no key, which may be someone else's and so stays.",
+			fmt.Sprintf("If that is the item, remove it with an edit. It has the index %d.", item.Item.Current))
+	}
+}
+
 func (d *decision) decideItem(item *compare.Place, list document.Path, index int) document.Value {
 	if item.Reason == compare.Equal {
 		return item.Current
 	}
 	path, start := append(list, strconv.Itoa(index)), len(d.changes)
 	target := d.decide(item, path)
-	if item.Item.Pairing == compare.ByLikeness && len(d.changes) > start && holdsUndeclared(item) {
+	isChanged := slices.ContainsFunc(d.changes[start:], func(c Change) bool { return !c.Unreadable })
+	if item.Item.Pairing != compare.ByKey && isChanged && holdsUndeclared(item) {
 		d.findings.Add(finding.Info, codes.CarriedOver, path,
-			"This item has no key, so it is taken for the one that the prior declaration has in its place. It keeps the values of that item which neither declaration has.", "")
+			"This item has no key, so it is taken for the resource's item that has its other values. It keeps the values of that item which are not declared.", "")
 	}
 	return target
 }
 
-// holdsUndeclared reports whether an object has a value that neither declaration has, outside its lists.
-func holdsUndeclared(object *compare.Place) bool {
-	for member := range object.Members() {
-		isUndeclared := member.Intent == compare.Undeclared && member.Owner != compare.AWS && !member.Node.ReadsAsUnset(member.Current)
-		if isUndeclared || member.Desired.Kind() == document.Object && member.Reason == compare.ByParts && holdsUndeclared(member) {
+// holdsUndeclared reports whether a value has a member or an item that neither declaration has.
+func holdsUndeclared(p *compare.Place) bool {
+	for part := range p.All() {
+		isUndeclared := part.Intent == compare.Undeclared && part.Owner != compare.AWS && !part.Node.ReadsAsUnset(part.Current)
+		if isUndeclared || part.Reason == compare.ByParts && holdsUndeclared(part) {
 			return true
 		}
 	}
@@ -195,18 +207,31 @@ func holdsUndeclared(object *compare.Place) bool {
 
 // replaceItem writes a declared item in the place of one that only looks like it. Its changes show all that the old one loses.
 func (d *decision) replaceItem(item *compare.Place, path document.Path) document.Value {
-	target, from := item.Node.Written(item.Desired), item.CurrentPath()
-	for _, change := range (Change{Path: slices.Clone(path), From: from, Before: item.Node.Written(item.Current), After: target}).parts(item.Node, false) {
-		change.Implied = !change.After.Exists() && !item.Prior.Has(change.From[len(from):].Pattern()) && lastIndex(change.From) < len(change.From)-1
+	target, from := withOwnIdentifiers(item.Node, item.Current, item.Desired), item.CurrentPath()
+	for _, change := range (Change{Path: slices.Clone(path), From: from, Before: item.Current, After: target}).parts(item.Node, false) {
+		removesMember := !change.After.Exists() && lastIndex(change.From) < len(change.From)-1
+		change.Implied = removesMember && !item.Prior.Has(change.From[len(from):].Pattern())
 		d.changes = append(d.changes, change)
 	}
-	// A read-only member that is declared as the resource has it, as in an edit, says which item this is.
-	for _, member := range item.Desired.Members() {
-		if item.Node.Member(member.Key).Is(schema.ReadOnly) && document.Equal(member.Value, item.Current.Get(member.Key)) {
-			target = target.With(member.Key, member.Value)
-		}
-	}
 	return target
+}
+
+// withOwnIdentifiers returns a declared value as it is sent, but with the read-only members that it has as the resource does.
+// An edit copies those, and they may be what tells the service which item this is.
+func withOwnIdentifiers(n *schema.Node, current, declared document.Value) document.Value {
+	if !n.Holds(schema.ReadOnly) || declared.Kind() != document.Object {
+		return n.Written(declared)
+	}
+	return declared.Map(func(_ int, key string, member document.Value) document.Value {
+		switch child := n.Member(key); {
+		case document.Equal(member, current.Get(key)):
+			return member
+		case child.Is(schema.ReadOnly) || !member.IsSet():
+			return document.Value{}
+		default:
+			return withOwnIdentifiers(child, current.Get(key), member)
+		}
+	})
 }
 
 // changesOrder reports whether the same items in another order are a change.

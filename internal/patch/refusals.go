@@ -16,11 +16,14 @@ import (
 
 // checkFixed blocks a change that no update can make. It is not a replacement, since nobody expects the edit to delete the resource.
 func (u *update) checkFixed() {
-	var patterns []document.Path
+	var paths []document.Path
 	for rule := range u.Schema.RulesOf(schema.KindFixed) {
-		patterns = append(patterns, rule.Path)
+		// A value in an item is fixed only while the item stays. The item itself can be added or removed.
+		itemDepth := firstWildcard(rule.Path) + 1
+		inItemsThatStay := slices.DeleteFunc(slices.Clone(u.changes), func(c Change) bool { return itemDepth <= len(rule.Path) && len(c.Path) <= itemDepth })
+		paths = append(paths, inItemsThatStay.at([]document.Path{rule.Path})...)
 	}
-	for _, path := range u.changes.at(patterns) {
+	for _, path := range paths {
 		u.findings.Add(finding.Error, codes.CannotChange, path, "AWS refuses to change this property once the resource exists, although the schema does not call it create-only.",
 			"Declare the value that the resource has. For another value, create a new resource and move to it.")
 	}

@@ -124,10 +124,12 @@ func (d *decision) resetItem(item *compare.Place, path document.Path) document.V
 		}
 		return item.Current
 	}
-	// An edit that replaces the list takes every attribute, and those that were never declared are most likely the defaults.
-	if item.Intent == compare.Removed {
-		d.findings = append(d.findings, NotRemovable(path))
+	kept := NotRemovable(path)
+	if item.Intent == compare.Undeclared {
+		// An edit that replaces the list takes every attribute, and one that was never declared most likely has its default.
+		kept.Severity = finding.Info
 	}
+	d.findings = append(d.findings, kept)
 	return item.Current
 }
 

@@ -46,9 +46,12 @@ func (v *verifier) verify(p *compare.Place, changed *document.PathSet) {
 	standsStill := p.Current.IsSet() && document.Equal(p.Current, p.Prior)
 	switch {
 	case p.Owner == compare.AWS || p.IsUnreadable() || !wasChanged && !n.Holds(schema.WriteOnly):
+	case !p.Desired.IsSet() && v.survives(p):
+		v.reportMissed(p)
 	case !p.Desired.IsSet():
-		if v.survives(p) {
-			v.reportMissed(p)
+		// The plan may have removed the parts one by one.
+		if len(p.Parts) > 0 && p.Current.IsSet() && !changed.IsAll() {
+			v.verifyParts(p, changed)
 		}
 	case n.Rule(schema.KindMoves) != nil && p.Current.IsSet() && !standsStill:
 	case p.Reason == compare.ByParts:
@@ -66,14 +69,12 @@ func (v *verifier) verify(p *compare.Place, changed *document.PathSet) {
 }
 
 func (v *verifier) verifyParts(p *compare.Place, changed *document.PathSet) {
-	if p.Desired.Kind() == document.Array {
-		for _, item := range p.Parts {
-			v.verify(item, changed.Child(document.Wildcard))
+	for part := range p.All() {
+		segment := document.Wildcard
+		if part.Item == nil {
+			segment = document.Path{part.Key}.Pattern()[0]
 		}
-		return
-	}
-	for member := range p.Members() {
-		v.verify(member, changed.Child(document.Path{member.Key}.Pattern()[0]))
+		v.verify(part, changed.Child(segment))
 	}
 }
 

@@ -81,7 +81,7 @@ func isMeant(root *schema.Node, model document.Value, change Change) bool {
 		list := changed.At(change.Path[:depth])
 		index, _ := document.ParseIndex(segment)
 		isGone := change.Verb == RemoveItem && depth == len(change.Path)-1
-		if list.Kind() == document.Array && !isGone && hasTwin(root.At(change.Path[:depth]), slices.Delete(Items(list), index, index+1), list.Index(index)) {
+		if list.Kind() == document.Array && !isGone && hasTwin(root.At(change.Path[:depth]), slices.Delete(list.Slice(), index, index+1), list.Index(index)) {
 			return false
 		}
 	}

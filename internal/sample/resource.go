@@ -48,7 +48,7 @@ func (g *Generator) shuffleSets(n *schema.Node, value document.Value) document.V
 		return g.shuffleSets(n.Inside(value, key), member)
 	})
 	if value.Kind() == document.Array && n.Is(schema.Unordered) && !n.Is(schema.WriteOnly) {
-		return document.NewArray(shuffle(g, Items(value))...)
+		return document.NewArray(shuffle(g, value.Slice())...)
 	}
 	return value
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/place"
 	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/internal/testenv"
 )
 
 const (
@@ -94,7 +95,7 @@ func alike(a, b document.Value) bool {
 	if a.IsScalar() {
 		return strings.EqualFold(a.Text(), b.Text()) || document.Equal(a, b)
 	}
-	return a.Exists() && b.Exists() && strings.EqualFold(a.Unordered(), b.Unordered())
+	return a.Exists() && b.Exists() && strings.EqualFold(testenv.Unordered(a), testenv.Unordered(b))
 }
 
 // value draws a value whose objects have up to breadth optional members.
@@ -194,7 +195,7 @@ func (g *Generator) put(p place.Place, container document.Value, path document.P
 			container = document.NewArray()
 		}
 		for i := container.Len(); i < index; i++ {
-			container = Append(container, g.Value(p.Item()))
+			container = container.Append(g.Value(p.Item()))
 		}
 	case !container.Exists():
 		container = document.NewObject()

@@ -154,7 +154,7 @@ func (s *site) reordered() []probe {
 
 func (s *site) twoNewItems() []probe {
 	first, second := s.twoItems()
-	return []probe{s.change("add-two-items", s.value, sample.Append(s.value, second, s.Other(s.place.Item(), first, second)))}
+	return []probe{s.change("add-two-items", s.value, s.value.Append(second, s.Other(s.place.Item(), first, second)))}
 }
 
 func (s *site) systemTag() []probe {
@@ -167,7 +167,7 @@ func (s *site) systemTag() []probe {
 				item = item.With(name, document.NewString(key))
 			}
 		}
-		tagged = sample.Append(s.value, item)
+		tagged = s.value.Append(item)
 	}
 	return slices.Concat(s.spellings("system-tag", tagged, s.value), []probe{s.probe("remove-beside-system-tag", tagged, s.value, absent)}, s.reordered())
 }
@@ -178,14 +178,14 @@ func (s *site) othersPart() []probe {
 	var grown document.Value
 	switch {
 	case s.place.Kind() == document.Array && described.Exists():
-		grown = sample.Append(declared, s.fitting(s.place.Item(), described))
+		grown = declared.Append(s.fitting(s.place.Item(), described))
 	case s.place.Kind() == document.Array:
 		_, second := s.twoItems()
-		grown = sample.Append(declared, second)
+		grown = declared.Append(second)
 	case described.Kind() == document.Object, !described.Exists() && strings.Contains(s.path.String(), "Policy") && s.place.Node.Is(schema.Whole):
 		described = firstOf(described, parseJSON(`{"Sid":"Other","Effect":"Deny","Action":"s3:PutObject"}`))
 		declared = parseJSON(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":"*","Action":"s3:GetObject","Resource":"*"}]}`)
-		grown = declared.With("Statement", sample.Append(declared.Get("Statement"), s.fitting(s.place.Member("Statement"), described)))
+		grown = declared.With("Statement", declared.Get("Statement").Append(s.fitting(s.place.Member("Statement"), described)))
 		declared, grown = s.asTaken(declared), s.asTaken(grown)
 	case described.Exists():
 		key := strings.ReplaceAll(firstOf(described.Index(0), described).Text(), document.Wildcard, "x")
@@ -230,5 +230,5 @@ func (s *site) removedAttribute() []probe {
 	item := s.Value(s.place.Item()).With(key, document.NewString(attribute.Key))
 	item = item.With(value, s.Other(s.place.Item().Member(value), attribute.Value))
 	kept := document.NewArray(item.With(key, document.NewString("kept")))
-	return []probe{s.change("remove-"+attribute.Key, sample.Append(kept, item), kept)}
+	return []probe{s.change("remove-"+attribute.Key, kept.Append(item), kept)}
 }
