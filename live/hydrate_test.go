@@ -92,7 +92,7 @@ func TestANameEqualsAnARNOnlyInTheCallersAccount(t *testing.T) {
 	// The function's read has no ARN of its own to say where it is.
 	const function = `{"FunctionName": "thumbnails", "Code": {}, "Role": "arn:aws:iam::123456789012:role/app"}`
 	must(box.Put(thumbnails.Type, function))
-	request := ccpatch.Request{Desired: []byte(`{"Role": "app"}`)}
+	request := ccpatch.Request{Prior: []byte(`{"Code": {}}`), Desired: []byte(`{"Code": {}, "Role": "app"}`)}
 	verdict := func(resource Resource) ccpatch.Action {
 		return must(client.Plan(t.Context(), resource, request)).Action
 	}

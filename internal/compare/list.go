@@ -88,7 +88,7 @@ func lineUp(n *schema.Node, key schema.ItemKey, current, prior, desired document
 		default:
 			// The resource may have a changed item in both its old and its new form. Those are two items.
 			old := Item{Current: item.Current, Prior: item.Prior, Desired: NoIndex, Key: key}
-			item.Current, item.Prior = j, NoIndex
+			item.Current = j
 			items = append(items, old)
 		}
 	}
@@ -188,6 +188,9 @@ func (p *Place) compareUndesiredItem() {
 	if p.Prior.Exists() {
 		p.Intent, p.marks.typed = Removed, p.Parent.marks.typed.Child(TakenItems)
 	}
+	if p.Prior.Kind() == document.Object {
+		p.compareMembers()
+	}
 	p.judge(NoReason)
 	if p.marks.isIgnored() {
 		p.Owner, p.Verdict = Ignored, Same
@@ -199,15 +202,30 @@ func (p *Place) compareUndesiredItem() {
 
 // IsPriorItem reports whether the resource's item is shown to be the one that the prior declaration has.
 func (p *Place) IsPriorItem() bool {
-	return p.Prior.Exists() && p.Current.Exists() && (p.Item.Pairing == ByKey || p.isTheOnlyObject() || p.meetsPrior())
+	if !p.Prior.Exists() || !p.Current.Exists() {
+		return false
+	}
+	hasKey, keyMatches := p.matchKey(p.Prior)
+	return keyMatches || !hasKey && (p.isTheOnlyObject() || p.meetsPrior())
 }
 
+// meetsPrior reports whether the resource's item has every value of the prior one. Others may have added to it.
 func (p *Place) meetsPrior() bool {
-	unmarked := p.against(p.Current, p.Prior, p.Desired)
-	if p.marks.isIgnored() {
-		unmarked.marks = marks{}
+	if document.Same(p.Current, p.Prior) {
+		return true
 	}
-	return unmarked.Has(p.Prior)
+	trial := p.against(p.Current, p.Prior, p.Prior)
+	if trial.marks.typed = nil; trial.marks.isIgnored() {
+		trial.marks = marks{}
+	}
+	return !trial.compare().lacksDeclared()
+}
+
+func (p *Place) lacksDeclared() bool {
+	if p.Verdict != Different || p.Reason != ByParts {
+		return p.Verdict == Different && p.Intent != Undeclared
+	}
+	return slices.ContainsFunc(p.Parts, (*Place).lacksDeclared)
 }
 
 // isTheOnlyObject reports whether the list only wraps one object, to which nobody else is known to add.

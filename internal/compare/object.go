@@ -22,8 +22,7 @@ func (p *Place) compareMembers() {
 				continue
 			}
 		}
-		isDeclared := pair.Left.IsSet() || pair.Right.Exists()
-		if isDeclared && !p.isSpeltOtherwise(pair.Key) {
+		if isDeclared := pair.Left.IsSet() || pair.Right.Exists(); isDeclared {
 			p.addPart(p.compareMember(container, pair.Key))
 		}
 	}
@@ -37,7 +36,9 @@ func (p *Place) compareMember(container document.Value, key string) *Place {
 	if !member.Current.Exists() {
 		member.Current = container.Get(member.Node.ReadName(key))
 	}
-	member.compare()
+	if member.compare(); member.Intent == Removed && member.Current.IsSet() && p.isSpeltOtherwise(key) {
+		member.judge(OtherSpelling)
+	}
 	if member.Owner == User && !member.Desired.IsSet() {
 		member.settleOwner(document.Member{Key: key}, document.NewString(key))
 	}

@@ -30,6 +30,8 @@ const (
 	Default
 	// Respelt is for two spellings of one value, by a rule, the schema or the definition of a format.
 	Respelt
+	// OtherSpelling is for a removed member whose value is now declared under another of its names.
+	OtherSpelling
 	// Skipped is for a value that is ignored or read-only.
 	Skipped
 

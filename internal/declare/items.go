@@ -95,8 +95,8 @@ func (e *editor) addItem(s spot, given document.Value) (spot, error) {
 		switch isHeld := hasAllOf(s.Place, held, given, compare.MayHold); {
 		case isHeld && hasAllOf(s.Place, given, held, compare.MayHold), isHeld && hasSameKey && !s.InDocument:
 			return s, nil
-		case hasSameKey && (s.InPolicy || s.Node.IsKeyUnique()):
-			return s, fmt.Errorf("item %d has the same %s and other values; set those values, or remove that item first", i, key[0])
+		case hasSameKey:
+			return s, fmt.Errorf("item %d has the same %s and other values; set those values, remove that item first, or set a second one at the index %d", i, key[0], s.Value.Len())
 		case isHeld && !s.InDocument:
 			// Reads add defaults to an item, but so may a person who means another item by it.
 			if more := furtherMembers(s.Node.Item(), held, given); len(more) > 0 {

@@ -51,7 +51,8 @@ func chosenMember(p *compare.Place, rule *schema.Rule, changed []string) string 
 	case schema.KindDisplaces:
 		return firstChanged(rule.Members[:1])
 	case schema.KindAlternatives:
-		if chosen := firstChanged(rule.Members); chosen != "" && !p.Current.Get(chosen).IsSet() {
+		// A write-only member reads back as one of the others, so any change of it displaces them.
+		if chosen := firstChanged(rule.Members); chosen != "" && (!p.Current.Get(chosen).IsSet() || p.Node.Member(chosen).Is(schema.OutermostWriteOnly)) {
 			return chosen
 		}
 		return droppedAlternative(p, rule.Members)

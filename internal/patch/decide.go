@@ -22,6 +22,8 @@ type decision struct {
 	findings finding.List
 	// kept lists the undeclared members of write-only values that stay.
 	kept []document.Path
+	// options lists the declared values that only steer a call, and that nothing shows to be new.
+	options []document.Path
 }
 
 func decide(f *facts) *decision {
@@ -81,6 +83,9 @@ func (d *decision) decide(p *compare.Place, path document.Path) document.Value {
 func (d *decision) reportOutcome(p *compare.Place, path document.Path, result outcome) {
 	switch result {
 	case leave:
+		if p.Reason == compare.OtherSpelling {
+			d.findings.Add(finding.Info, codes.NotRemovable, path, "You declare this value under another name, and AWS returns it under both, so nothing is removed.", "")
+		}
 		if p.Reason == compare.Default && p.Desired.IsSet() && p.Node.Is(schema.CreateOnly) && d.tableAt(p) == &immutableTable {
 			d.findings.Add(finding.Info, codes.Default, path, "The declared value is the default, which the resource has already, so no replacement is needed.", "")
 		}
@@ -262,6 +267,13 @@ func (d *decision) decideUndeclared(p *compare.Place, path document.Path) docume
 // isKeptByService reports whether leaving a write-only value out of an update leaves it in place.
 func isKeptByService(n *schema.Node) bool {
 	return n.Is(schema.OutermostWriteOnly) && n.Is(schema.KeptIfOmitted)
+}
+
+// reportIdleOptions says, for a plan with no change, why the declared options are not sent.
+func (d *decision) reportIdleOptions() {
+	for _, path := range d.options {
+		d.findings.Add(finding.Info, codes.NotSent, path, "This value is not a setting of the resource, so with no other change there is no update to send it in.", "")
+	}
 }
 
 // reportKept gives one finding for each write-only value that keeps something undeclared.

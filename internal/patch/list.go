@@ -79,6 +79,8 @@ func (d *decision) fills(item *compare.Place, policy listPolicy) (declared, curr
 	if !isLeftAsItIs && item.Owner != compare.Ignored {
 		declared = &slot{item, asNew}
 	}
+	// An item that is exactly the prior one has nothing undeclared. That holds for every item of a list that was copied for an edit.
+	hasNothingToInherit := item.Intent != compare.AsBefore && document.Equal(item.Current, item.Prior)
 	switch pairing := item.Item.Pairing; {
 	case item.Item.Current == compare.NoIndex && item.Item.Desired == compare.NoIndex:
 		return nil, nil
@@ -88,7 +90,7 @@ func (d *decision) fills(item *compare.Place, policy listPolicy) (declared, curr
 		return nil, &slot{item, fromRemoval}
 	case item.Item.Desired == compare.NoIndex:
 		return nil, &slot{item, fromCurrent}
-	case pairing != compare.ByLikeness, policy.keepsDrift && item.IsPriorItem():
+	case pairing != compare.ByLikeness, hasNothingToInherit, policy.keepsDrift && item.IsPriorItem():
 		return &slot{item, fromBoth}, nil
 	case policy.keepsOthers && !item.IsPriorItem():
 		return declared, &slot{item, fromCurrent}
@@ -187,51 +189,23 @@ func (d *decision) decideItem(item *compare.Place, list document.Path, index int
 	path, start := append(list, strconv.Itoa(index)), len(d.changes)
 	target := d.decide(item, path)
 	isChanged := slices.ContainsFunc(d.changes[start:], func(c Change) bool { return !c.Unreadable })
-	if item.Item.Pairing != compare.ByKey && isChanged && holdsUndeclared(item) {
+	mayInherit := item.Item.Pairing != compare.ByKey && !document.Equal(item.Current, item.Prior)
+	if mayInherit && isChanged && !document.Equal(target, item.Node.Written(item.Desired)) {
 		d.findings.Add(finding.Info, codes.CarriedOver, path,
-			"This item has no key, so it is taken for the resource's item that has its other values. It keeps the values of that item which are not declared.", "")
+			"This item has no key, so it is taken for the resource's item that has its other values. Whatever you have not changed in it stays as the resource has it.", "")
 	}
 	return target
 }
 
-// holdsUndeclared reports whether a value has a member or an item that neither declaration has.
-func holdsUndeclared(p *compare.Place) bool {
-	for part := range p.All() {
-		isUndeclared := part.Intent == compare.Undeclared && part.Owner != compare.AWS && !part.Node.ReadsAsUnset(part.Current)
-		if isUndeclared || part.Reason == compare.ByParts && holdsUndeclared(part) {
-			return true
-		}
-	}
-	return false
-}
-
 // replaceItem writes a declared item in the place of one that only looks like it. Its changes show all that the old one loses.
 func (d *decision) replaceItem(item *compare.Place, path document.Path) document.Value {
-	target, from := withOwnIdentifiers(item.Node, item.Current, item.Desired), item.CurrentPath()
+	target, from := item.Node.Written(item.Desired), item.CurrentPath()
 	for _, change := range (Change{Path: slices.Clone(path), From: from, Before: item.Current, After: target}).parts(item.Node, false) {
 		removesMember := !change.After.Exists() && lastIndex(change.From) < len(change.From)-1
 		change.Implied = removesMember && !item.Prior.Has(change.From[len(from):].Pattern())
 		d.changes = append(d.changes, change)
 	}
 	return target
-}
-
-// withOwnIdentifiers returns a declared value as it is sent, but with the read-only members that it has as the resource does.
-// An edit copies those, and they may be what tells the service which item this is.
-func withOwnIdentifiers(n *schema.Node, current, declared document.Value) document.Value {
-	if !n.Holds(schema.ReadOnly) || declared.Kind() != document.Object {
-		return n.Written(declared)
-	}
-	return declared.Map(func(_ int, key string, member document.Value) document.Value {
-		switch child := n.Member(key); {
-		case document.Equal(member, current.Get(key)):
-			return member
-		case child.Is(schema.ReadOnly) || !member.IsSet():
-			return document.Value{}
-		default:
-			return withOwnIdentifiers(child, current.Get(key), member)
-		}
-	})
 }
 
 // changesOrder reports whether the same items in another order are a change.

@@ -95,6 +95,7 @@ func Make(r Request) (*Plan, error) {
 	plan := &Plan{Resource: f.Resource, Action: None, Current: f.root.Current, Target: f.root.Current, Comparison: f.root}
 	switch {
 	case len(d.changes) == 0:
+		d.reportIdleOptions()
 	case d.reportReplacement():
 		plan.Action, plan.Target = Replace, d.target
 	default:

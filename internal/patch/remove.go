@@ -61,7 +61,9 @@ func (d *decision) removeMembers(p *compare.Place, path document.Path, isNamed b
 		case member.Owner == compare.AWS || member.Owner == compare.Service || isKey:
 		case member.Owner == compare.Ignored:
 			target = asItIs(member)
-		case isUndeclared && (member.Node.Is(immutable) || mayBeOthers):
+		case isUndeclared && member.Node.Is(immutable):
+			d.findings.Add(finding.Info, codes.NotRemovable, append(path, member.Key), "This part of the removed value cannot change after creation and was never declared, so it stays.", "")
+		case isUndeclared && mayBeOthers:
 		case member.IsUnreadable():
 			target = d.decideUnreadable(member, append(path, member.Key))
 		case member.Node.Holds(immutable|schema.Resets) || !member.Node.ReadsAsUnset(member.Current):
@@ -135,7 +137,11 @@ func (d *decision) resetItem(item *compare.Place, path document.Path) document.V
 
 // reportNotRemovable says that a removal cannot be made, unless the user has put another choice in the value's place.
 func (d *decision) reportNotRemovable(p *compare.Place, path document.Path) {
-	if p.Parent.Desired.FirstSet(p.Parent.Node.DisplacedBy(p.Key)) == "" {
+	isNewChoice := func(name string) bool {
+		other := p.Parent.Member(name)
+		return other.Desired.IsSet() && other.Intent != compare.AsBefore
+	}
+	if !slices.ContainsFunc(p.Parent.Node.DisplacedBy(p.Key), isNewChoice) {
 		d.findings = append(d.findings, NotRemovable(path))
 	}
 }

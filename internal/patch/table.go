@@ -71,7 +71,7 @@ const immutable = schema.CreateOnly | schema.Fixed
 
 // outcomeAt looks a place up in its table.
 func (f *facts) outcomeAt(p *compare.Place) outcome {
-	if p.Reason == compare.Equal || p.Reason == compare.Empty {
+	if p.Reason == compare.Equal || p.Reason == compare.Empty || p.Reason == compare.OtherSpelling {
 		return leave
 	}
 	intent := p.Intent

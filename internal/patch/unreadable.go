@@ -43,6 +43,9 @@ func (d *decision) decideUnreadable(p *compare.Place, path document.Path) docume
 	default:
 		d.decideWithoutPrior(p, path, target)
 	}
+	if sendable := withoutCreateOnly(n, target); p.StandIn == nil && sendable.Exists() && !document.Same(sendable, target) {
+		d.findings.Add(finding.Info, codes.CreateOnlyUnread, path, "Parts of this value were set when the resource was created and cannot be read, so they are taken to be as declared and are not sent.", "")
+	}
 	if len(d.changes) > start && n.Sending().Policy == schema.SendIgnored {
 		d.findings.Add(finding.Warning, codes.ChangeIgnored, path, "The update handler ignores this property, so changing it does nothing.",
 			"Make the change through the service's own API, or replace the resource.")
@@ -70,10 +73,11 @@ func (d *decision) decideUnreadableUndesired(p *compare.Place, path document.Pat
 	return p.Current
 }
 
-// readsBackAsAnother reports whether reads return a value under another name, which goes with it.
+// readsBackAsAnother reports whether reads return a value that prior had under another name, which is not declared and goes with it.
 func readsBackAsAnother(p *compare.Place) bool {
-	object := p.Parent.Node
-	return slices.ContainsFunc(object.DisplacedBy(p.Key), func(other string) bool { return !object.Member(other).Is(schema.WriteOnly) })
+	others := p.Parent.Node.DisplacedBy(p.Key)
+	isReadable := func(other string) bool { return !p.Parent.Node.Member(other).Is(schema.WriteOnly) }
+	return p.Prior.IsSet() && p.Parent.Desired.FirstSet(others) == "" && slices.ContainsFunc(others, isReadable)
 }
 
 // decideUnreadableCreateOnly handles a declared value that can be neither read nor changed, and that prior lacks.
@@ -113,6 +117,7 @@ func (d *decision) decideWithoutPrior(p *compare.Place, path document.Path, targ
 	isOrder := d.Mode == Repairing && d.Partial
 	switch {
 	case n.Is(schema.Directive) && !n.Is(schema.SentIfChanged) && d.Mode != Repairing:
+		d.options = append(d.options, slices.Clone(path))
 	case document.Equal(p.Current, target) && d.Mode != Repairing:
 	case n.Sending().Risk == schema.Fails && n.Is(schema.SentIfChanged) && !isOrder:
 		d.findings.Add(finding.Warning, codes.NotSent, path,

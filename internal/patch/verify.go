@@ -11,6 +11,7 @@ import (
 // verifier reads the comparison of a new read with the resource before and after the update.
 // What the update changed is then what that comparison calls added, edited or removed.
 type verifier struct {
+	read *compare.Resource
 	// removed holds the patterns of the plan's own removals. Any others are repairs, which a read may undo.
 	removed  map[string]bool
 	findings finding.List
@@ -24,7 +25,7 @@ func (plan *Plan) Verify(after compare.Resource) finding.List {
 	if after.Aliases == nil {
 		after.Aliases = plan.Aliases
 	}
-	v := verifier{removed: map[string]bool{}}
+	v := verifier{read: &after, removed: map[string]bool{}}
 	var changed *document.PathSet
 	for _, change := range plan.Changes {
 		if change.Implied {
@@ -44,8 +45,9 @@ func (v *verifier) verify(p *compare.Place, changed *document.PathSet) {
 	n := p.Node
 	wasChanged := changed != nil && p.Intent != compare.AsBefore
 	standsStill := p.Current.IsSet() && document.Equal(p.Current, p.Prior)
+	isUnread := p.IsUnreadable() || n.Is(schema.OutermostWriteOnly) && !v.read.WasRead(p.Path())
 	switch {
-	case p.Owner == compare.AWS || p.IsUnreadable() || !wasChanged && !n.Holds(schema.WriteOnly):
+	case p.Owner == compare.AWS || isUnread || !wasChanged && !n.Holds(schema.WriteOnly):
 	case !p.Desired.IsSet() && v.survives(p):
 		v.reportMissed(p)
 	case !p.Desired.IsSet():

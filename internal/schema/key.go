@@ -37,11 +37,6 @@ func (n *Node) ItemKey(lists ...document.Value) ItemKey {
 	return nil
 }
 
-// IsKeyUnique reports whether the service is known to refuse two items with one key in the list here.
-func (n *Node) IsKeyUnique() bool {
-	return len(n.identity) > 0 || n.IsPairList() && n.Is(Unordered)
-}
-
 // Of returns a text that two items share exactly if they have the same key, or "" for an item that has none.
 func (k ItemKey) Of(item document.Value) string {
 	if len(k) == 1 {

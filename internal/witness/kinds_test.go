@@ -119,6 +119,10 @@ func (s *site) choices() (probes []probe) {
 	for _, name := range s.rule.Members {
 		neither = neither.With(name, absent)
 	}
+	// Only an item with its key keeps the member that it does not declare.
+	if identity := s.schema.At(s.path[:max(len(s.path)-1, 0)]).Rule(schema.KindIdentity); identity != nil && len(s.path) > 0 {
+		neither = neither.With(identity.Members[0], s.Value(s.place.Member(identity.Members[0])))
+	}
 	for _, kept := range s.rule.Members {
 		for _, rival := range s.rule.Members {
 			if kept == rival || !s.place.Node.HasProperty(kept) || !s.place.Node.HasProperty(rival) {
@@ -129,7 +133,9 @@ func (s *site) choices() (probes []probe) {
 			rivalValue := firstOf(s.Other(s.place.Member(rival)), s.Value(s.place.Member(rival)))
 			probes = append(probes,
 				s.probe("change-"+kept+"-with-"+rival, before.With(rival, rivalValue), before, after),
-				s.probe("add-"+kept+"-to-"+rival, neither.With(rival, rivalValue), neither, before))
+				s.probe("add-"+kept+"-to-"+rival, neither.With(rival, rivalValue), neither, before),
+				// A declaration that was made from a read still has the rival.
+				s.probe("add-"+kept+"-beside-"+rival, neither.With(rival, rivalValue), neither.With(rival, rivalValue), before.With(rival, rivalValue)))
 		}
 	}
 	return probes

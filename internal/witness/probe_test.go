@@ -18,13 +18,14 @@ type probe struct {
 	// hydrated says that the write-only values were read, and denied that reading them failed.
 	hydrated, denied bool
 	// leaked says that GetResource returned the write-only values, as it does for some types.
-	leaked bool
+	leaked      bool
+	onlyChanges bool
 }
 
 func (p probe) request(s *ccpatch.Schema) ccpatch.Request {
 	request := ccpatch.Request{
 		Live: sample.Live(schema.Of(s), p.actual).JSON(), Prior: p.prior.JSON(), Desired: p.desired.JSON(),
-		Account: account, Region: region,
+		Account: account, Region: region, OnlyChanges: p.onlyChanges,
 	}
 	if p.hydrated {
 		request.Hydration = ccpatch.Hydration{Values: p.actual.JSON(), Known: s.WriteOnly()}
@@ -54,6 +55,7 @@ func (s *site) probes() []probe {
 		}
 	}
 	add(",no-prior", func(p *probe) { p.prior = absent })
+	add(",only-changes", func(p *probe) { p.onlyChanges = true })
 	if len(s.schema.WriteOnly()) > 0 {
 		add(",hydrated", func(p *probe) { p.hydrated = true })
 		add(",no-prior,denied", func(p *probe) { p.prior, p.denied = absent, true })

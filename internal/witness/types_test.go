@@ -54,6 +54,17 @@ func futureTypes(t *testing.T, path document.Path) (types []*resourceType) {
 	return types
 }
 
+// withNothingWriteOnly returns a type as it would be if AWS began to return all of its values.
+// A write-only value is masked in any case, and its secret rule keeps it so in that release of the schema.
+func withNothingWriteOnly(t *testing.T, types []*resourceType, typeName string) []*resourceType {
+	t.Helper()
+	i := slices.IndexFunc(types, func(typ *resourceType) bool { return typ.schema.TypeName() == typeName })
+	if i < 0 {
+		return nil
+	}
+	return []*resourceType{newResourceType(t, schema.Of(types[i].schema).Source().With("writeOnlyProperties", document.Value{}).JSON())}
+}
+
 func parse(t *testing.T, file []byte) *ccpatch.Schema {
 	t.Helper()
 	parsed, err := ccpatch.ParseSchema(file)

@@ -53,6 +53,9 @@ func TestEveryBuiltInRuleChangesSomeResult(t *testing.T) {
 				if witness == "" && tried > 0 && target == schema.AnyType {
 					witness, _ = findWitness(t, futureTypes(t, path), s)
 				}
+				if witness == "" && rule.Kind == "secret" && target != schema.AnyType {
+					witness, _ = findWitness(t, withNothingWriteOnly(t, types, target), s)
+				}
 				if witness == "" {
 					t.Errorf("no result depends on %s (places tried: %d)", s, tried)
 					continue
