@@ -77,15 +77,7 @@ func TestEditsWithoutAnIndex(t *testing.T) {
 		{"no list", `'Labels':{'a':'1'}`, "add:Labels=x", "error: it is not a list"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			plan, err := ccpatch.PlanUpdate(host, ccpatch.Request{Live: object(test.live), Edits: edits(test.edits), Hydration: ccpatch.Hydration{Known: []string{"/Hidden"}}})
-			part, wantsError := strings.CutPrefix(test.want, "error: ")
-			switch {
-			case err != nil && wantsError && strings.Contains(err.Error(), part):
-			case err != nil:
-				t.Errorf("got %v, want %s", err, test.want)
-			case outline(plan) != test.want:
-				t.Errorf("\n got %s\nwant %s", outline(plan), test.want)
-			}
+			expectPlan(t, host, ccpatch.Request{Live: object(test.live), Edits: edits(test.edits), Hydration: ccpatch.Hydration{Known: []string{"/Hidden"}}}, test.want)
 		})
 	}
 }

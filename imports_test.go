@@ -25,10 +25,13 @@ func TestRootPackageLinksNoSDKCobraOrHTTP(t *testing.T) {
 // layers lists the packages from the top down. A package may import only those on a later line.
 // A name stands for the packages below it too, which may import each other.
 var layers = [][]string{
-	{"cmd"},
+	{"cmd", "internal/cmd", "examples", "awstest", "e2e", "release", "internal/witness"},
 	{"internal/cli"},
-	{"fleet", "middleware", "internal/proxy", "internal/check"},
-	{"internal/rewrite", "internal/drift"},
+	{"fleet", "middleware", "internal/proxy", "internal/check", "internal/child"},
+	{"internal/rewrite", "internal/drift", "internal/priors", "internal/clientlog"},
+	{"internal/terraform", "internal/pulumi"},
+	{"internal/dialect"},
+	{"internal/input", "internal/render"},
 	{"launchtemplate"},
 	{"live"},
 	{"hydrators", "registry"},
@@ -36,19 +39,31 @@ var layers = [][]string{
 	{"."},
 	{"internal/repair"},
 	{"internal/patch"},
+	{"internal/declare"},
+	{"internal/compare", "internal/selector", "internal/sample"},
+	{"internal/place"},
 	{"internal/schema"},
-	{"internal/document", "codes"},
+	{"internal/policy", "internal/finding", "internal/testenv"},
+	{
+		"codes", "internal/document", "internal/secret", "internal/awscall", "internal/pace",
+		"internal/store", "internal/textfile", "internal/words", "internal/golden", "sandbox",
+	},
 }
 
 const module = "github.com/ccpatch/ccpatch"
 
 func isWithin(path, parent string) bool { return strings.HasPrefix(path+"/", parent+"/") }
 
-// layerOf returns a package's index in layers, or -1.
-func layerOf(path string) int {
-	return slices.IndexFunc(layers, func(names []string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return isWithin(path, module+"/"+name) || path+"/"+name == module+"/." })
-	})
+// layerOf returns a package's index in layers and the name under which it stands there, or -1.
+func layerOf(path string) (layer int, name string) {
+	for layer, names := range layers {
+		for _, name := range names {
+			if isWithin(path, module+"/"+name) || path == module && name == "." {
+				return layer, name
+			}
+		}
+	}
+	return -1, ""
 }
 
 // dependencies returns all that each package of the module links.
@@ -69,12 +84,17 @@ func dependencies(t *testing.T) map[string][]string {
 func TestImportsPointDownward(t *testing.T) {
 	linked := dependencies(t)
 	for path, dependencies := range linked {
+		own, ownName := layerOf(path)
+		if own < 0 {
+			t.Errorf("%s is in no layer", path)
+		}
 		for _, dependency := range dependencies {
-			if layer := layerOf(dependency); layer >= 0 && layer < layerOf(path) {
-				t.Errorf("%s links %s, which is above it", path, dependency)
+			layer, name := layerOf(dependency)
+			if layer >= 0 && layer <= own && name != ownName {
+				t.Errorf("%s links %s, which is not below it", path, dependency)
 			}
-			if isWithin(path, module+"/sandbox") && layerOf(dependency) >= 0 {
-				t.Errorf("the sandbox links %s, so it is no independent check", dependency)
+			if dependency == module+"/sandbox" && own > 1 {
+				t.Errorf("%s links the sandbox, which only the command line may", path)
 			}
 		}
 	}

@@ -14,7 +14,7 @@ func Needs(s *Schema, request Request) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	needed, err := patch.Needs(*parsed)
+	needed, err := patch.Needs(parsed)
 	return document.Pointers(needed), err
 }
 
@@ -40,7 +40,7 @@ func Refresh(s *Schema, live json.RawMessage, hydration Hydration, declared json
 	if err != nil {
 		return nil, err
 	}
-	return patch.Refresh(*parsed).JSON(), nil
+	return patch.Refresh(parsed).JSON(), nil
 }
 
 // RefreshNeeds returns the write-only paths that are worth reading for [Refresh], in the form of [Schema.WriteOnly].
@@ -49,5 +49,5 @@ func RefreshNeeds(s *Schema, live json.RawMessage, hydration Hydration, declared
 	if err != nil {
 		return nil, err
 	}
-	return document.Pointers(patch.RefreshNeeds(*parsed)), nil
+	return document.Pointers(patch.RefreshNeeds(parsed)), nil
 }

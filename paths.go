@@ -1,6 +1,7 @@
 package ccpatch
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -10,7 +11,8 @@ import (
 )
 
 // resolvePaths checks the paths of a request against the schema, and adds them to the parsed one.
-func (r *Request) resolvePaths(parsed *patch.Request) (errs []error) {
+func (r *Request) resolvePaths(parsed *patch.Request) error {
+	var errs []error
 	s := parsed.Schema
 	for _, text := range r.Ignore {
 		paths, err := selector.ResolveIgnored(s, text)
@@ -30,7 +32,7 @@ func (r *Request) resolvePaths(parsed *patch.Request) (errs []error) {
 		}
 		parsed.AllowLoss = append(parsed.AllowLoss, paths...)
 	}
-	return errs
+	return errors.Join(errs...)
 }
 
 // lossPaths returns the patterns that one path of AllowLoss stands for in a model.

@@ -100,7 +100,7 @@ func PlanUpdate(s *Schema, request Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := patch.Make(*parsed)
+	result, err := patch.Make(parsed)
 	if err != nil {
 		return nil, err
 	}

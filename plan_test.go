@@ -37,7 +37,7 @@ type scenario struct {
 	live, hydrated, prior, desired string
 	known, hidden, lossy           string
 	set, unset, allow, unknown     string
-	ignore                         string
+	add, ignore                    string
 	prune, onlyChanges             bool
 	// unread keeps the widget's write-only values unknown beside a desired document with no prior.
 	// Otherwise those that the scenario does not mention are known to be unset, so that they block nothing.
@@ -72,6 +72,9 @@ func (s scenario) request() ccpatch.Request {
 		path, value, _ := strings.Cut(strings.ReplaceAll(assignment, "'", `"`), "=")
 		r.Edits = append(r.Edits, ccpatch.Edit{Path: path, Value: value})
 	}
+	if path, value, found := strings.Cut(strings.ReplaceAll(s.add, "'", `"`), "="); found {
+		r.Edits = append(r.Edits, ccpatch.Edit{Path: path, Value: value, Add: true})
+	}
 	for _, path := range strings.Fields(s.unset) {
 		r.Edits = append(r.Edits, ccpatch.Edit{Path: path, Unset: true})
 	}
@@ -94,18 +97,22 @@ func outline(plan *ccpatch.Plan) string {
 func play(t *testing.T, schema *ccpatch.Schema, scenarios []scenario) {
 	t.Helper()
 	for _, s := range scenarios {
-		t.Run(s.name, func(t *testing.T) {
-			plan, err := ccpatch.PlanUpdate(schema, s.request())
-			if part, wantsError := strings.CutPrefix(s.want, "error: "); wantsError || err != nil {
-				if err == nil || !wantsError || !strings.Contains(err.Error(), part) {
-					t.Fatalf("got %v, %v\nwant %s", plan, err, s.want)
-				}
-				return
-			}
-			if got := outline(plan); got != s.want {
-				t.Errorf("\n got %s\nwant %s\n%v", got, s.want, plan)
-			}
-		})
+		t.Run(s.name, func(t *testing.T) { expectPlan(t, schema, s.request(), s.want) })
+	}
+}
+
+// expectPlan plans a request, and compares the result with a scenario's want.
+func expectPlan(t *testing.T, schema *ccpatch.Schema, request ccpatch.Request, want string) {
+	t.Helper()
+	plan, err := ccpatch.PlanUpdate(schema, request)
+	if part, wantsError := strings.CutPrefix(want, "error: "); wantsError || err != nil {
+		if err == nil || !wantsError || !strings.Contains(err.Error(), part) {
+			t.Fatalf("got %v, %v\nwant %s", plan, err, want)
+		}
+		return
+	}
+	if got := outline(plan); got != want {
+		t.Errorf("\n got %s\nwant %s\n%v", got, want, plan)
 	}
 }
 

@@ -126,7 +126,7 @@ func (r *RepairRequest) parse(s *Schema) (*repair.Request, error) {
 		return nil, fmt.Errorf("patch: %w", err)
 	}
 	return &repair.Request{
-		Request: *models, Patch: operations,
+		Request: models, Patch: operations,
 		PriorPredatesRefresh: r.PriorPredatesRefresh, PriorSecrets: document.ParsePointers(r.PriorSecrets), IndexesDeclared: r.IndexesDeclared,
 	}, nil
 }

@@ -93,14 +93,14 @@ type Hydration struct {
 }
 
 // parse reads the documents and paths, and reports all of the request's faults at once.
-func (r *Request) parse(s *Schema) (*patch.Request, error) {
+func (r *Request) parse(s *Schema) (parsed patch.Request, err error) {
 	if schema.Of(s) == nil {
-		return nil, errNoSchema
+		return parsed, errNoSchema
 	}
 	if len(r.Live) == 0 {
-		return nil, errors.New("live: a plan needs what GetResource returned")
+		return parsed, errors.New("live: a plan needs what GetResource returned")
 	}
-	parsed := patch.Request{Partial: r.Partial, Prune: r.Prune}
+	parsed.Partial, parsed.Prune = r.Partial, r.Prune
 	parsed.Schema, parsed.Account, parsed.Region, parsed.Aliases = s.compiled(), r.Account, r.Region, r.Hydration.Aliases
 	if r.OnlyChanges {
 		parsed.Mode = patch.OnlyChanges
@@ -108,7 +108,7 @@ func (r *Request) parse(s *Schema) (*patch.Request, error) {
 	for _, edit := range r.Edits {
 		parsed.Edits = append(parsed.Edits, declare.Edit(edit))
 	}
-	var errs [8]error
+	var errs [9]error
 	parsed.Live, errs[0] = parseModel("live", r.Live)
 	parsed.Hydrated, errs[1] = parseModel("hydrated", r.Hydration.Values)
 	parsed.Desired, errs[2] = parseModel("desired", r.Desired)
@@ -120,7 +120,8 @@ func (r *Request) parse(s *Schema) (*patch.Request, error) {
 	parsed.Hidden, errs[5] = parsePointers("Hidden", r.Hydration.Hidden)
 	parsed.Lossy, errs[6] = parsePointers("Lossy", r.Hydration.Lossy)
 	parsed.Failed, errs[7] = parsePointers("Failed", r.Hydration.Failed)
-	return &parsed, errors.Join(append(errs[:], r.resolvePaths(&parsed)...)...)
+	errs[8] = r.resolvePaths(&parsed)
+	return parsed, errors.Join(errs[:]...)
 }
 
 // parseModel reads a document that may be missing, or null, which means the same.

@@ -1,7 +1,6 @@
 package ccpatch
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -47,7 +46,12 @@ func ParseSchema(data []byte, rules ...*Rules) (*Schema, error) {
 }
 
 // compiled returns the schema behind s. One that ParseSchema did not make is empty, and has no root.
-func (s *Schema) compiled() *schema.Schema { return cmp.Or(schema.Of(s), &schema.Schema{}) }
+func (s *Schema) compiled() *schema.Schema {
+	if compiled := schema.Of(s); compiled != nil {
+		return compiled
+	}
+	return &schema.Schema{}
+}
 
 var errNoSchema = errors.New("the resource's schema is missing; make one with ParseSchema")
 

@@ -35,10 +35,8 @@ type planCase struct {
 	schema *ccpatch.Schema
 }
 
-func (c *planCase) plan() error { return c.planWith(false) }
-
-func (c *planCase) planWith(omitDetails bool) error {
-	plan, err := ccpatch.PlanUpdate(c.schema, ccpatch.Request{Live: c.Live, Prior: c.Prior, Desired: c.Desired, OnlyChanges: c.OnlyChanges, OmitDetails: omitDetails})
+func (c *planCase) plan() error {
+	plan, err := ccpatch.PlanUpdate(c.schema, ccpatch.Request{Live: c.Live, Prior: c.Prior, Desired: c.Desired, OnlyChanges: c.OnlyChanges})
 	if err == nil && plan.Patch.Document() == "" {
 		err = errors.New("no patch document")
 	}
@@ -75,7 +73,6 @@ func compare(b *testing.B, cases []planCase) {
 		}
 	}
 	measure(b, "cc-patch", len(cases), each((*planCase).plan))
-	measure(b, "cc-patch-no-details", len(cases), each(func(c *planCase) error { return c.planWith(true) }))
 	measure(b, "mattbaird", len(cases), each(func(c *planCase) error { _, err := c.diffMattbaird(); return err }))
 	measure(b, "jsondiff", len(cases), each(func(c *planCase) error { _, err := c.diffJSONDiff(); return err }))
 }

@@ -47,7 +47,7 @@ func (r *resource) checkRemovals() {
 func (r *resource) keptOnly(kept, configured document.Value) []document.Path {
 	s := schema.Of(r.schema)
 	declared := declare.Normalise(s, kept, configured)
-	return r.appendKept(nil, compare.Models(compare.Input{Resource: compare.Resource{Schema: s, Known: s.WriteOnly()}, Current: kept, Prior: declared, Desired: declared}))
+	return r.appendKept(nil, compare.Models(compare.Input{Resource: &compare.Resource{Schema: s, Known: s.WriteOnly()}, Current: kept, Prior: declared, Desired: declared}))
 }
 
 func (r *resource) appendKept(paths []document.Path, p *compare.Place) []document.Path {

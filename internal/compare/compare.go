@@ -7,7 +7,7 @@ import (
 
 // Input is what a comparison is made of. The declarations are in the schema's types.
 type Input struct {
-	Resource
+	*Resource
 	// Current is what Resource.Current returns.
 	Current, Prior, Desired document.Value
 	// HasPrior says that a value which Prior lacks was not declared last time.
@@ -23,6 +23,9 @@ const TakenItems = "-"
 
 // comparer holds a comparison's input, and nothing else.
 type comparer struct{ Input }
+
+// withNoResource returns the comparer for a value that stands alone.
+func withNoResource() *comparer { return &comparer{Input{Resource: &Resource{}}} }
 
 // marks is what the input's sets of paths hold at and under one place.
 type marks struct{ typed, ignoredCurrent, ignoredDesired *document.PathSet }
@@ -52,19 +55,19 @@ func Models(input Input) *Place {
 
 // AsDeclared compares one value from a read with a declaration that is known to have been applied.
 func AsDeclared(n *schema.Node, read, declared document.Value) *Place {
-	place := &Place{Node: n, Current: read, Prior: declared, Desired: declared, comparer: &comparer{}}
+	place := &Place{Node: n, Current: read, Prior: declared, Desired: declared, comparer: withNoResource()}
 	return place.compare()
 }
 
 // Holds reports whether a value is shown to have all that a declared one has. It takes the value as it stands, even if it is write-only.
 func Holds(n *schema.Node, value, declared document.Value) bool {
-	place := &Place{Node: n, Current: value, Desired: declared, comparer: &comparer{}, isStandIn: true}
+	place := &Place{Node: n, Current: value, Desired: declared, comparer: withNoResource(), isStandIn: true}
 	return place.compare().Verdict == Same
 }
 
 // MayHold is Holds, but it gives the benefit of any doubt, and allows for what the service makes of a value.
 func MayHold(n *schema.Node, value, declared document.Value) bool {
-	place := &Place{Node: n, Current: value, comparer: &comparer{}, isStandIn: true}
+	place := &Place{Node: n, Current: value, comparer: withNoResource(), isStandIn: true}
 	return place.Has(declared)
 }
 

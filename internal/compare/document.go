@@ -72,7 +72,7 @@ func readDocument(n *schema.Node, value document.Value) document.Value {
 
 // respellDocument applies the place's respelt rules to a document's compact JSON, whose keys are sorted.
 func (p *Place) respellDocument(value document.Value) document.Value {
-	respelt, err := document.ParseString(respell(p.Node, string(value.JSON()), &p.comparer.Resource))
+	respelt, err := document.ParseString(respell(p.Node, string(value.JSON()), p.comparer.Resource))
 	if err != nil {
 		return value
 	}

@@ -36,7 +36,7 @@ func (p *Place) compareMember(container document.Value, key string) *Place {
 	if !member.Current.Exists() {
 		member.Current = container.Get(member.Node.ReadName(key))
 	}
-	if member.compare(); member.Intent == Removed && member.Current.IsSet() && p.isSpeltOtherwise(key) {
+	if member.compare(); member.Intent == Removed && member.Current.IsSet() && p.Node.IsSpeltOtherwise(key, p.Desired) {
 		member.judge(OtherSpelling)
 	}
 	if member.Owner == User && !member.Desired.IsSet() {
@@ -59,13 +59,6 @@ func (p *Place) settleOwner(part document.Member, described document.Value) {
 	}
 }
 
-// isSpeltOtherwise reports whether desired leaves a member out because it uses another spelling of it, which removes nothing.
-func (p *Place) isSpeltOtherwise(key string) bool {
-	return !p.Desired.Get(key).Exists() && slices.ContainsFunc(p.Node.Rules(), func(rule *schema.Rule) bool {
-		return rule.Kind == schema.KindExclusive && slices.Contains(rule.Members, key) && p.Desired.FirstSet(rule.Members) != ""
-	})
-}
-
 // Members yields, in key order, an object's Parts and the members that only the resource has.
 // Those are compared only now, since a read has many and few readers look at them.
 func (p *Place) Members() iter.Seq[*Place] {
@@ -76,7 +69,7 @@ func (p *Place) Members() iter.Seq[*Place] {
 			switch {
 			case len(parts) > 0 && parts[0].Key == pair.Key:
 				member, parts = parts[0], parts[1:]
-			case pair.Left.IsSet() && !pair.Right.IsSet() && !p.isSpeltOtherwise(pair.Key):
+			case pair.Left.IsSet() && !pair.Right.IsSet() && !p.Node.IsSpeltOtherwise(pair.Key, p.Desired):
 				member = p.compareMember(container, pair.Key)
 			default:
 				continue

@@ -65,7 +65,7 @@ func sameNumber(a, b string) bool {
 }
 
 func (p *Place) sameByRule(have, want string) bool {
-	resource := &p.comparer.Resource
+	resource := p.comparer.Resource
 	have, want = respell(p.Node, have, resource), respell(p.Node, want, resource)
 	completesVersion := p.Node.Is(schema.VersionPrefix) && strings.HasPrefix(have, want+".")
 	return have == want || completesVersion

@@ -22,9 +22,15 @@ func identical(a, b Value) bool {
 
 // Equal reports whether a and b are the same JSON value. Numbers are compared
 // exactly by value, so 1 equals 1.0; the order of an array counts.
-func Equal(a, b Value) bool {
+func Equal(a, b Value) bool { return Same(a, b) || equalParts(a, b) }
+
+func equalParts(a, b Value) bool {
+	// Comparing a long source text again at each level would take time that grows with the square of the depth.
+	const shortSource = 512
 	switch {
-	case Same(a, b):
+	case a.kind == Pending:
+		return false
+	case identical(a, b), len(a.text) <= shortSource && Same(a, b):
 		return true
 	case a.kind != b.kind || a.Len() != b.Len():
 		return false
@@ -35,7 +41,7 @@ func Equal(a, b Value) bool {
 	}
 	left, right := a.Members(), b.Members()
 	for i := range left {
-		if left[i].Key != right[i].Key || !Equal(left[i].Value, right[i].Value) {
+		if left[i].Key != right[i].Key || !equalParts(left[i].Value, right[i].Value) {
 			return false
 		}
 	}

@@ -56,7 +56,7 @@ func (changes changeList) withImplied(removal Change) changeList {
 func InDetail(s *schema.Schema, changes []Change) []Change {
 	detailed := make([]Change, 0, len(changes))
 	for _, change := range changes {
-		inside, n := change, s.At(change.Path)
+		inside, n := change.detached(), s.At(change.Path)
 		inside.Before, inside.After = schema.EmbeddedJSON(change.Before), schema.EmbeddedJSON(change.After)
 		isText := change.Before.Kind() == document.String || change.After.Kind() == document.String
 		isDocument := (isText || n.IsDocument(inside.After)) && inside.Before.IsContainer() && inside.After.Kind() == inside.Before.Kind()
@@ -85,24 +85,32 @@ func (c Change) parts(n *schema.Node, inPolicy bool) (parts []Change) {
 	}
 	inPolicy = inPolicy || policy.Is(before) && policy.Is(after)
 	switch {
-	case document.Equal(before, after):
-		return nil
 	case before.Kind() != after.Kind() || !after.IsContainer():
-		return []Change{c}
+		if document.Equal(before, after) {
+			return nil
+		}
+		return []Change{c.detached()}
 	case after.Kind() == document.Array:
 		return Change{Path: c.Path, From: c.From, Before: before, After: after}.itemParts(n, inPolicy)
 	}
 	for pair := range document.Zip(before, after) {
-		if !document.Same(pair.Left, pair.Right) {
-			member := Change{Path: c.Path.Child(pair.Key), From: c.From.Child(pair.Key), Before: pair.Left, After: pair.Right}
+		saysNothing := !pair.Right.Exists() && n.HasProperty(pair.Key) && n.Member(pair.Key).IsBlank(pair.Left)
+		if !document.Same(pair.Left, pair.Right) && !saysNothing && !n.IsSpeltOtherwise(pair.Key, after) {
+			member := Change{Path: append(c.Path, pair.Key), From: append(c.From, pair.Key), Before: pair.Left, After: pair.Right}
 			parts = append(parts, member.parts(n.Member(pair.Key), inPolicy)...)
 		}
 	}
 	return parts
 }
 
+// detached returns the change with paths of its own. On the way down, each level's paths share their memory with the next.
+func (c Change) detached() Change {
+	c.Path, c.From = slices.Clone(c.Path), slices.Clone(c.From)
+	return c
+}
+
 func (c Change) itemParts(n *schema.Node, inPolicy bool) (parts []Change) {
-	isSame := document.Equal
+	isSame := document.Same
 	if inPolicy {
 		isSame = func(a, b document.Value) bool {
 			return document.Equal(policy.Canonical(c.Path, a), policy.Canonical(c.Path, b))
@@ -110,7 +118,7 @@ func (c Change) itemParts(n *schema.Node, inPolicy bool) (parts []Change) {
 	}
 	isPaired, stays := make([]bool, c.Before.Len()), []int(nil)
 	for i, j := range compare.Pair(n, c.After, c.Before) {
-		item := Change{Path: c.Path.Child(strconv.Itoa(i)), From: c.From.Child(strconv.Itoa(max(j, 0))), Before: c.Before.Index(j), After: c.After.Index(i)}
+		item := Change{Path: append(c.Path, strconv.Itoa(i)), From: append(c.From, strconv.Itoa(max(j, 0))), Before: c.Before.Index(j), After: c.After.Index(i)}
 		if j != compare.NoIndex {
 			isPaired[j], stays = true, append(stays, j)
 		}
@@ -119,7 +127,7 @@ func (c Change) itemParts(n *schema.Node, inPolicy bool) (parts []Change) {
 		}
 	}
 	if !slices.IsSorted(stays) && !inPolicy && !n.Is(schema.Unordered) {
-		return []Change{c}
+		return []Change{c.detached()}
 	}
 	for j, item := range c.Before.Items() {
 		if index := strconv.Itoa(j); !isPaired[j] {

@@ -36,7 +36,7 @@ const (
 // Plan is the planner's result.
 type Plan struct {
 	// Resource is what the plan was made from.
-	compare.Resource
+	*compare.Resource
 	Action     Action
 	Operations []Operation
 	Changes    []Change
@@ -66,7 +66,7 @@ func gather(r Request) (*facts, error) {
 	r.Schema = declared.Schema
 	f := &facts{Request: &r, declared: declared}
 	f.root = compare.Models(compare.Input{
-		Resource: r.Resource, Current: current, Prior: declared.Prior, Desired: declared.Desired, HasPrior: f.hasPrior(), Typed: declared.Typed,
+		Resource: &r.Resource, Current: current, Prior: declared.Prior, Desired: declared.Desired, HasPrior: f.hasPrior(), Typed: declared.Typed,
 		IgnoredCurrent: selector.Set(r.Schema, r.Ignore, current), IgnoredDesired: selector.Set(r.Schema, r.Ignore, declared.Desired),
 	})
 	return f, nil
@@ -92,7 +92,7 @@ func Make(r Request) (*Plan, error) {
 		return nil, err
 	}
 	d := decide(f)
-	plan := &Plan{Resource: f.Resource, Action: None, Current: f.root.Current, Target: f.root.Current, Comparison: f.root}
+	plan := &Plan{Resource: &f.Resource, Action: None, Current: f.root.Current, Target: f.root.Current, Comparison: f.root}
 	switch {
 	case len(d.changes) == 0:
 		d.reportIdleOptions()

@@ -18,7 +18,7 @@ func Refresh(r Request) document.Value {
 	current := r.Current()
 	r.Schema = r.Schema.For(r.Desired, current)
 	declared := declare.Normalise(r.Schema, current, r.Desired)
-	root := compare.Models(compare.Input{Resource: r.Resource, Current: current, Prior: declared, Desired: declared})
+	root := compare.Models(compare.Input{Resource: &r.Resource, Current: current, Prior: declared, Desired: declared})
 	return refresher{&facts{Request: &r, root: root}}.refreshObject(root, r.Desired)
 }
 

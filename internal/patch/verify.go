@@ -36,7 +36,7 @@ func (plan *Plan) Verify(after compare.Resource) finding.List {
 			v.removed[pattern.String()] = true
 		}
 	}
-	v.verify(compare.Models(compare.Input{Resource: after, Current: after.Current(), Prior: plan.Current, Desired: plan.Target, HasPrior: true}), changed)
+	v.verify(compare.Models(compare.Input{Resource: &after, Current: after.Current(), Prior: plan.Current, Desired: plan.Target, HasPrior: true}), changed)
 	return v.findings
 }
 

@@ -97,7 +97,7 @@ func Make(request *Request) *Result {
 		result.Plan, refusal = in.plan()
 	}
 	if refusal != nil {
-		result.Plan = &patch.Plan{Resource: r.Resource, Action: patch.Blocked, Findings: []finding.Finding{*refusal}, Current: r.hydrated, Target: r.hydrated}
+		result.Plan = &patch.Plan{Resource: &r.Resource, Action: patch.Blocked, Findings: []finding.Finding{*refusal}, Current: r.hydrated, Target: r.hydrated}
 	}
 	if r.mismatch != nil {
 		result.Findings = slices.Insert(result.Findings, 0, *r.mismatch)

@@ -104,3 +104,10 @@ func (n *Node) DisplacedBy(key string) []string {
 	}
 	return slices.DeleteFunc(others, func(other string) bool { return other == key })
 }
+
+// IsSpeltOtherwise reports whether an object leaves a member out because it has another spelling of it, which removes nothing.
+func (n *Node) IsSpeltOtherwise(key string, object document.Value) bool {
+	return !object.Get(key).Exists() && slices.ContainsFunc(n.rules, func(rule *Rule) bool {
+		return rule.Kind == KindExclusive && slices.Contains(rule.Members, key) && object.FirstSet(rule.Members) != ""
+	})
+}

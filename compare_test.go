@@ -1,0 +1,152 @@
+package ccpatch_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/ccpatch/ccpatch"
+)
+
+// This file tests that nothing is guessed about which item is which, or what a name stands for.
+
+func changesOf(changes []ccpatch.Change) string {
+	var lines []string
+	for _, c := range changes {
+		line := fmt.Sprintf("%s %s>%s", c.Path, c.Before, c.After)
+		if c.Implied {
+			line += " implied"
+		}
+		lines = append(lines, line)
+	}
+	return strings.ReplaceAll(strings.Join(lines, "; "), `"`, "'")
+}
+
+func TestAnItemWithNoKeyInheritsNothing(t *testing.T) {
+	const live, old, changed = `'Ports':[{'From':1,'To':1,'Cidr':'a','Note':'theirs'}]`, `'Ports':[{'From':1,'To':1,'Cidr':'a'}]`, `'Ports':[{'From':1,'To':1,'Cidr':'b'}]`
+	for name, prior := range map[string]string{"with no prior": "", "that is not the user's": `'Count':1`, "that was the user's": old} {
+		plan := must(ccpatch.PlanUpdate(widget(), scenario{live: live, prior: prior, desired: changed}.request()))
+		if got := outline(plan) + "; " + changesOf(plan.Changes); got != "update; add /Ports [{'Cidr':'b','From':1,'To':1}]; /Ports/0/Cidr 'a'>'b'; /Ports/0/Note 'theirs'> implied" {
+			t.Errorf("%s: %s", name, got)
+		}
+	}
+	plan := must(ccpatch.PlanUpdate(widget(), scenario{live: live, prior: old, desired: changed, onlyChanges: true}.request()))
+	if !strings.Contains(plan.Patch.Document(), "theirs") || !strings.Contains(plan.String(), "[carried-over] /Ports/0") {
+		t.Errorf("only changes: %s\n%v", plan.Patch.Document(), plan)
+	}
+	play(t, must(withRules(`alternatives /Ports/* 'members':['Cidr','Peer']`)), []scenario{
+		{name: "an edit names its item", live: live, known: read, set: "Ports.0.Peer=p", want: "update; add /Ports [{'From':1,'Note':'theirs','Peer':'p','To':1}]"},
+	})
+}
+
+func TestANameIsAnARNOnlyByARule(t *testing.T) {
+	const secret, parameter = `'arn:aws:secretsmanager:eu-west-1:123456789012:secret:db'`, `'arn:aws:ssm:eu-west-1:123456789012:parameter/db'`
+	moves := func(property, to, want string) scenario {
+		name := `'` + property + `':'db'`
+		return scenario{name: property + " to " + to, live: ownARN + "," + name, prior: name, desired: `'` + property + `':` + to, want: want}
+	}
+	play(t, widget(), []scenario{
+		moves("Slug", secret, "update; add /Slug "+secret+"; maybe-invalid /Slug"),
+		moves("Name", secret, "replace; create-only /Name"),
+		{name: "as before", live: ownARN + `,'Name':` + secret, prior: asBefore, desired: `'Name':'db'`, want: "none"},
+		{name: "newly declared", live: ownARN + `,'Name':` + secret, prior: `'Count':1`, desired: `'Name':'db'`, want: "none"},
+	})
+	play(t, must(withRules(`names /Name 'value':'ssm:parameter'`)), []scenario{
+		moves("Name", parameter, "none"),
+		moves("Name", secret, "replace; create-only /Name"),
+		{name: "in an unknown account", live: `'Name':'db'`, prior: `'Name':'db'`, desired: `'Name':` + parameter, want: "none; unproven /Name"},
+	})
+	repaired := must(ccpatch.Repair(widget(), ccpatch.RepairRequest{
+		Live: object(ownARN + `,'Body':'db'`), Prior: object(`'Body':'db'`), Patch: strings.ReplaceAll(`[{'op':'replace','path':'/Body','value':`+secret+`}]`, "'", `"`),
+	}))
+	if got := outline(&repaired.Plan); got != "update; add /Body "+secret {
+		t.Errorf("a repair gives %s", got)
+	}
+}
+
+func TestOnlyTheResourcesOwnTagsKeepAWSsKeys(t *testing.T) {
+	const pairs = `[{'Key':'aws:x','Value':'1'},{'Key':'a','Value':'1'}]`
+	host := must(ccpatch.ParseSchema([]byte(hostSchema)))
+	for property, want := range map[string]string{
+		`'Tags':%s`:                         "none",
+		`'TagSpecifications':[{'Tags':%s}]`: "update; add /TagSpecifications [{'Tags':[{'Key':'a','Value':'1'}]}]",
+	} {
+		before := object(fmt.Sprintf(property, pairs))
+		expectPlan(t, host, ccpatch.Request{Live: before, Prior: before, Desired: object(fmt.Sprintf(property, `[{'Key':'a','Value':'1'}]`))}, want)
+	}
+}
+
+func TestWithNoPriorAFileSaysNoMoreThanAnEdit(t *testing.T) {
+	play(t, widget(), []scenario{
+		{name: "a file", unread: true, desired: `'Count':1`, allow: "Login", want: "blocked; would-lose /Settings"},
+		{name: "that says there is none", unread: true, desired: `'Count':1,'Settings':null`, want: "update; add /Count 1"},
+		{name: "beside a prior", prior: `'Count':0`, desired: `'Count':1`, want: "update; add /Count 1"},
+	})
+}
+
+func TestWhatTheHandlerRefuses(t *testing.T) {
+	const attributes = `'Attributes':[{'Key':'a','Value':'on'},{'Key':'b','Value':'on'},{'Key':'c','Value':'on'}]`
+	schema := must(withRules(
+		"fixed /Role", "fixed /Parts/*/Colour", "oneAtATime /Parts", `alone /Count 'ifChanged':['/Ratio']`, `resetItems /Attributes 'value':{'a':'off','c':'off'}`,
+	))
+	play(t, schema, []scenario{
+		{name: "a fixed value", live: `'Role':'a'`, desired: `'Role':'b'`, want: "blocked; cannot-change /Role"},
+		{name: "declared as before", live: `'Role':'a1'`, prior: asBefore, desired: `'Role':'a'`, want: "none; create-only-differs /Role"},
+		{name: "in an item that stays", live: `'Parts':[{'Name':'a','Colour':'red'}]`, desired: `'Parts':[{'Name':'a','Colour':'blue'}]`, want: "blocked; cannot-change /Parts/0/Colour"},
+		{name: "in a new item", desired: `'Parts':[{'Name':'a','Colour':'red'}]`, want: "update; add /Parts [{'Colour':'red','Name':'a'}]"},
+		{name: "two items", live: `'Parts':[{'Name':'a'}]`, desired: `'Parts':[{'Name':'b'}]`, want: "blocked; separate-updates /Parts"},
+		{name: "a pair of changes", desired: `'Count':1,'Ratio':1`, want: "blocked; separate-updates /Count"},
+		{name: "another pair", desired: `'Count':1,'Enabled':true`, want: "update; add /Count 1; add /Enabled true"},
+		{
+			name: "removed attributes", live: attributes, prior: `'Attributes':[{'Key':'a','Value':'on'},{'Key':'b','Value':'on'}]`, desired: ` `,
+			want: "update; add /Attributes [{'Key':'a','Value':'off'},{'Key':'b','Value':'on'},{'Key':'c','Value':'on'}]; not-removable /Attributes/1",
+		},
+	})
+	plan := must(ccpatch.PlanUpdate(schema, scenario{live: `'Parts':[{'Name':'a'}]`, desired: `'Parts':[{'Name':'b'}]`}.request()))
+	if !strings.Contains(plan.String(), "in this order: remove a, then add b.") {
+		t.Error(plan)
+	}
+}
+
+func TestChangesGoInsideDocuments(t *testing.T) {
+	statement := func(actions string) string {
+		return `{'Sid':'A','Effect':'Allow','Action':` + actions + `,'Principal':{'AWS':'123456789012'}}`
+	}
+	for _, s := range []scenario{
+		{
+			name: "a policy, whatever its spelling", want: "/Policy/Statement/0/Action/1 's3:Put'>'s3:List'",
+			live:    `'Policy':{'Statement':[` + strings.Replace(statement(`['S3:GET','s3:Put']`), "123456789012", "arn:aws:iam::123456789012:root", 1) + `]}`,
+			desired: `'Policy':{'Statement':` + statement(`['s3:Get','s3:List']`) + `}`,
+		},
+		{name: "JSON text", live: `'Body':'{\'a\':[1,2],\'password\':\'SENTINEL\'}'`, desired: `'Body':{'a':[1,3],'password':'SENTINEL'}`, want: "/Body/a/1 2>3"},
+		{name: "a secret in it", live: `'Body':'{\'password\':\'SENTINEL1\'}'`, desired: `'Body':{'password':'SENTINEL2'}`, want: "/Body/password '(sensitive value)'>'(sensitive value)'"},
+		{
+			name: "a secret in an item that moved", want: "/Body/0/value '(sensitive value)'>'(sensitive value)'; /Body/0 {'name':'a','value':'b'}>",
+			live: `'Body':'[{\'name\':\'a\',\'value\':\'b\'},{\'name\':\'password\',\'value\':\'SENTINEL1\'}]'`, desired: `'Body':[{'name':'password','value':'SENTINEL2'}]`,
+		},
+	} {
+		if got := changesOf(must(ccpatch.PlanUpdate(widget(), s.request())).MaskedChanges()); got != s.want {
+			t.Errorf("%s:\n got %s\nwant %s", s.name, got, s.want)
+		}
+	}
+}
+
+func TestAPlansJSONHoldsOnlyWhatChangesOutsideItsPatch(t *testing.T) {
+	plan := *must(ccpatch.PlanUpdate(widget(), scenario{
+		live: `'Role':'UNCHANGED','Body':'{\'a\':1,\'b\':\'UNCHANGED\'}'`, hydrated: `'Settings':{'Password':'UNCHANGED','Size':1}`, known: read, set: "Settings.Size=2 Body.a=2",
+	}.request()))
+	plan.Patch = nil
+	if encoded := string(must(json.Marshal(plan))); strings.Contains(encoded, "UNCHANGED") || len(plan.Changes) != 2 {
+		t.Error(encoded)
+	}
+}
+
+func TestVerifyDoesNotConfirmWhatItCannotTell(t *testing.T) {
+	const key = `'Role':'arn:aws:kms:eu-west-1:123456789012:key/11111111-2222-3333-4444-555555555555'`
+	plan := must(ccpatch.PlanUpdate(widget(), scenario{live: key, known: read, set: "Role=alias/new"}.request()))
+	findings := must(plan.Verify(widget(), object(key), ccpatch.Hydration{}))
+	if len(findings) != 1 || findings[0].Code != "unproven" || findings[0].Severity == ccpatch.SeverityError {
+		t.Errorf("got %v", findings)
+	}
+}
