@@ -23,18 +23,36 @@ func changesOf(changes []ccpatch.Change) string {
 	return strings.ReplaceAll(strings.Join(lines, "; "), `"`, "'")
 }
 
-func TestAnItemWithNoKeyInheritsNothing(t *testing.T) {
+func TestAnItemWithNoKeyInheritsOnlyFromThePriorOne(t *testing.T) {
 	const live, old, changed = `'Ports':[{'From':1,'To':1,'Cidr':'a','Note':'theirs'}]`, `'Ports':[{'From':1,'To':1,'Cidr':'a'}]`, `'Ports':[{'From':1,'To':1,'Cidr':'b'}]`
-	for name, prior := range map[string]string{"with no prior": "", "that is not the user's": `'Count':1`, "that was the user's": old} {
+	for name, prior := range map[string]string{"with no prior": "", "that is not the user's": `'Count':1`} {
 		plan := must(ccpatch.PlanUpdate(widget(), scenario{live: live, prior: prior, desired: changed}.request()))
-		if got := outline(plan) + "; " + changesOf(plan.Changes); got != "update; add /Ports [{'Cidr':'b','From':1,'To':1}]; /Ports/0/Cidr 'a'>'b'; /Ports/0/Note 'theirs'> implied" {
+		if got := outline(plan) + "; " + changesOf(plan.Changes); got != "update; add /Ports [{'Cidr':'b','From':1,'To':1}]; unproven /Ports/0; /Ports/0/Cidr 'a'>'b'; /Ports/0/Note 'theirs'> implied" {
 			t.Errorf("%s: %s", name, got)
 		}
 	}
-	plan := must(ccpatch.PlanUpdate(widget(), scenario{live: live, prior: old, desired: changed, onlyChanges: true}.request()))
-	if !strings.Contains(plan.Patch.Document(), "theirs") || !strings.Contains(plan.String(), "[carried-over] /Ports/0") {
-		t.Errorf("only changes: %s\n%v", plan.Patch.Document(), plan)
+	for _, onlyChanges := range []bool{false, true} {
+		plan := must(ccpatch.PlanUpdate(widget(), scenario{live: live, prior: old, desired: changed, onlyChanges: onlyChanges}.request()))
+		if !strings.Contains(plan.Patch.Document(), "theirs") || !strings.Contains(plan.String(), "[carried-over] /Ports/0") || !strings.Contains(plan.String(), "includes Note") {
+			t.Errorf("the user's own item, with only changes %v: %s\n%v", onlyChanges, plan.Patch.Document(), plan)
+		}
 	}
+	play(t, widget(), []scenario{
+		{name: "of another shape", live: live, prior: old, desired: `'Ports':[{'From':1,'To':1,'Peer':'p'}]`, want: "update; add /Ports [{'From':1,'Peer':'p','To':1}]; unproven /Ports/0"},
+		{name: "beside an ignored one", live: old, desired: `'Ports':[{'From':2,'To':1}]`, known: read, ignore: "Ports[From=1]", want: "update; add /Ports [{'From':2,'To':1},{'Cidr':'a','From':1,'To':1}]"},
+	})
+	play(t, must(withRules(`ordered /Ports`)), []scenario{
+		{
+			name: "drift in an ordered list", onlyChanges: true, live: `'Ports':[{'From':1,'To':9},{'From':2,'To':2,'Note':'n'}]`,
+			prior: `'Ports':[{'From':1,'To':1},{'From':2,'To':2}]`, desired: `'Ports':[{'From':1,'To':1},{'From':2,'To':3}]`,
+			want: "update; add /Ports [{'From':1,'To':9},{'From':2,'Note':'n','To':3}]",
+		},
+		{
+			name: "an edit of an item that is no longer there", onlyChanges: true, live: `'Ports':[{'From':1,'To':9},{'From':2}]`,
+			prior: `'Ports':[{'From':1,'To':1},{'From':2}]`, desired: `'Ports':[{'From':1,'To':3},{'From':2}]`,
+			want: "update; add /Ports [{'From':1,'To':3},{'From':1,'To':9},{'From':2}]; unproven /Ports",
+		},
+	})
 	play(t, must(withRules(`alternatives /Ports/* 'members':['Cidr','Peer']`)), []scenario{
 		{name: "an edit names its item", live: live, known: read, set: "Ports.0.Peer=p", want: "update; add /Ports [{'From':1,'Note':'theirs','Peer':'p','To':1}]"},
 	})
@@ -149,4 +167,38 @@ func TestVerifyDoesNotConfirmWhatItCannotTell(t *testing.T) {
 	if len(findings) != 1 || findings[0].Code != "unproven" || findings[0].Severity == ccpatch.SeverityError {
 		t.Errorf("got %v", findings)
 	}
+}
+
+func TestAValueThatCanOnlyRise(t *testing.T) {
+	play(t, must(withRules(`fixed /Count 'onlyUp':true`)), []scenario{
+		{name: "raised", live: `'Count':9`, known: read, set: "Count=10", want: "update; add /Count 10"},
+		{name: "lowered", live: `'Count':10`, known: read, set: "Count=9", want: "blocked; cannot-change /Count"},
+	})
+}
+
+func TestALaterRuleLiftsAFixedOne(t *testing.T) {
+	play(t, must(withRules(`fixed /Count`, `updatable /Count`)), []scenario{
+		{name: "updatable", live: `'Count':1`, prior: asBefore, desired: `'Count':2`, want: "update; add /Count 2"},
+	})
+}
+
+func TestARangeThatLostItsHostBitsForcesNoReplacement(t *testing.T) {
+	play(t, must(withRules(`createOnly /Code`)), []scenario{
+		{name: "the same network", live: `'Code':'10.0.0.0/16'`, desired: `'Code':'10.0.0.5/16'`, want: "none"},
+		{name: "another network", live: `'Code':'10.0.0.0/16'`, desired: `'Code':'10.1.0.5/16'`, want: "replace; create-only /Code"},
+	})
+}
+
+func TestAnotherDescriptionMakesNoOtherItem(t *testing.T) {
+	group := must(ccpatch.ParseSchema([]byte(`{"typeName":"Test::Shop::Group","properties":{"Rules":{"type":"array","insertionOrder":false,
+		"items":{"type":"object","properties":{"Cidr":{"type":"string"},"Description":{"type":"string"}}}}}}`)))
+	const live, prior = `'Rules':[{'Cidr':'any','Description':'x'},{'Cidr':'b'}]`, `'Rules':[{'Cidr':'any','Description':'ssh'},{'Cidr':'b'}]`
+	play(t, group, []scenario{
+		{name: "edited", onlyChanges: true, live: live, prior: prior, desired: strings.Replace(prior, "any", "a", 1), want: "update; add /Rules [{'Cidr':'a','Description':'x'},{'Cidr':'b'}]"},
+		{name: "removed", onlyChanges: true, live: live, prior: prior, desired: `'Rules':[{'Cidr':'b'}]`, want: "update; add /Rules [{'Cidr':'b'}]"},
+	})
+}
+
+func TestAnEmptiedListThatAWSFillsSaysWhyItsItemsStay(t *testing.T) {
+	play(t, widget(), []scenario{{name: "with no prior", live: `'Attributes':[{'Key':'a','Value':'1'}]`, desired: `'Attributes':[]`, want: "none; shared-items /Attributes"}})
 }

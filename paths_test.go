@@ -51,6 +51,12 @@ func TestConditionsInBrackets(t *testing.T) {
 		{"the whole resource", `'Name':'web','Count':1`, []string{"set [Name=w*].Count 2"}, "update; add /Count 2"},
 		{"none meets it", disks, []string{"set Disks[Ebs.Size=9].Ebs.Size 5"}, "none"},
 		{"a pattern in quotes", `'Disks':[{'Name':'a]b'},{'Name':'c'}]`, []string{"unset Disks[Name='a]b']"}, "update; add /Disks [{'Name':'c'}]"},
+		{"a list that is missing", `'Count':1`, []string{"set Disks[Ebs.Size=1].Ebs.Size 5"}, "none"},
+		{"a negated test of items that are not there", disks, []string{"set [Disks[Name=z].Ebs.Encrypted!=true].Count 2"}, "none"},
+		{"and of one that is", disks, []string{"set [Disks[Name=scratch].Ebs.Encrypted!=true].Count 2"}, "update; add /Count 2"},
+		{"that no item meets it", disks, []string{"set [Disks[Name=z]!=*].Count 2"}, "update; add /Count 2"},
+		{"two tests in one", disks, []string{"unset Disks[Name=a,Ebs.Size=1]"}, "error: as in [A=1][B=2]"},
+		{"greater than", disks, []string{"unset Disks[Ebs.Size>1]"}, "error: a condition has = or !="},
 		{"misspelt inside", disks, []string{"set Disks[Ebs.Sise=1].Ebs.Size 5"}, "error: did you mean Size?"},
 		{"no such boolean", disks, []string{"set Disks[Ebs.Encrypted=yes].Ebs.Size 5"}, "error: true or false"},
 	})
@@ -76,6 +82,8 @@ func TestPolicyEdits(t *testing.T) {
 		{"a single action is a list of one", policy("[" + deny + "]"), []string{"add Policy.Statement.0.Action kms:*"}, written(`[{'Action':['s3:*','kms:*'],'Effect':'Deny','Resource':'*'}]`)},
 		{"so is a single statement", policy(pass), []string{"set Policy.Statement[Pass].Effect Deny"}, written("[" + strings.Replace(pass, "Allow", "Deny", 1) + "]")},
 		{"which can still be named alone", policy(pass), []string{"set Policy.Statement.Effect Deny"}, written(strings.Replace(pass, "Allow", "Deny", 1))},
+		{"a condition's key in another case", policy("[" + conditional + "]"), []string{"set Policy.Statement.0.Condition.Bool.K true"}, written("[" + strings.Replace(conditional, "false", "true", 1) + "]")},
+		{"the last statement", policy(pass), []string{"remove Policy.Statement Pass"}, written("[]") + "; maybe-invalid /Policy"},
 		{"by a condition", both, []string{"unset Policy.Statement[Action=IAM:passrole]"}, written("[" + conditional + "]")},
 	})
 }
@@ -107,4 +115,14 @@ func TestAConditionOnAnUnreadValueIsNotGuessed(t *testing.T) {
 	if needs := must(ccpatch.Needs(widget(), request)); !slices.Contains(needs, "/Login/Password") {
 		t.Errorf("the request needs %v", needs)
 	}
+}
+
+func TestALossIsAllowedOnlyForTheItemsThatAreNamed(t *testing.T) {
+	const parts = `'Parts':[{'Name':'a'},{'Name':'b'}]`
+	allows := func(paths, want string) scenario {
+		return scenario{name: paths, live: parts, known: "/Settings /Login/Password", set: "Count=1", allow: paths, want: want + "; would-lose /Parts/*/Pin"}
+	}
+	play(t, must(withRules(`send /Parts/*/Pin 'policy':'always'`)), []scenario{
+		allows("Parts[a].Pin", "blocked"), allows("Parts[a].Pin Parts[Name=b].Pin", "update; add /Count 1"), allows("Parts.*.Pin", "update; add /Count 1"),
+	})
 }

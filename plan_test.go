@@ -133,7 +133,7 @@ func TestTarget(t *testing.T) {
 		{name: "an item that stays keeps its members", live: `'Parts':[{'Name':'a','Size':1,'Colour':'red','Serial':'s'}]`, desired: `'Parts':[{'Name':'a','Size':2}]`, want: "update; add /Parts [{'Colour':'red','Name':'a','Serial':'s','Size':2}]"},
 		{name: "another item inherits nothing", live: `'Parts':[{'Name':'a','Size':1,'Colour':'red','Serial':'s'}]`, desired: `'Parts':[{'Name':'b','Size':1}]`, want: "update; add /Parts [{'Name':'b','Size':1}]"},
 		{name: "prior removes inside an item", live: `'Parts':[{'Name':'b'},{'Name':'a','Size':1}]`, prior: `'Parts':[{'Name':'a','Size':1},{'Name':'b'}]`, desired: `'Parts':[{'Name':'a'},{'Name':'b'}]`, want: "update; add /Parts [{'Name':'a'},{'Name':'b'}]"},
-		{name: "a new member does not join the one it may replace", live: `'Ports':[{'From':1,'To':1,'Cidr':'any'}]`, desired: `'Ports':[{'From':1,'To':1,'Peer':'p'}]`, want: "update; add /Ports [{'From':1,'Peer':'p','To':1}]"},
+		{name: "a new member does not join the one it may replace", live: `'Ports':[{'From':1,'To':1,'Cidr':'any'}]`, desired: `'Ports':[{'From':1,'To':1,'Peer':'p'}]`, want: "update; add /Ports [{'From':1,'Peer':'p','To':1}]; unproven /Ports/0"},
 		{name: "a choice displaces the other", live: `'Target':{'Bucket':'b'}`, desired: `'Target':{'Stream':'s'}`, want: "update; remove /Target/Bucket; add /Target/Stream 's'"},
 		{name: "undeclared attributes stay", live: `'Attributes':[{'Key':'a','Value':'1'},{'Key':'b','Value':'2'}]`, desired: `'Attributes':[{'Key':'b','Value':'3'}]`, want: "update; add /Attributes [{'Key':'b','Value':'3'},{'Key':'a','Value':'1'}]"},
 		{name: "keys are escaped", live: `'Labels':{'x':'1'}`, desired: `'Labels':{'a/b~c':'2'}`, want: "update; add /Labels/a~1b~0c '2'"},
@@ -197,7 +197,7 @@ func TestNoHiddenChange(t *testing.T) {
 		{name: "a condition added to a lone statement", live: `'Free':{` + allow + `,'Condition':{'Bool':{'k':'true'}}}`, prior: asBefore, desired: `'Free':{` + allow + `}`, want: "update; add /Free {'Action':'s3:*','Effect':'Allow'}"},
 		{name: "a pattern that runs on into digits", live: `'Release':'16.10'`, prior: asBefore, desired: `'Release':'16.1'`, want: "update; add /Release '16.1'"},
 		{name: "an edit that a transform blurs", live: `'Release':'16.1.5'`, prior: `'Release':'16'`, desired: `'Release':'16.1'`, want: "update; add /Release '16.1'"},
-		{name: "a member that drifted into another", live: `'Ports':[{'From':1,'To':1,'Cidr':'any'}]`, prior: asBefore, desired: `'Ports':[{'From':1,'To':1,'Peer':'p'}]`, want: "update; add /Ports [{'From':1,'Peer':'p','To':1}]"},
+		{name: "a member that drifted into another", live: `'Ports':[{'From':1,'To':1,'Cidr':'any'}]`, prior: asBefore, desired: `'Ports':[{'From':1,'To':1,'Peer':'p'}]`, want: "update; add /Ports [{'From':1,'Peer':'p','To':1}]; unproven /Ports/0"},
 		{name: "another account's ARN", live: `'Role':'r'`, desired: `'Role':'arn:aws:iam::210987654321:role/r'`, want: "update; add /Role 'arn:aws:iam::210987654321:role/r'"},
 	})
 }

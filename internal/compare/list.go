@@ -128,8 +128,10 @@ func (p *Place) comparePair() bool {
 	switch {
 	case hasKey:
 		p.Item.Pairing = ByKey
-	case p.Owner == Ignored && !p.Has(p.Desired), p.Verdict == Different && p.Desired.Kind() != document.Object:
+	case p.Owner == Ignored && !p.meets(p.Desired), p.Verdict == Different && p.Desired.Kind() != document.Object:
 		return false
+	case p.Verdict == Different && p.Intent == Edited && keepsItsShape(p.Prior, p.Desired) && p.meets(p.Prior):
+		p.Item.Pairing = ByPrior
 	case p.Verdict == Different:
 		p.Item.Pairing = ByLikeness
 	default:
@@ -175,7 +177,7 @@ func (p *Place) compareUndesiredItem() {
 		switch {
 		case keyMatches:
 			p.Item.Pairing = ByKey
-		case !hasKey && p.meetsPrior():
+		case !hasKey && p.meets(p.Prior):
 			p.Item.Pairing = ByValue
 		case !hasKey && p.isTheOnlyObject():
 			p.Item.Pairing = ByLikeness
@@ -206,15 +208,25 @@ func (p *Place) IsPriorItem() bool {
 		return false
 	}
 	hasKey, keyMatches := p.matchKey(p.Prior)
-	return keyMatches || !hasKey && (p.isTheOnlyObject() || p.meetsPrior())
+	return keyMatches || !hasKey && (p.isTheOnlyObject() || p.meets(p.Prior))
 }
 
-// meetsPrior reports whether the resource's item has every value of the prior one. Others may have added to it.
-func (p *Place) meetsPrior() bool {
-	if document.Same(p.Current, p.Prior) {
+// keepsItsShape reports whether an item with no key can be an edit of the prior one. One that has
+// both lost and gained members, as a listener's action does when it changes its type, is another item.
+func keepsItsShape(prior, desired document.Value) bool {
+	var hasLost, hasGained bool
+	for pair := range document.Zip(prior, desired) {
+		hasLost, hasGained = hasLost || pair.Left.IsSet() && !pair.Right.IsSet(), hasGained || pair.Right.IsSet() && !pair.Left.IsSet()
+	}
+	return prior.Kind() == document.Object && (!hasLost || !hasGained)
+}
+
+// meets reports whether the resource's item has every value of a declared one, even if the item is ignored. Others may have added to it.
+func (p *Place) meets(declared document.Value) bool {
+	if document.Same(p.Current, declared) {
 		return true
 	}
-	trial := p.against(p.Current, p.Prior, p.Prior)
+	trial := p.against(p.Current, declared, declared)
 	if trial.marks.typed = nil; trial.marks.isIgnored() {
 		trial.marks = marks{}
 	}
@@ -225,7 +237,8 @@ func (p *Place) lacksDeclared() bool {
 	if p.Verdict != Different || p.Reason != ByParts {
 		return p.Verdict == Different && p.Intent != Undeclared
 	}
-	return slices.ContainsFunc(p.Parts, (*Place).lacksDeclared)
+	// A description says nothing of which item it is on.
+	return slices.ContainsFunc(p.Parts, func(part *Place) bool { return part.Key != "Description" && part.lacksDeclared() })
 }
 
 // isTheOnlyObject reports whether the list only wraps one object, to which nobody else is known to add.

@@ -107,6 +107,8 @@ const (
 	ByKey
 	// ByValue items have every declared value.
 	ByValue
+	// ByPrior items have every value of the prior item, which the user has edited.
+	ByPrior
 	// ByLikeness items are merely the most alike. That is no evidence.
 	ByLikeness
 )

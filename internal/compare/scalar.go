@@ -37,6 +37,8 @@ func (p *Place) compareScalars(current document.Value) Reason {
 		return Respelt
 	case n.Is(schema.Verbatim) || p.isStandIn:
 		return NoReason
+	case isNetworkOf(have, want):
+		return Blurred
 	case strings.EqualFold(have, want):
 		return p.compareCase(have, want)
 	}
@@ -127,4 +129,10 @@ func sameAddress(a, b string) bool {
 	first, firstErr := netip.ParseAddr(a)
 	second, secondErr := netip.ParseAddr(b)
 	return firstErr == nil && secondErr == nil && first == second
+}
+
+// isNetworkOf reports whether a range is another without its host bits, which EC2 clears.
+func isNetworkOf(network, declared string) bool {
+	prefix, err := netip.ParsePrefix(declared)
+	return err == nil && sameAddress(network, prefix.Masked().String())
 }

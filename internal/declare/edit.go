@@ -111,16 +111,17 @@ func (e *editor) apply(current document.Value) error {
 }
 
 func (e *editor) reportNothingThere(pattern document.Path) {
+	severity, reason := finding.Warning, "the * in it stands for no item that has this place"
 	switch {
 	case e.hasFailedCondition:
-		e.Findings.Add(finding.Info, codes.NotReached, pattern, "Nothing was changed here, because nothing meets the condition in the edit's path.", "")
+		// In a fleet, most resources may fail the condition.
+		severity, reason = finding.Info, "nothing meets its condition"
 	case e.Remove:
-		e.Findings.Add(finding.Warning, codes.NotReached, pattern, "Nothing was removed, because no item of this list matches the given value or name.", "")
+		reason = "no item of the list matches the given value or name"
 	case e.Unset:
-		e.Findings.Add(finding.Info, codes.NotReached, pattern, "Nothing was removed, because the resource has no such value.", "")
-	default:
-		e.Findings.Add(finding.Warning, codes.NotReached, pattern, "Nothing was changed here, because the * in the path stands for no item that has this place.", "")
+		severity, reason = finding.Info, "the resource has no such value"
 	}
+	e.Findings.Add(severity, codes.NotReached, pattern, fmt.Sprintf("The edit of %s changes nothing, because %s.", e.Path, reason), "")
 }
 
 // withChildren returns a container with some of its members or items replaced. Anything but a list counts as an object.

@@ -211,6 +211,7 @@ func (e *editor) editChildren(s spot, step selector.Step) (spot, error) {
 		e.hasFailedCondition = e.hasFailedCondition || hadFailedCondition
 	}
 	if len(desired) == 0 {
+		e.hasFailedCondition = e.hasFailedCondition || step.IsFiltered && len(segments) == 0
 		return s, errNothingThere
 	}
 	for _, path := range passedOver {

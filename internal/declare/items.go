@@ -3,7 +3,6 @@ package declare
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -99,7 +98,7 @@ func (e *editor) addItem(s spot, given document.Value) (spot, error) {
 			return s, fmt.Errorf("item %d has the same %s and other values; set those values, remove that item first, or set a second one at the index %d", i, key[0], s.Value.Len())
 		case isHeld && !s.InDocument:
 			// Reads add defaults to an item, but so may a person who means another item by it.
-			if more := furtherMembers(s.Node.Item(), held, given); len(more) > 0 {
+			if more := s.Node.Item().MembersBeyond(held, given, document.Value{}); len(more) > 0 {
 				e.Findings.Add(finding.Warning, codes.NotReached, s.Path.Child(strconv.Itoa(i)),
 					"Nothing was added, because this item has all of the given values. It also has "+strings.Join(more, ", ")+", which AWS may have filled in.",
 					fmt.Sprintf("If you mean another item, set it at the index %d.", s.Value.Len()))
@@ -126,23 +125,4 @@ func hasAllOf(list selector.Place, held, given document.Value, holds func(n *sch
 		})
 	}
 	return document.Equal(policy.Canonical(list.Path, held), policy.Canonical(list.Path, given))
-}
-
-// furtherMembers names what an item has, at any depth, beyond the given values and beyond what reads show for an unset one.
-func furtherMembers(n *schema.Node, held, given document.Value) (names []string) {
-	for pair := range document.Zip(held, given) {
-		switch member := n.Member(pair.Key); {
-		case pair.Right.Exists():
-			for _, name := range furtherMembers(member, pair.Left, pair.Right) {
-				names = append(names, pair.Key+"."+name)
-			}
-		case n.HasProperty(pair.Key) && (member.Is(schema.ReadOnly) || member.ReadsAsUnset(pair.Left)):
-		case n.HasProperty(pair.Key):
-			names = append(names, pair.Key)
-		default:
-			// The key of a map is the user's own text, which a finding does not repeat.
-			names = append(names, document.Wildcard)
-		}
-	}
-	return slices.Compact(names)
 }

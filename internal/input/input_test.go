@@ -91,7 +91,8 @@ func TestBadFilesAreRefusedWithTheirCause(t *testing.T) {
 		"Count: 1\nRole: a\nCount: 2":           `line 3: duplicate key "Count", first given on line 1`,
 		"Count: 1\nRole:":                       "/Role is blank; write null",
 		"Bag:\n- a\n-":                          "/Bag/1 is blank",
-		"Login: {Password:SENTINEL}":            "/Login/Password:... is not a property",
+		"Login: {Password:SENTINEL}":            "line 1, column 9: a key has no value",
+		"Labels: {secret: ab,SENTINEL}":         "line 1, column 21: a key has no value",
 		"Count: 1\n---\nCount: 2":               "second YAML document",
 		"Role: {{resolve:ssm:a}}":               "line 1: a key must be plain text",
 		"Count: 1\n\tRole: a":                   "line 2",
@@ -105,7 +106,7 @@ func TestBadFilesAreRefusedWithTheirCause(t *testing.T) {
 		bomb:                                    "aliases repeat more than the limit of 4 MiB",
 		strings.Repeat("#", document.MaxSize+1): "larger than the limit of 16 MiB",
 	} {
-		if _, err := read(widget(t), text); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := read(widget(t), text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "SENTINEL") {
 			t.Errorf("%.40q: got %v, want %s", text, err, want)
 		}
 	}

@@ -152,6 +152,10 @@ func (r *yamlReader) mapping(node *yaml.Node, n *schema.Node, depth int) (docume
 		if err != nil {
 			return value, err
 		}
+		if value.IsBlank() && node.Style&yaml.FlowStyle != 0 {
+			// The key is not repeated, since it may be the rest of a secret that has a comma in it.
+			return value, fmt.Errorf("line %d, column %d: a key has no value; inside braces, write a space after each colon, and quote any text that has a comma", key.Line, key.Column)
+		}
 		members = append(members, document.Member{Key: key.Value, Value: value})
 	}
 	for _, member := range merged {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/compare"
@@ -36,10 +37,10 @@ func (d *decision) keepsOutsideTags(n *schema.Node) bool {
 	return d.Mode == OnlyChanges && n.Is(schema.WriteOnly) && n.Holds(schema.Tags) && !n.Is(schema.Verbatim)
 }
 
-// isRewrittenSequence reports whether the user has changed an ordered list of nameless items, such as
+// isRewrittenSequence reports whether the user has changed an ordered list of plain values, such as
 // a command line, in which others have done more than add. It may mean something only as a whole.
 func isRewrittenSequence(list *compare.Place) bool {
-	if !list.Node.Is(schema.Ordered) || list.Intent == compare.AsBefore || !list.Desired.IsSet() || len(list.Node.ItemKey(list.Desired, list.Prior)) > 0 {
+	if !list.Node.Is(schema.Ordered) || list.Intent == compare.AsBefore || !list.Desired.IsSet() || list.Current.Index(0).IsContainer() {
 		return false
 	}
 	found := 0
@@ -124,7 +125,8 @@ func (d *decision) decideList(list *compare.Place, path document.Path, takesAll 
 		}
 	}
 	slices.SortStableFunc(rest, func(a, b slot) int { return a.item.Item.Current - b.item.Item.Current })
-	if others > 0 && list.Node.Is(schema.Shared) {
+	isNewlyEmptied := list.Desired.IsEmpty() && list.Intent != compare.AsBefore
+	if others > 0 && (list.Node.Is(schema.Shared) || isNewlyEmptied) {
 		d.reportSharedItems(path, others)
 	}
 	keepsCurrentOrder := policy.keepsDrift && !isReorderedByUser(list)
@@ -175,9 +177,10 @@ func (d *decision) reportLeftItem(item *compare.Place, list document.Path) {
 	switch {
 	case item.Owner == compare.AWS:
 		d.reportNotTheUsers(item, list)
-	case item.Item.ResemblesRemoved && item.Owner != compare.Ignored:
-		d.findings.Add(finding.Info, codes.Unproven, list,
-			"The resource does not have an item that you removed from this list as you had declared it. It has another with no key, which may be someone else's and so stays.",
+	case item.Owner == compare.Ignored:
+	case item.Item.ResemblesRemoved, item.Intent == compare.Edited:
+		d.findings.Add(finding.Warning, codes.Unproven, list,
+			"The resource does not have an item that you changed or removed in this list as you had declared it. It has another with no key, which may be someone else's and so stays.",
 			fmt.Sprintf("If that is the item, remove it with an edit. It has the index %d.", item.Item.Current))
 	}
 }
@@ -189,12 +192,28 @@ func (d *decision) decideItem(item *compare.Place, list document.Path, index int
 	path, start := append(list, strconv.Itoa(index)), len(d.changes)
 	target := d.decide(item, path)
 	isChanged := slices.ContainsFunc(d.changes[start:], func(c Change) bool { return !c.Unreadable })
-	mayInherit := item.Item.Pairing != compare.ByKey && !document.Equal(item.Current, item.Prior)
-	if mayInherit && isChanged && !document.Equal(target, item.Node.Written(item.Desired)) {
-		d.findings.Add(finding.Info, codes.CarriedOver, path,
-			"This item has no key, so it is taken for the resource's item that has its other values. Whatever you have not changed in it stays as the resource has it.", "")
+	if isChanged {
+		d.reportCarriedOver(item, path, target)
 	}
 	return target
+}
+
+// reportCarriedOver says what a changed item keeps of the resource's, unless a key shows that the user meant to change only a part of it.
+func (d *decision) reportCarriedOver(item *compare.Place, path document.Path, target document.Value) {
+	hasKey := item.Item.Pairing == compare.ByKey
+	if hasKey && item.Intent != compare.Typed || document.Equal(item.Current, item.Prior) || document.Equal(target, item.Node.Written(item.Desired)) {
+		return
+	}
+	message := "This item has no key, so it is taken for the resource's item that has its other values."
+	if hasKey {
+		message = "The resource has an item with this key."
+	}
+	message += " Whatever you have not changed in it stays as the resource has it."
+	if names := item.Node.MembersBeyond(target, item.Desired, item.Prior); len(names) > 0 {
+		d.findings.Add(finding.Info, codes.CarriedOver, path, message+" That includes "+strings.Join(names, ", ")+".", "To remove one of these, set it to null in the item.")
+		return
+	}
+	d.findings.Add(finding.Info, codes.CarriedOver, path, message, "")
 }
 
 // replaceItem writes a declared item in the place of one that only looks like it. Its changes show all that the old one loses.
@@ -204,6 +223,11 @@ func (d *decision) replaceItem(item *compare.Place, path document.Path) document
 		removesMember := !change.After.Exists() && lastIndex(change.From) < len(change.From)-1
 		change.Implied = removesMember && !item.Prior.Has(change.From[len(from):].Pattern())
 		d.changes = append(d.changes, change)
+	}
+	if lost := item.Node.MembersBeyond(item.Current, item.Desired, item.Prior); len(lost) > 0 && item.Intent != compare.Typed {
+		d.findings.Add(finding.Warning, codes.Unproven, path,
+			"This item has no key, and nothing shows that it is the resource's item whose place it takes. So it is written as declared, without that item's "+strings.Join(lost, ", ")+".",
+			"Declare whatever should stay, or change the item with an edit.")
 	}
 	return target
 }

@@ -152,9 +152,23 @@ func (u *update) speaksFor(pattern document.Path) bool {
 
 // block reports a loss as an error, or as a warning where the user allowed it.
 func (d *decision) block(code string, path document.Path, message, fix string) {
-	if document.AnyCovers(d.AllowLoss, path) {
+	if d.allowsLoss(path) {
 		d.findings.Add(finding.Warning, code, path, message+" You have allowed the loss.", "")
 		return
 	}
 	d.findings.Add(finding.Error, code, path, message, fix+" To go ahead anyway, allow the loss of this path.")
+}
+
+// allowsLoss reports whether the user accepts a loss at every place that a pattern stands for.
+func (d *decision) allowsLoss(pattern document.Path) bool {
+	items := len(pattern)
+	for items > 0 && pattern[items-1] != document.Wildcard {
+		items--
+	}
+	for item := range d.root.Current.Select(pattern[:items]) {
+		if !document.AnyCovers(d.AllowLoss, item.Child(pattern[items:]...)) {
+			return false
+		}
+	}
+	return document.AnyCovers(d.AllowLoss, pattern)
 }

@@ -68,9 +68,9 @@ func (d *decision) reportSharedItems(path document.Path, count int) {
 	if d.hasPrior() {
 		severity = finding.Info
 	}
-	message := fmt.Sprintf("%d items are not declared. Other resources can add items here, so they stay.", count)
+	message := fmt.Sprintf("%d items are not declared. AWS or other resources can add items here, so they stay.", count)
 	if count == 1 {
-		message = "One item is not declared. Other resources can add items here, so it stays."
+		message = "One item is not declared. AWS or other resources can add items here, so it stays."
 	}
 	if d.Mode != OnlyChanges {
 		d.findings.Add(severity, codes.SharedItems, path, message, fix)

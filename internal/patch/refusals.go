@@ -18,6 +18,13 @@ import (
 func (u *update) checkFixed() {
 	var paths []document.Path
 	for rule := range u.Schema.RulesOf(schema.KindFixed) {
+		if u.Schema.At(rule.Path).Is(schema.Updatable) {
+			continue
+		}
+		if rule.OnlyUp {
+			u.checkNotLowered(rule.Path)
+			continue
+		}
 		// A value in an item is fixed only while the item stays. The item itself can be added or removed.
 		itemDepth := firstWildcard(rule.Path) + 1
 		inItemsThatStay := slices.DeleteFunc(slices.Clone(u.changes), func(c Change) bool { return itemDepth <= len(rule.Path) && len(c.Path) <= itemDepth })
@@ -26,6 +33,15 @@ func (u *update) checkFixed() {
 	for _, path := range paths {
 		u.findings.Add(finding.Error, codes.CannotChange, path, "AWS refuses to change this property once the resource exists, although the schema does not call it create-only.",
 			"Declare the value that the resource has. For another value, create a new resource and move to it.")
+	}
+}
+
+func (u *update) checkNotLowered(pattern document.Path) {
+	for _, change := range u.changes {
+		if pattern.Covers(change.Path) && isHigher(change.Before, change.After) {
+			u.findings.Add(finding.Error, codes.CannotChange, change.Path, "AWS can raise this value once the resource exists, but refuses to lower it.",
+				"Declare at least the value that the resource has. For a lower one, create a new resource and move to it.")
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/finding"
+	"github.com/ccpatch/ccpatch/internal/policy"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
@@ -27,6 +28,11 @@ func (u *update) validate() {
 	}
 	for _, violation := range violations {
 		u.reportViolation(violation, u.isInLive(violation, u.sent))
+	}
+	for _, change := range u.changes {
+		if name := policy.EmptyList(schema.EmbeddedJSON(change.After)); name != "" {
+			u.findings.Add(finding.Warning, codes.MaybeInvalid, change.Path, "This policy has an empty "+name+", which IAM refuses.", "Remove the statement, or the whole policy, instead.")
+		}
 	}
 }
 

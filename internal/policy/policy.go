@@ -45,6 +45,35 @@ func HoldsList(path document.Path) bool {
 	return !isItem && (holdsNames || slices.Contains([]string{"Statement", "Action", "NotAction", "Resource", "NotResource"}, fromEnd(path, 0)))
 }
 
+// SpellingIn returns a member's name as the object at a path has it. Letter case means nothing in the key of a condition.
+func SpellingIn(path document.Path, object document.Value, name string) string {
+	if fromEnd(path, 1) != "Condition" || object.Get(name).Exists() {
+		return name
+	}
+	for _, member := range object.Members() {
+		if strings.EqualFold(member.Key, name) {
+			return member.Key
+		}
+	}
+	return name
+}
+
+// EmptyList returns the name of a list that the grammar requires to have an item and that is empty in a policy, or "".
+func EmptyList(policy document.Value) string {
+	statements := policy.Get("Statement")
+	if statements.Kind() == document.Array && statements.Len() == 0 {
+		return "Statement"
+	}
+	for _, statement := range AsList(statements).Items() {
+		for _, name := range []string{"Action", "NotAction", "Resource", "NotResource"} {
+			if list := statement.Get(name); list.Kind() == document.Array && list.Len() == 0 {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
 func fromEnd(path document.Path, back int) string {
 	if back >= len(path) {
 		return ""

@@ -111,3 +111,28 @@ func (n *Node) IsSpeltOtherwise(key string, object document.Value) bool {
 		return rule.Kind == KindExclusive && slices.Contains(rule.Members, key) && object.FirstSet(rule.Members) != ""
 	})
 }
+
+// MembersBeyond names what an object from a read has, at any depth, beyond two declarations of it
+// and beyond what reads show for an unset value. Either declaration may be absent.
+func (n *Node) MembersBeyond(read, desired, prior document.Value) (names []string) {
+	if read.Kind() != document.Object || n.IsDocument(read) {
+		return nil
+	}
+	for _, held := range read.Members() {
+		// The key of a map is the user's own text, which a finding does not repeat.
+		member, name := n.Member(held.Key), document.Wildcard
+		if n.HasProperty(held.Key) {
+			name = held.Key
+		}
+		isNothing := n.HasProperty(held.Key) && (member.Is(ReadOnly) || member.ReadsAsUnset(held.Value) || n.IsSpeltOtherwise(held.Key, desired))
+		switch {
+		case desired.Get(held.Key).IsSet():
+			for _, inside := range member.MembersBeyond(held.Value, desired.Get(held.Key), prior.Get(held.Key)) {
+				names = append(names, name+"."+inside)
+			}
+		case !isNothing && !desired.Get(held.Key).Exists() && !prior.Get(held.Key).IsSet():
+			names = append(names, name)
+		}
+	}
+	return slices.Compact(names)
+}

@@ -152,6 +152,10 @@ func (r *Rule) readTrait(item document.Value) error {
 		}
 	case KindSend:
 		return r.readSendTrait()
+	case KindFixed:
+		if !r.OnlyUp {
+			r.trait = Fixed
+		}
 	case KindAdditive:
 		if !r.Value.Exists() {
 			r.trait = Additive

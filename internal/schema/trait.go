@@ -19,7 +19,7 @@ const (
 	Verbatim
 	// Caseless strings mean the same in any letter case.
 	Caseless
-	// Updatable values can always be updated, although the schema calls them conditionally create-only.
+	// Updatable values can always be updated, although the schema calls them conditionally create-only, or an earlier rule calls them fixed.
 	Updatable
 	// KeptIfOmitted values survive an update that leaves them out.
 	KeptIfOmitted
@@ -83,4 +83,5 @@ const (
 var opposites = map[Trait]Trait{
 	Secret: Harmless, Harmless: Secret,
 	Ordered: Unordered, Unordered: Ordered,
+	Updatable: Fixed, Fixed: Updatable,
 }

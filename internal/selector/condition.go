@@ -50,6 +50,8 @@ func parseBracketed(text string, depth int) (*Condition, error) {
 	}
 	if unquoted, notQuoted := strconv.Unquote(pattern); notQuoted == nil {
 		pattern = unquoted
+	} else if strings.Contains(pattern, "=") || strings.HasPrefix(pattern, "'") {
+		return nil, errors.New("has a fault: a condition tests one value, as in [A=1][B=2], and a pattern that has = or starts with ' must stand in double quotes")
 	}
 	condition, err := newCondition(path, pattern, isNegated)
 	if err != nil {
@@ -116,7 +118,9 @@ func (c *Condition) Find(at Place) []Place { return c.path.Find(at) }
 func (c *Condition) Holds(at Place) bool {
 	found := c.Find(at)
 	if len(found) == 0 {
-		return c.isNegated
+		// In Disks[Type=io2].Encrypted!=true, there must be such a disk.
+		filtered := c.path.throughInnerCondition()
+		return c.isNegated && len(filtered.Find(at)) > 0
 	}
 	return slices.ContainsFunc(found, func(place Place) bool { return c.matches(place, place.Node, place.Value) != c.isNegated })
 }

@@ -106,6 +106,8 @@ func cutPart(text string, depth int) (next part, rest string, err error) {
 		next.text, next.isQuoted = unquoted, true
 	case isBracketed && indexOutside(next.text, '=') >= 0:
 		next.condition, err = parseBracketed(next.text, depth+1)
+	case isBracketed && strings.ContainsAny(next.text, "<>"):
+		err = errors.New("has < or > in brackets; a condition has = or !=, and a name with these signs stands in double quotes")
 	}
 	return next, rest, err
 }
@@ -180,4 +182,15 @@ func (p Path) Parent() Path { return p.with(p.parts[:max(len(p.parts)-1, 0)]) }
 func (p Path) with(parts []part) Path {
 	p.parts = parts
 	return p
+}
+
+// throughInnerCondition returns the path as far as the last condition after which it goes on. That is empty if there is none.
+func (p Path) throughInnerCondition() Path {
+	end := 0
+	for i := 1; i < len(p.parts); i++ {
+		if p.parts[i-1].condition != nil && p.parts[i].condition == nil {
+			end = i
+		}
+	}
+	return p.with(p.parts[:end])
 }

@@ -57,6 +57,8 @@ type Step struct {
 	Segments []string
 	// IsEvery says that the step stands for any number of them, through a * or a condition.
 	IsEvery bool
+	// IsFiltered says that Rest starts with a condition, which each item must meet.
+	IsFiltered bool
 	// Name is the name, key or index as the schema spells it, or else as it was typed. IsIndex says which it is.
 	Name    string
 	IsIndex bool
@@ -74,8 +76,7 @@ func (p Path) Next(at Place) Step {
 	container := step.Container
 	switch isList := container.Value.Kind() == document.Array; {
 	case first.condition != nil && isList:
-		// The condition is then tested on each item.
-		step.Segments, step.IsEvery, step.Rest = allSegments(container.Value), true, p
+		step.Segments, step.IsEvery, step.IsFiltered, step.Rest = allSegments(container.Value), true, true, p
 	case first.condition != nil:
 		step.Condition = first.condition
 	case isList:
@@ -124,6 +125,9 @@ func (p Path) findMembers(step *Step) {
 		first.text = name
 	} else if p.isOneKey(step.Container) {
 		first, step.Rest = p.joined()
+	}
+	if step.Container.InPolicy {
+		first.text = policy.SpellingIn(step.Container.Path, object, first.text)
 	}
 	step.pick(first, func(i int) document.Value { return document.NewString(object.Members()[i].Key) })
 	if !step.IsEvery {
