@@ -202,3 +202,18 @@ func TestAnotherDescriptionMakesNoOtherItem(t *testing.T) {
 func TestAnEmptiedListThatAWSFillsSaysWhyItsItemsStay(t *testing.T) {
 	play(t, widget(), []scenario{{name: "with no prior", live: `'Attributes':[{'Key':'a','Value':'1'}]`, desired: `'Attributes':[]`, want: "none; shared-items /Attributes"}})
 }
+
+func TestARemovalWritesTheKnownDefault(t *testing.T) {
+	const count, mtu = `default /Count 'value':1,'shown':true`, `default /Network/Mtu 'value':1500`
+	play(t, must(withRules(count, mtu)), []scenario{
+		{name: "left out", live: `'Count':5,'Code':'a'`, prior: `'Count':5,'Code':'a'`, desired: `'Code':'a'`, want: "update; add /Count 1"},
+		{name: "and then no change", live: `'Count':1`, desired: `'Count':null`, want: "none"},
+		{name: "nested", live: `'Network':{'Mtu':9000}`, known: read, unset: "Network.Mtu", want: "update; add /Network/Mtu 1500"},
+		{name: "not inside a removed object", live: `'Network':{'Mtu':9000}`, known: read, unset: "Network", want: "update; remove /Network"},
+		{name: "not beside a new value", live: `'Count':5,'Code':'a'`, prior: `'Count':5,'Code':'a'`, desired: `'Code':'b'`, want: "update; add /Code 'b'; remove /Count"},
+		{name: "beside new tags", live: `'Count':5`, known: read, unset: "Count", set: "Tags.a=1", want: "update; add /Count 1; add /Tags [{'Key':'a','Value':'1'}]"},
+	})
+	play(t, must(withRules(count, `removable /Count`)), []scenario{
+		{name: "unless removing works", live: `'Count':5`, known: read, unset: "Count", want: "update; remove /Count"},
+	})
+}

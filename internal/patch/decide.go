@@ -68,6 +68,8 @@ func (d *decision) decide(p *compare.Place, path document.Path) document.Value {
 		}
 	}
 	switch {
+	case !p.Desired.IsSet() && defaultToWrite(p).IsSet():
+		return d.record(p, path, defaultToWrite(p))
 	case !p.Desired.IsSet():
 		return d.remove(p, path, p.Desired.Exists())
 	case p.Reason != compare.ByParts:

@@ -38,6 +38,24 @@ func (d *decision) remove(p *compare.Place, path document.Path, isNamed bool) do
 	return d.recordWhole(p, path, document.Value{}, start)
 }
 
+// defaultToWrite returns the default that stands for the removal of a single value, or Absent. Many handlers
+// ignore a removal, so where no rule says what this one does, writing the default is right in either case.
+func defaultToWrite(p *compare.Place) document.Value {
+	n, value := p.Node, p.Node.ShownDefault()
+	if !value.IsSet() {
+		value = n.Default()
+	}
+	const decidedOtherwise = schema.Removable | schema.Resets | schema.WriteOnly | schema.Verbatim | immutable
+	// A default may be illegal beside a new value, as a health check's path is once its protocol is TCP.
+	isNewValue := func(other *compare.Place) bool {
+		return other.Desired.IsSet() && other.Verdict != compare.Same && !other.IsUnreadable() && !other.Node.Is(schema.Tags)
+	}
+	if !value.IsScalar() || value.IsEmpty() || n.Is(decidedOtherwise) || n.ReadsAsUnset(p.Current) || !p.Parent.Desired.IsSet() || slices.ContainsFunc(p.Parent.Parts, isNewValue) {
+		return document.Value{}
+	}
+	return n.Coerce(value)
+}
+
 // mayHoldOthersMembers reports whether an object can have members that must outlast its removal.
 func (d *decision) mayHoldOthersMembers(p *compare.Place, isNamed bool) bool {
 	const lasting = schema.ReadOnly | immutable | schema.Tags | schema.Resets | schema.ResetsItems | schema.Shared

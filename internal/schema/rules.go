@@ -54,7 +54,7 @@ var ruleKinds = map[RuleKind]ruleKind{
 	"verbatim": {trait: Verbatim}, "caseless": {trait: Caseless}, "freeText": {trait: FreeText}, "versionPrefix": {trait: VersionPrefix},
 	"unread": {trait: Unread}, "updatable": {trait: Updatable}, "deferred": {trait: Deferred},
 	"unordered": {trait: Unordered}, "ordered": {trait: Ordered}, "tags": {trait: Tags}, "shared": {trait: Shared | Additive},
-	"expendable": {trait: Expendable}, KindFixed: {optional: []string{"onlyUp"}, anchored: true},
+	"expendable": {trait: Expendable}, "removable": {trait: Removable}, KindFixed: {optional: []string{"onlyUp"}, anchored: true},
 
 	KindIdentity:     {required: []string{"members"}},
 	KindAdditive:     {optional: []string{"value"}},

@@ -75,6 +75,8 @@ const (
 	ResetsItems
 	// Deferred values change only later, such as in a maintenance window.
 	Deferred
+	// Removable values go back to their default when a patch removes them.
+	Removable
 	// Expendable values do not stop an update when reading them fails, since it destroys nothing by leaving them out.
 	Expendable
 )

@@ -33,7 +33,9 @@ var kindProbes = map[schema.RuleKind]func(*site) []probe{
 	schema.KindResetItems: (*site).removedAttribute,
 	schema.KindOneAtATime: (*site).twoNewItems,
 
-	schema.KindReset:        func(s *site) []probe { return []probe{s.change("remove", s.value, absent)} },
+	schema.KindReset:        (*site).removal,
+	"removable":             (*site).removal,
+	schema.KindFixed:        (*site).fixed,
 	schema.KindRefused:      (*site).refused,
 	schema.KindExclusive:    (*site).choices,
 	schema.KindAlternatives: (*site).choices,
@@ -58,6 +60,15 @@ func (s *site) defaulted() []probe {
 func (s *site) moved() []probe {
 	high, low := s.place.Node.Coerce(withNumber(s.value, 9)), s.place.Node.Coerce(withNumber(s.value, 5))
 	return []probe{s.probe("moved-up", high, low, low)}
+}
+
+func (s *site) removal() []probe {
+	return []probe{s.change("remove", s.value, absent), s.change("remove-other", s.other, absent)}
+}
+
+func (s *site) fixed() []probe {
+	high, low := s.place.Node.Coerce(withNumber(s.value, 900)), s.place.Node.Coerce(withNumber(s.value, 500))
+	return []probe{s.change("change", s.other, s.value), s.change("lower", high, low)}
 }
 
 // secretValues tries values that a name alone does not hide, and those that only a secret compares as plain text.
