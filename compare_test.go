@@ -216,4 +216,9 @@ func TestARemovalWritesTheKnownDefault(t *testing.T) {
 	play(t, must(withRules(count, `removable /Count`)), []scenario{
 		{name: "unless removing works", live: `'Count':5`, known: read, unset: "Count", want: "update; remove /Count"},
 	})
+	defaults := must(ccpatch.ParseSchema([]byte(`{"typeName":"Test::Shop::Key","properties":{"Days":{"type":"integer","default":7},
+		"Port":{"type":"integer","minimum":1,"default":0},"Owner":{"type":"string","default":"<account>"}}}`)))
+	play(t, defaults, []scenario{
+		{name: "a schema's placeholders are no defaults", live: `'Days':1,'Port':1,'Owner':'o'`, unset: "Days Port Owner", want: "update; add /Days 7; remove /Owner; remove /Port"},
+	})
 }

@@ -199,10 +199,9 @@ func isResetItem(list *schema.Node, item document.Value) bool {
 // isReset reports whether each leaf is part of a default that an update writes in place of a removal.
 func (u *sampledUpdate) isReset(all ...leaf) bool {
 	for _, l := range all {
-		n := u.root.At(l.path)
 		var defaults leaves
 		if u.change.Path.Pattern().String() == l.path.Pattern().String() {
-			defaults = slices.Concat(leavesOf(l.path, n.Default()), leavesOf(l.path, n.ShownDefault()))
+			defaults = leavesOf(l.path, u.root.At(l.path).WritableDefault())
 		}
 		for depth := range l.path {
 			if reset := u.root.At(l.path[:depth+1]).Rule(schema.KindReset); reset != nil {

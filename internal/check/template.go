@@ -128,7 +128,7 @@ func (r *resource) checkDefaultVersion() {
 
 func (r *resource) changesOnlyTags() bool {
 	unversioned := document.ParsePointers([]string{"/tags", "/tags_all", "/latest_version", "/default_version", "/update_default_version"})
-	return document.Equal(withoutZeros(r.Before.Value.Without(unversioned...)), withoutZeros(r.After.Value.Without(unversioned...)))
+	return document.Equal(withoutZeros(r.Before.Without(unversioned...)), withoutZeros(r.After.Without(unversioned...)))
 }
 
 // withoutZeros drops the attributes that the aws provider takes for unset: null, "", 0, false and empty lists.

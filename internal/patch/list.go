@@ -130,7 +130,7 @@ func (d *decision) decideList(list *compare.Place, path document.Path, takesAll 
 		d.reportSharedItems(path, others)
 	}
 	keepsCurrentOrder := policy.keepsDrift && !isReorderedByUser(list)
-	slots := append(declared, rest...)
+	slots := slices.Concat(declared, rest)
 	if keepsCurrentOrder {
 		slots = inCurrentOrder(slots)
 	}
@@ -156,7 +156,7 @@ func (d *decision) fillSlots(slots []slot, path document.Path) []document.Value 
 			items[i] = item.Current
 			d.reportLeftItem(item, path)
 		case fromBoth:
-			items[i] = d.decideItem(item, path, index)
+			items[i] = d.decideItem(item, append(path, strconv.Itoa(index)))
 		case fromDesired:
 			items[i] = d.replaceItem(item, append(path, strconv.Itoa(index)))
 		case asNew:
@@ -185,11 +185,11 @@ func (d *decision) reportLeftItem(item *compare.Place, list document.Path) {
 	}
 }
 
-func (d *decision) decideItem(item *compare.Place, list document.Path, index int) document.Value {
+func (d *decision) decideItem(item *compare.Place, path document.Path) document.Value {
 	if item.Reason == compare.Equal {
 		return item.Current
 	}
-	path, start := append(list, strconv.Itoa(index)), len(d.changes)
+	start := len(d.changes)
 	target := d.decide(item, path)
 	isChanged := slices.ContainsFunc(d.changes[start:], func(c Change) bool { return !c.Unreadable })
 	if isChanged {

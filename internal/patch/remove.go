@@ -41,19 +41,16 @@ func (d *decision) remove(p *compare.Place, path document.Path, isNamed bool) do
 // defaultToWrite returns the default that stands for the removal of a single value, or Absent. Many handlers
 // ignore a removal, so where no rule says what this one does, writing the default is right in either case.
 func defaultToWrite(p *compare.Place) document.Value {
-	n, value := p.Node, p.Node.ShownDefault()
-	if !value.IsSet() {
-		value = n.Default()
-	}
 	const decidedOtherwise = schema.Removable | schema.Resets | schema.WriteOnly | schema.Verbatim | immutable
 	// A default may be illegal beside a new value, as a health check's path is once its protocol is TCP.
 	isNewValue := func(other *compare.Place) bool {
 		return other.Desired.IsSet() && other.Verdict != compare.Same && !other.IsUnreadable() && !other.Node.Is(schema.Tags)
 	}
-	if !value.IsScalar() || value.IsEmpty() || n.Is(decidedOtherwise) || n.ReadsAsUnset(p.Current) || !p.Parent.Desired.IsSet() || slices.ContainsFunc(p.Parent.Parts, isNewValue) {
+	value, parent := p.Node.WritableDefault(), p.Parent
+	if !value.IsSet() || p.Node.Is(decidedOtherwise) || p.Node.ReadsAsUnset(p.Current) || !parent.Desired.IsSet() || slices.ContainsFunc(parent.Parts, isNewValue) {
 		return document.Value{}
 	}
-	return n.Coerce(value)
+	return value
 }
 
 // mayHoldOthersMembers reports whether an object can have members that must outlast its removal.
@@ -98,7 +95,7 @@ func (d *decision) removeMembers(p *compare.Place, path document.Path, isNamed b
 
 // removeItem takes an item out of its list, and returns what is left of it. That would have the given index.
 func (d *decision) removeItem(item *compare.Place, list document.Path, index int) document.Value {
-	path, start := append(list, strconv.Itoa(index)), len(d.changes)
+	path, start := list.Child(strconv.Itoa(index)), len(d.changes)
 	switch {
 	case item.Parent.Node.Is(schema.ResetsItems):
 		return d.resetItem(item, path)

@@ -23,6 +23,20 @@ func (n *Node) IsDefault(value document.Value) bool {
 	return !n.Is(Verbatim) && n.IsValue(n.defaultValue, value)
 }
 
+// WritableDefault returns the single value that an update can write to make the place as if it were unset, or Absent.
+// A schema's own default does not count if it is 0 or free text, since many of those are placeholders that AWS refuses.
+func (n *Node) WritableDefault() document.Value {
+	value := n.shownDefault
+	if !value.IsSet() {
+		value = n.defaultValue
+	}
+	isPlaceholder := value.Text() == "0" || value.Kind() == document.String && !slices.Contains(n.Enum(), value.Text())
+	if !value.IsScalar() || value.IsEmpty() || isPlaceholder && n.Rule(KindDefault) == nil {
+		return document.Value{}
+	}
+	return n.Coerce(value)
+}
+
 // ReadsAsUnset reports whether a value from a read is what reads show for a place that is not set.
 func (n *Node) ReadsAsUnset(value document.Value) bool {
 	return !value.IsSet() || n.IsDefault(value) || n.IsValue(n.shownDefault, value) || n.IsBlank(value)
