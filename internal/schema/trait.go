@@ -75,7 +75,7 @@ const (
 	ResetsItems
 	// Deferred values change only later, such as in a maintenance window.
 	Deferred
-	// Removable values go back to their default when a patch removes them.
+	// Removable values are removed as they are, and their default is not written in their place.
 	Removable
 	// Expendable values do not stop an update when reading them fails, since it destroys nothing by leaving them out.
 	Expendable
