@@ -130,7 +130,7 @@ func (p *Place) comparePair() bool {
 		p.Item.Pairing = ByKey
 	case p.Owner == Ignored && !p.meets(p.Desired), p.Verdict == Different && p.Desired.Kind() != document.Object:
 		return false
-	case p.Verdict == Different && p.Intent == Edited && keepsItsShape(p.Prior, p.Desired) && p.meets(p.Prior):
+	case p.Verdict == Different && p.Intent == Edited && keepsItsShape(p.Prior, p.Desired) && p.hasPriorValues():
 		p.Item.Pairing = ByPrior
 	case p.Verdict == Different:
 		p.Item.Pairing = ByLikeness
@@ -237,8 +237,33 @@ func (p *Place) lacksDeclared() bool {
 	if p.Verdict != Different || p.Reason != ByParts {
 		return p.Verdict == Different && p.Intent != Undeclared
 	}
-	// A description says nothing of which item it is on.
-	return slices.ContainsFunc(p.Parts, func(part *Place) bool { return part.Key != "Description" && part.lacksDeclared() })
+	return slices.ContainsFunc(p.Parts, func(part *Place) bool { return part.Key != description && part.lacksDeclared() })
+}
+
+// description names the member that says nothing of which item it is on.
+const description = "Description"
+
+// hasPriorValues is meets for the prior value of a place that has been compared.
+// It reads the parts, since comparing again at each level of nested lists would take quadratic time.
+func (p *Place) hasPriorValues() bool {
+	switch {
+	case !p.Prior.IsSet(), p.Key == description, p.Item != nil && p.Item.Pairing == ByPrior:
+		return true
+	case p.Intent == AsBefore:
+		return !p.lacksDeclared()
+	case p.Reason != ByParts:
+		return p.meets(p.Prior)
+	}
+	priorItems := 0
+	for _, part := range p.Parts {
+		if !part.hasPriorValues() {
+			return false
+		}
+		if part.Item != nil && part.Prior.Exists() {
+			priorItems++
+		}
+	}
+	return p.Prior.Kind() != document.Array || priorItems == p.Prior.Len()
 }
 
 // isTheOnlyObject reports whether the list only wraps one object, to which nobody else is known to add.

@@ -201,7 +201,7 @@ func (d *decision) decideItem(item *compare.Place, path document.Path) document.
 // reportCarriedOver says what a changed item keeps of the resource's, unless a key shows that the user meant to change only a part of it.
 func (d *decision) reportCarriedOver(item *compare.Place, path document.Path, target document.Value) {
 	hasKey := item.Item.Pairing == compare.ByKey
-	if hasKey && item.Intent != compare.Typed || document.Equal(item.Current, item.Prior) || document.Equal(target, item.Node.Written(item.Desired)) {
+	if hasKey && item.Intent != compare.Typed {
 		return
 	}
 	message := "This item has no key, so it is taken for the resource's item that has its other values."
@@ -209,11 +209,21 @@ func (d *decision) reportCarriedOver(item *compare.Place, path document.Path, ta
 		message = "The resource has an item with this key."
 	}
 	message += " Whatever you have not changed in it stays as the resource has it."
-	if names := item.Node.MembersBeyond(target, item.Desired, item.Prior); len(names) > 0 {
+	switch names := item.Node.MembersBeyond(target, item.Desired, item.Prior); {
+	case len(names) > 0:
 		d.findings.Add(finding.Info, codes.CarriedOver, path, message+" That includes "+strings.Join(names, ", ")+".", "To remove one of these, set it to null in the item.")
-		return
+	case !isInsideItem(item) && !document.Equal(item.Current, item.Prior) && !document.Equal(target, item.Node.Written(item.Desired)):
+		d.findings.Add(finding.Info, codes.CarriedOver, path, message, "")
 	}
-	d.findings.Add(finding.Info, codes.CarriedOver, path, message, "")
+}
+
+// isInsideItem reports whether an item's list is in another item with no key, whose finding speaks for it too.
+func isInsideItem(item *compare.Place) bool {
+	outer := item.Parent
+	for outer != nil && outer.Item == nil {
+		outer = outer.Parent
+	}
+	return outer != nil && outer.Item.Pairing != compare.ByKey
 }
 
 // replaceItem writes a declared item in the place of one that only looks like it. Its changes show all that the old one loses.
