@@ -50,7 +50,7 @@ func TestAnItemWithNoKeyInheritsOnlyFromThePriorOne(t *testing.T) {
 		{
 			name: "an edit of an item that is no longer there", onlyChanges: true, live: `'Ports':[{'From':1,'To':9},{'From':2}]`,
 			prior: `'Ports':[{'From':1,'To':1},{'From':2}]`, desired: `'Ports':[{'From':1,'To':3},{'From':2}]`,
-			want: "update; add /Ports [{'From':1,'To':3},{'From':1,'To':9},{'From':2}]; unproven /Ports",
+			want: "update; add /Ports [{'From':1,'To':3},{'From':1,'To':9},{'From':2}]; item-not-found /Ports",
 		},
 	})
 	play(t, must(withRules(`alternatives /Ports/* 'members':['Cidr','Peer']`)), []scenario{
@@ -221,4 +221,37 @@ func TestARemovalWritesTheKnownDefault(t *testing.T) {
 	play(t, defaults, []scenario{
 		{name: "a schema's placeholders are no defaults", live: `'Days':1,'Port':1,'Owner':'o'`, unset: "Days Port Owner", want: "update; add /Days 7; remove /Owner; remove /Port"},
 	})
+}
+
+func TestValuesAreCarriedOnlyIntoTheItemThatWasEdited(t *testing.T) {
+	const live, prior = `'Ports':[{'From':1,'To':1,'Cidr':'tmp/','Note':'theirs'}]`, `'Ports':[{'From':1,'To':1,'Cidr':'tmp/'}]`
+	play(t, widget(), []scenario{
+		{
+			name: "beside a new one", live: live, prior: prior, desired: `'Ports':[{'From':1,'To':9,'Cidr':'data/'},{'From':1,'To':2,'Cidr':'tmp/'}]`,
+			want: "update; add /Ports [{'Cidr':'data/','From':1,'To':9},{'Cidr':'tmp/','From':1,'Note':'theirs','To':2}]",
+		},
+		{
+			name: "or into neither of two that are as like it", live: live, prior: prior, desired: `'Ports':[{'From':1,'To':1,'Cidr':'a/'},{'From':1,'To':1,'Cidr':'b/'}]`,
+			want: "update; add /Ports [{'Cidr':'a/','From':1,'To':1},{'Cidr':'b/','From':1,'To':1}]",
+		},
+		{
+			name: "an ignored value is named", live: prior, prior: prior, desired: `'Ports':[{'From':1,'To':9,'Cidr':'data/'}]`, ignore: "Ports.*.To",
+			want: "update; add /Ports [{'Cidr':'data/','From':1,'To':1}]; carried-over /Ports/0",
+		},
+		{
+			name: "and stays with its item", onlyChanges: true, ignore: "Ports.*.To", live: `'Ports':[{'From':1,'To':30,'Cidr':'tmp/'},{'From':1,'To':3000,'Cidr':'data/'}]`,
+			prior: `'Ports':[{'From':1,'To':1,'Cidr':'tmp/'},{'From':1,'To':900,'Cidr':'data/'}]`, desired: `'Ports':[{'From':2,'To':900,'Cidr':'data/'}]`,
+			want: "update; add /Ports [{'Cidr':'data/','From':2,'To':3000}]",
+		},
+	})
+}
+
+func TestARepairRefusesToPassOverAnItemThatItCannotFind(t *testing.T) {
+	repair := must(ccpatch.Repair(widget(), ccpatch.RepairRequest{
+		Live: object(`'Ports':[{'From':2},{'From':1,'To':30}]`), Prior: object(`'Ports':[{'From':2},{'From':1,'To':1}]`),
+		Patch: `[{"op":"remove","path":"/Ports/1"}]`,
+	}))
+	if got := outline(repair.Plan); got != "blocked; item-not-found /Ports" {
+		t.Error(got)
+	}
 }

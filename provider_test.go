@@ -26,7 +26,7 @@ func TestOnlyChanges(t *testing.T) {
 		{name: "an item removed outside", live: `'Bag':['b']`, prior: `'Bag':['a','b']`, desired: `'Bag':['a','b','c']`, want: "update; add /Bag ['b','c']"},
 		{name: "a list removed outside", prior: `'Bag':['a']`, desired: `'Bag':['a','c']`, want: "update; add /Bag ['c']"},
 		{name: "a member of an item", live: `'Parts':[{'Name':'b'},{'Name':'a','Size':9}]`, prior: `'Parts':[{'Name':'a','Size':1}]`, desired: `'Parts':[{'Name':'a','Size':1,'Colour':'c'}]`, want: "update; add /Parts [{'Name':'b'},{'Colour':'c','Name':'a','Size':9}]"},
-		{name: "a nameless look-alike is not the user's", live: `'Ports':[{'From':1,'To':1,'Cidr':'x'},{'From':2}]`, prior: `'Ports':[{'From':1,'To':1,'Cidr':'a'},{'From':2}]`, desired: `'Ports':[{'From':2}]`, want: "none; unproven /Ports"},
+		{name: "a nameless look-alike is not the user's", live: `'Ports':[{'From':1,'To':1,'Cidr':'x'},{'From':2}]`, prior: `'Ports':[{'From':1,'To':1,'Cidr':'a'},{'From':2}]`, desired: `'Ports':[{'From':2}]`, want: "none; item-not-found /Ports"},
 		{name: "removing a list or a map", live: `'Bag':['a','x'],'Labels':{'a':'1','x':'2'}`, prior: `'Bag':['a'],'Labels':{'a':'1'}`, desired: ` `, want: "update; add /Bag ['x']; remove /Labels/a"},
 		{name: "a sequence that drifted is written whole", live: `'Queue':['x','y']`, prior: `'Queue':['a','b']`, desired: `'Queue':['a','c']`, want: "update; add /Queue ['a','c']"},
 		{name: "a sequence that the user reorders", live: `'Queue':['a','b']`, prior: `'Queue':['a','b']`, desired: `'Queue':['b','a']`, want: "update; add /Queue ['b','a']"},

@@ -44,6 +44,8 @@ const (
 	ReadOnlyIgnored = "read-only-ignored"
 	// Kept means that an undeclared part of a write-only value stays as it is.
 	Kept = "kept"
+	// ItemNotFound means that a list item with no key, which was changed or removed, is not in the resource as it was declared.
+	ItemNotFound = "item-not-found"
 	// CarriedOver means that a changed list item with no key keeps values that were never declared.
 	CarriedOver = "carried-over"
 	// NotRemovable means that the service keeps a value although it is removed from the declaration.

@@ -58,7 +58,16 @@ func lineUp(n *schema.Node, key schema.ItemKey, current, prior, desired document
 	priors, sought := prior.Slice(), desired.Slice()
 	items, isKept := make([]Item, len(sought), len(sought)+1), make([]bool, len(priors))
 	var changed []int
-	for i, k := range pairOnce(n, key, desired, prior) {
+	edits := pairOnce(n, key, desired, prior)
+	if len(edits.tied) > 0 && !document.Equal(current, prior) {
+		// An object that could as well be the edit of another is new, so that it takes on no values of the wrong one.
+		for _, i := range edits.tied {
+			if sought[i].Kind() == document.Object && key.Of(sought[i]) == "" {
+				edits.partner[i] = NoIndex
+			}
+		}
+	}
+	for i, k := range edits.partner {
 		items[i] = Item{Prior: k, Desired: i, Key: key}
 		if k == NoIndex {
 			continue
@@ -247,7 +256,7 @@ const description = "Description"
 // It reads the parts, since comparing again at each level of nested lists would take quadratic time.
 func (p *Place) hasPriorValues() bool {
 	switch {
-	case !p.Prior.IsSet(), p.Key == description, p.Item != nil && p.Item.Pairing == ByPrior:
+	case !p.Prior.IsSet(), p.Key == description, p.Owner == Ignored, p.Item != nil && p.Item.Pairing == ByPrior:
 		return true
 	case p.Intent == AsBefore:
 		return !p.lacksDeclared()

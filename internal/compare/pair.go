@@ -22,18 +22,18 @@ const (
 // Pair returns, for each item of want, the index of the item of have that it most likely is, or NoIndex.
 // Items with different keys are never paired. For any others this is only a proposal.
 func Pair(list *schema.Node, want, have document.Value) []int {
-	return pairOnce(list, list.ItemKey(want), want, have)
+	return pairOnce(list, list.ItemKey(want), want, have).partner
 }
 
-func pairOnce(list *schema.Node, key schema.ItemKey, want, have document.Value) []int {
+func pairOnce(list *schema.Node, key schema.ItemKey, want, have document.Value) *pairing {
 	wanted, held := want.Slice(), have.Slice()
-	partner := newPairing(list, key, wanted, held).pairExactly().pairLoosely().partner
-	for i, j := range partner {
+	g := newPairing(list, key, wanted, held).pairExactly().pairLoosely()
+	for i, j := range g.partner {
 		if j != NoIndex && key.Of(wanted[i]) != key.Of(held[j]) && key.Of(wanted[i]) != "" && key.Of(held[j]) != "" {
-			partner[i] = NoIndex
+			g.partner[i] = NoIndex
 		}
 	}
-	return partner
+	return g
 }
 
 // pairing finds partners in rounds, from the surest evidence to the weakest.
@@ -46,6 +46,8 @@ type pairing struct {
 	// wantLeft and haveLeft are the indexes that are still unpaired, in order.
 	wantLeft, haveLeft []int
 	taken              []bool
+	// tied lists the wanted items for which another pairing is just as likely.
+	tied []int
 }
 
 // newPairing starts with the items that are plainly equal and stand at the same index.
@@ -99,6 +101,9 @@ func (g *pairing) pairLoosely() *pairing {
 	}
 	for k := range min(len(g.wantLeft), len(g.haveLeft)) {
 		g.join(g.wantLeft[k], g.haveLeft[k])
+		if g.undecided() {
+			g.tied = append(g.tied, g.wantLeft[k])
+		}
 	}
 	return g
 }
@@ -219,9 +224,20 @@ func (g *pairing) pairByLikeness() {
 		candidates = candidates[:min(len(candidates), first+maxCandidates)]
 	}
 	slices.SortFunc(candidates, closer)
+	// rivals counts the candidates that are equally close for one wanted item, and for one current item.
+	rivals := map[candidate]int{}
+	forWant := func(c candidate) candidate { c.have = NoIndex; return c }
+	forHave := func(c candidate) candidate { c.want = NoIndex; return c }
 	for _, c := range candidates {
-		if g.partner[c.want] == NoIndex && !g.taken[c.have] {
-			g.join(c.want, c.have)
+		rivals[forWant(c)]++
+		rivals[forHave(c)]++
+	}
+	for _, c := range candidates {
+		if g.partner[c.want] != NoIndex || g.taken[c.have] {
+			continue
+		}
+		if g.join(c.want, c.have); rivals[forWant(c)] > 1 || rivals[forHave(c)] > 1 {
+			g.tied = append(g.tied, c.want)
 		}
 	}
 	g.dropPaired()
@@ -231,8 +247,8 @@ func (g *pairing) pairByLikeness() {
 func (g *pairing) tokens(item document.Value) []uint64 {
 	var tokens []uint64
 	eachLeaf(g.item, item, hashSeed, document.MaxDepth, func(place uint64, text string) {
-		name := text[strings.LastIndexAny(text, ":/")+1:]
-		tokens = append(tokens, hashText(place, strings.ToLower(strings.TrimSuffix(name, "."))))
+		text = strings.TrimRight(text, ".:/*")
+		tokens = append(tokens, hashText(place, strings.ToLower(text[strings.LastIndexAny(text, ":/")+1:])))
 	})
 	slices.Sort(tokens)
 	return slices.Compact(tokens)

@@ -179,7 +179,7 @@ func (d *decision) reportLeftItem(item *compare.Place, list document.Path) {
 		d.reportNotTheUsers(item, list)
 	case item.Owner == compare.Ignored:
 	case item.Item.ResemblesRemoved, item.Intent == compare.Edited:
-		d.findings.Add(finding.Warning, codes.Unproven, list,
+		d.findings.Add(finding.Warning, codes.ItemNotFound, list,
 			"The resource does not have an item that you changed or removed in this list as you had declared it. It has another with no key, which may be someone else's and so stays.",
 			fmt.Sprintf("If that is the item, remove it with an edit. It has the index %d.", item.Item.Current))
 	}
@@ -210,11 +210,22 @@ func (d *decision) reportCarriedOver(item *compare.Place, path document.Path, ta
 	}
 	message += " Whatever you have not changed in it stays as the resource has it."
 	switch names := item.Node.MembersBeyond(target, item.Desired, item.Prior); {
+	case !hasKey && keepsIgnoredValue(item):
+		d.findings.Add(finding.Warning, codes.CarriedOver, path, message+" That includes an ignored value, which is not the declared one.",
+			"If this is a new item, plan without ignoring that value.")
 	case len(names) > 0:
 		d.findings.Add(finding.Info, codes.CarriedOver, path, message+" That includes "+strings.Join(names, ", ")+".", "To remove one of these, set it to null in the item.")
 	case !isInsideItem(item) && !document.Equal(item.Current, item.Prior) && !document.Equal(target, item.Node.Written(item.Desired)):
 		d.findings.Add(finding.Info, codes.CarriedOver, path, message, "")
 	}
+}
+
+// keepsIgnoredValue reports whether something under a place is newly declared otherwise than the resource has it, and is ignored.
+func keepsIgnoredValue(p *compare.Place) bool {
+	if p.Owner == compare.Ignored {
+		return p.Desired.IsSet() && p.Intent != compare.AsBefore
+	}
+	return p.HoldsIgnored() && slices.ContainsFunc(p.Parts, keepsIgnoredValue)
 }
 
 // isInsideItem reports whether an item's list is in another item with no key, whose finding speaks for it too.

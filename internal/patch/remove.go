@@ -47,7 +47,8 @@ func defaultToWrite(p *compare.Place) document.Value {
 		return other.Desired.IsSet() && other.Verdict != compare.Same && !other.IsUnreadable() && !other.Node.Is(schema.Tags)
 	}
 	value, parent := p.Node.WritableDefault(), p.Parent
-	if !value.IsSet() || p.Node.Is(decidedOtherwise) || p.Node.ReadsAsUnset(p.Current) || !parent.Desired.IsSet() || slices.ContainsFunc(parent.Parts, isNewValue) {
+	mayTakeDefault := !p.Node.Is(decidedOtherwise) && !parent.Node.Requires(p.Key)
+	if !value.IsSet() || !mayTakeDefault || p.Node.ReadsAsUnset(p.Current) || !parent.Desired.IsSet() || slices.ContainsFunc(parent.Parts, isNewValue) {
 		return document.Value{}
 	}
 	return value

@@ -146,6 +146,12 @@ func runPlanner(request patch.Request) (*patch.Plan, *finding.Finding) {
 	if err != nil {
 		return nil, refuse(codes.Invalid, nil, "The patched resource is not valid: "+strings.NewReplacer("desired: ", "", "\n", "; ").Replace(err.Error()), "")
 	}
+	// The tool would take any answer but a refusal to mean that the item has changed or gone.
+	if i := slices.IndexFunc(plan.Findings, func(f finding.Finding) bool { return f.Code == codes.ItemNotFound }); i >= 0 {
+		refusal := plan.Findings[i]
+		refusal.Severity, refusal.Fix = finding.Error, "Refresh the tool's state, and plan again."
+		return nil, &refusal
+	}
 	return plan, nil
 }
 
