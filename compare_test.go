@@ -251,7 +251,7 @@ func TestARepairRefusesToPassOverAnItemThatItCannotFind(t *testing.T) {
 		Live: object(`'Ports':[{'From':2},{'From':1,'To':30}]`), Prior: object(`'Ports':[{'From':2},{'From':1,'To':1}]`),
 		Patch: `[{"op":"remove","path":"/Ports/1"}]`,
 	}))
-	if got := outline(repair.Plan); got != "blocked; item-not-found /Ports" {
+	if got := outline(&repair.Plan); got != "blocked; item-not-found /Ports" {
 		t.Error(got)
 	}
 }
