@@ -68,6 +68,8 @@ type editor struct {
 	resource *compare.Resource
 	// hasFailedCondition says that a condition in the path did not hold somewhere.
 	hasFailedCondition bool
+	// shownPath is the path as findings name it: as typed, unless a condition in it tests a secret.
+	shownPath string
 }
 
 // gap takes the place of an item, or a part of a document, that an edit removes. Until the
@@ -93,7 +95,11 @@ func (e *editor) apply(current document.Value) error {
 	if err != nil {
 		return err
 	}
+	e.shownPath = e.Path
 	for _, tested := range path.Tested {
+		if e.Schema.At(tested).Sensitive() {
+			e.shownPath = path.Pattern.String()
+		}
 		if e.Schema.At(tested).Is(schema.WriteOnly) && !e.resource.WasRead(tested) {
 			return e.failure(fmt.Errorf("%s is write-only and cannot be read, so the condition on it cannot be decided", tested))
 		}
@@ -121,7 +127,7 @@ func (e *editor) reportNothingThere(pattern document.Path) {
 	case e.Unset:
 		severity, reason = finding.Info, "the resource has no such value"
 	}
-	e.Findings.Add(severity, codes.NotReached, pattern, fmt.Sprintf("The edit of %s changes nothing, because %s.", e.Path, reason), "")
+	e.Findings.Add(severity, codes.NotReached, pattern, fmt.Sprintf("The edit of %s changes nothing, because %s.", e.shownPath, reason), "")
 }
 
 // withChildren returns a container with some of its members or items replaced. Anything but a list counts as an object.

@@ -215,7 +215,7 @@ func (e *editor) editChildren(s spot, step selector.Step) (spot, error) {
 		return s, errNothingThere
 	}
 	for _, path := range passedOver {
-		e.Findings.Add(finding.Warning, codes.NotReached, path, fmt.Sprintf("This item was passed over, because it has no place for %s.", e.Path), "")
+		e.Findings.Add(finding.Warning, codes.NotReached, path, fmt.Sprintf("This item was passed over, because it has no place for %s.", e.shownPath), "")
 	}
 	if s.desired = withChildren(s.desired, desired); !s.inList && !s.InDocument && s.Value.Kind() != document.Array {
 		s.prior = withChildren(s.prior, prior)
