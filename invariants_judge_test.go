@@ -191,7 +191,7 @@ func isResetItem(list *schema.Node, item document.Value) bool {
 	if rule == nil {
 		return false
 	}
-	key, value := sample.AttributeMembers(rule)
+	key, value := rule.AttributeMembers()
 	reset := rule.Value.Get(item.Get(key).Text())
 	return reset.Exists() && reset.Text() == item.Get(value).Text()
 }

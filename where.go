@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/internal/selector"
 )
 
@@ -99,12 +98,9 @@ func (f *Filter) Match(live json.RawMessage, hydration Hydration) (Match, error)
 	}
 	model := document.Overlay(parsed.Live, parsed.Hydrated)
 	root := selector.Root(f.schema.compiled(), model)
-	isUnread := func(place document.Path) bool {
-		return f.schema.compiled().At(place).Is(schema.WriteOnly) && !parsed.WasRead(place)
-	}
 	var unreadable error
 	for _, condition := range f.conditions {
-		if i := slices.IndexFunc(condition.places, isUnread); i >= 0 {
+		if i := slices.IndexFunc(condition.places, parsed.IsUnread); i >= 0 {
 			unreadable = fmt.Errorf("%s %w", condition.places[i], ErrUnreadable)
 		} else if !condition.Holds(root) {
 			return Match{}, nil

@@ -17,10 +17,11 @@ const notImported = "This value is write-only, so the import did not read it."
 // overwritesImport reports whether awscc is about to update a resource whose write-only values it has never seen.
 // The import may be an earlier one, which shows in a required value that the state lacks.
 func (r *resource) overwritesImport() bool {
-	if !r.isAWSCC() || r.schema == nil || r.Action != terraform.Update || len(schema.Of(r.schema).Losable()) == 0 {
+	if !r.isAWSCC() || r.schema == nil || r.Action != terraform.Update {
 		return false
 	}
-	return r.Importing || slices.ContainsFunc(schema.Of(r.schema).Losable(), func(path document.Path) bool {
+	losable := schema.Of(r.schema).Losable()
+	return r.Importing && len(losable) > 0 || slices.ContainsFunc(losable, func(path document.Path) bool {
 		return len(path) == 1 && r.root().Requires(path[0]) && !r.before.Values.Has(path)
 	})
 }

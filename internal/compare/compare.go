@@ -100,10 +100,15 @@ func (p *Place) compare() *Place {
 		p.compareDesired()
 		p.tryTransform()
 	}
+	p.settleIgnored()
+	return p
+}
+
+// settleIgnored overrules the verdict on a place that the request ignores. What AWS owns stays AWS's.
+func (p *Place) settleIgnored() {
 	if p.marks.isIgnored() && p.Owner != AWS {
 		p.Owner, p.Verdict = Ignored, Same
 	}
-	return p
 }
 
 func (p *Place) intent() Intent {

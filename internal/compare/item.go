@@ -74,9 +74,7 @@ func (p *Place) matchKey(declared document.Value) (hasKey, matches bool) {
 func (p *Place) compareMissingItem() {
 	p.Intent = p.intent()
 	p.judge(NoReason)
-	if p.marks.isIgnored() {
-		p.Owner, p.Verdict = Ignored, Same
-	}
+	p.settleIgnored()
 }
 
 // compareUndesiredItem handles an item that the desired list lacks. It is the user's removal only if it is shown to be the prior item.
@@ -87,15 +85,8 @@ func (p *Place) compareUndesiredItem() {
 		return
 	}
 	if p.Prior.Exists() {
-		hasKey, keyMatches := p.matchKey(p.Prior)
-		switch {
-		case keyMatches:
-			p.Item.Pairing = ByKey
-		case !hasKey && p.meets(p.Prior):
-			p.Item.Pairing = ByValue
-		case !hasKey && p.isTheOnlyObject():
-			p.Item.Pairing = ByLikeness
-		default:
+		pairing, hasKey := p.pairWithPrior()
+		if p.Item.Pairing = pairing; pairing == Unpaired {
 			p.Item.ResemblesRemoved = !hasKey && p.Prior.Kind() == document.Object
 			p.Prior, p.Item.Prior = document.Value{}, NoIndex
 		}
@@ -108,9 +99,7 @@ func (p *Place) compareUndesiredItem() {
 		p.compareMembers()
 	}
 	p.judge(NoReason)
-	if p.marks.isIgnored() {
-		p.Owner, p.Verdict = Ignored, Same
-	}
+	p.settleIgnored()
 	if p.Owner == User {
 		p.settleOwner(document.Member{Value: p.Current}, p.Current)
 	}
@@ -121,8 +110,22 @@ func (p *Place) IsPriorItem() bool {
 	if !p.Prior.Exists() || !p.Current.Exists() {
 		return false
 	}
+	pairing, _ := p.pairWithPrior()
+	return pairing != Unpaired
+}
+
+// pairWithPrior returns the evidence that the resource's item is the prior one, and whether that has a key.
+func (p *Place) pairWithPrior() (_ Pairing, hasKey bool) {
 	hasKey, keyMatches := p.matchKey(p.Prior)
-	return keyMatches || !hasKey && (p.isTheOnlyObject() || p.meets(p.Prior))
+	switch {
+	case keyMatches:
+		return ByKey, hasKey
+	case !hasKey && p.meets(p.Prior):
+		return ByValue, hasKey
+	case !hasKey && p.isTheOnlyObject():
+		return ByLikeness, hasKey
+	}
+	return Unpaired, hasKey
 }
 
 // keepsItsShape reports whether an item with no key can be an edit of the prior one. One that has

@@ -28,6 +28,11 @@ func (r *Resource) WasRead(path document.Path) bool {
 	return document.AnyCovers(r.Known, path) && !document.AnyCovers(r.Hidden, path)
 }
 
+// IsUnread reports whether the value at a pattern is write-only, and hydration has not read it.
+func (r *Resource) IsUnread(pattern document.Path) bool {
+	return r.Schema.At(pattern).Is(schema.WriteOnly) && !r.WasRead(pattern)
+}
+
 // Shows reports whether the current value at a place, or the lack of one, can be believed.
 // It is asked at each level on the way down, so a value inside a write-only one is doubted only if it is hidden.
 func (r *Resource) Shows(n *schema.Node, path document.Path, value document.Value) bool {

@@ -100,7 +100,7 @@ func (e *editor) apply(current document.Value) error {
 		if e.Schema.At(tested).Sensitive() {
 			e.shownPath = path.Pattern.String()
 		}
-		if e.Schema.At(tested).Is(schema.WriteOnly) && !e.resource.WasRead(tested) {
+		if e.resource.IsUnread(tested) {
 			return e.failure(fmt.Errorf("%s is write-only and cannot be read, so the condition on it cannot be decided", tested))
 		}
 	}

@@ -68,9 +68,10 @@ func (d *decision) decide(p *compare.Place, path document.Path) document.Value {
 		}
 	}
 	switch {
-	case !p.Desired.IsSet() && defaultToWrite(p).IsSet():
-		return d.record(p, path, defaultToWrite(p))
 	case !p.Desired.IsSet():
+		if value := defaultToWrite(p); value.IsSet() {
+			return d.record(p, path, value)
+		}
 		return d.remove(p, path, p.Desired.Exists())
 	case p.Reason != compare.ByParts:
 		return d.write(p, path)

@@ -37,9 +37,7 @@ func declarable(n *schema.Node, path document.Path, value, model document.Value)
 	}
 	rest := value.Map(func(i int, key string, member document.Value) document.Value {
 		child, path := n.Inside(value, key), append(path, value.Segment(i))
-		isRefused := slices.ContainsFunc(child.Rules(), func(rule *schema.Rule) bool {
-			return rule.Kind == schema.KindRefused && len(rule.IfChanged) == 0 && refuses(rule, model, path, member)
-		})
+		isRefused := slices.ContainsFunc(child.Rules(), func(rule *schema.Rule) bool { return refusesInAnyUpdate(rule, model, path, member) })
 		if isRefused || child.Is(schema.ReadOnly) {
 			return document.Value{}
 		}

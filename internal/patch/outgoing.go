@@ -34,6 +34,11 @@ func refuses(rule *schema.Rule, model document.Value, path document.Path, value 
 	return rule.Applies(model, path)
 }
 
+// refusesInAnyUpdate reports whether a rule refuses the value at path in model, whatever else changes.
+func refusesInAnyUpdate(rule *schema.Rule, model document.Value, path document.Path, value document.Value) bool {
+	return rule.Kind == schema.KindRefused && len(rule.IfChanged) == 0 && refuses(rule, model, path, value)
+}
+
 // outgoing is the target as the update handler should get it: without what
 // may not or need not be sent, and without what reads return but updates refuse.
 type outgoing struct {
@@ -101,7 +106,7 @@ func (u *update) repairsNow(rule *schema.Rule, path document.Path) bool {
 // isRefused reports whether a value is one that reads return and updates refuse.
 func (s *sender) isRefused(n *schema.Node, path document.Path, value document.Value) bool {
 	for _, rule := range n.Rules() {
-		if rule.Kind != schema.KindRefused || len(rule.IfChanged) > 0 || !refuses(rule, s.model, path, value) {
+		if !refusesInAnyUpdate(rule, s.model, path, value) {
 			continue
 		}
 		isDeclaredWriteOnly := n.Is(schema.WriteOnly) && s.root.Desired.At(path).IsSet()

@@ -9,12 +9,9 @@ import (
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
-// AnyDepth starts a rule's path that may begin anywhere. In a condition's path it stands for any item.
-const AnyDepth = "**"
-
 // RulePath spells a path as a rules file does, but for the whole resource, which is "/".
 func RulePath(path document.Path) string {
-	if len(path) > 0 && path[0] == AnyDepth {
+	if len(path) > 0 && path[0] == schema.AnyDepth {
 		return strings.TrimPrefix(path.String(), "/")
 	}
 	return "/" + strings.TrimPrefix(path.String(), "/")
@@ -39,7 +36,7 @@ func NewIndex(s *schema.Schema) *Index {
 // Find returns the places that one of a rule's paths names, each as a pattern that starts at the root.
 func (x *Index) Find(rule *schema.Rule, path document.Path) []document.Path {
 	patterns := []document.Path{path}
-	if len(path) > 1 && path[0] == AnyDepth {
+	if len(path) > 1 && path[0] == schema.AnyDepth {
 		patterns = nil
 		for _, start := range x.paths() {
 			if name := start[len(start)-1]; name != document.Wildcard && document.MatchesGlob(path[1], name) {
@@ -60,7 +57,7 @@ func (x *Index) Find(rule *schema.Rule, path document.Path) []document.Path {
 func (p Place) leadsTo(pattern document.Path) bool {
 	for _, segment := range pattern {
 		_, isIndex := document.ParseIndex(segment)
-		isAny := segment == document.Wildcard || segment == AnyDepth
+		isAny := segment == document.Wildcard || segment == schema.AnyDepth
 		isItem := p.Kind() == document.Array && (isAny || isIndex)
 		isMember := p.Node.Accepts(segment) || isAny && p.Kind() == document.Object
 		if !isItem && !isMember {

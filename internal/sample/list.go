@@ -20,11 +20,3 @@ func hasTwin(list *schema.Node, items []document.Value, item document.Value) boo
 		return alike(other, item) || key != "" && strings.EqualFold(ItemKey(list, other), key)
 	})
 }
-
-// AttributeMembers returns the members that hold an item's key and its value, by a rule of kind resetItems.
-func AttributeMembers(rule *schema.Rule) (key, value string) {
-	if len(rule.Members) == 0 {
-		return "Key", "Value"
-	}
-	return rule.Members[0], rule.Members[1]
-}

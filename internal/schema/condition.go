@@ -49,7 +49,7 @@ func (r *Rule) appliesIn(models []document.Value, path document.Path) bool {
 func (c Condition) holds(models []document.Value, path document.Path) bool {
 	pattern := slices.Clone(c.Path)
 	for depth, segment := range pattern {
-		if segment == anyDepth {
+		if segment == AnyDepth {
 			pattern[depth] = document.Wildcard
 		} else if segment == document.Wildcard && depth < len(path) {
 			pattern[depth] = path[depth]

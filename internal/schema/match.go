@@ -33,7 +33,7 @@ func (s *ruleSet) add(rule *Rule, paths []document.Path) {
 	s.rules = append(s.rules, rule)
 	for _, path := range paths {
 		switch {
-		case len(path) == 0 || path[0] != anyDepth:
+		case len(path) == 0 || path[0] != AnyDepth:
 			s.anchored = append(s.anchored, match{rule: rule, rest: path})
 		case len(path) == 1:
 			s.everywhere = append(s.everywhere, match{rule: rule})

@@ -72,7 +72,7 @@ func (s *Schema) checkPathsForAnyType(rule *Rule, paths []document.Path) error {
 	return nil
 }
 
-func floats(path document.Path) bool { return len(path) > 0 && path[0] == anyDepth }
+func floats(path document.Path) bool { return len(path) > 0 && path[0] == AnyDepth }
 
 // mayHave reports whether a rule's path can name anything in a model.
 func (s *Schema) mayHave(path document.Path) bool {
@@ -123,7 +123,7 @@ func (s *Schema) noSuchProperty(path document.Path) error {
 	if _, meant := s.firstUnknownName(path); meant != "" {
 		hint = fmt.Sprintf("; did you mean %s?", meant)
 	}
-	return fmt.Errorf("%s is not a property of %s%s", strings.Replace(path.String(), "/"+anyDepth, anyDepth, 1), s.typeName, hint)
+	return fmt.Errorf("%s is not a property of %s%s", strings.Replace(path.String(), "/"+AnyDepth, AnyDepth, 1), s.typeName, hint)
 }
 
 // misspells reports whether typed is a slip for the name of a type, rather than the name of another.

@@ -126,7 +126,7 @@ func (r *Rule) readPlaces(at document.Value) error {
 			return fmt.Errorf(`"at" maps a type such as AWS::SQS::Queue, or *, to a list of paths; %q does not fit`, target.Key)
 		}
 		for _, pointer := range target.Value.Texts() {
-			floats := mayFloat && strings.HasPrefix(pointer, anyDepth)
+			floats := mayFloat && strings.HasPrefix(pointer, AnyDepth)
 			if !floats && pointer != "" && !isPointer(pointer) {
 				return fmt.Errorf("path %q must be a pointer into the model, such as /Tags/*/Key", pointer)
 			}

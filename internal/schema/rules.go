@@ -9,8 +9,8 @@ import (
 // AnyType stands for every resource type in a rule.
 const AnyType = "*"
 
-// anyDepth is the first segment of a rule's path that may start at any depth.
-const anyDepth = "**"
+// AnyDepth is the first segment of a rule's path that may start at any depth. In a condition's path it stands for any item.
+const AnyDepth = "**"
 
 // RuleKind says what a rule states.
 type RuleKind string

@@ -6,7 +6,6 @@ import (
 
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/place"
-	"github.com/ccpatch/ccpatch/internal/sample"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
@@ -242,7 +241,7 @@ func (s *site) editedItems() (probes []probe) {
 }
 
 func (s *site) removedAttribute() []probe {
-	key, value := sample.AttributeMembers(s.rule)
+	key, value := s.rule.AttributeMembers()
 	attribute := s.rule.Value.Members()[0]
 	item := s.Value(s.place.Item()).With(key, document.NewString(attribute.Key))
 	item = item.With(value, s.Other(s.place.Item().Member(value), attribute.Value))

@@ -59,7 +59,7 @@ func newSite(public *ccpatch.Schema, rule *schema.Rule, pattern document.Path) *
 func (s *site) concrete(pattern document.Path) (path document.Path) {
 	p := s.Root
 	for depth, segment := range pattern {
-		isAny := segment == document.Wildcard || segment == place.AnyDepth
+		isAny := segment == document.Wildcard || segment == schema.AnyDepth
 		switch {
 		case isAny && p.Kind() == document.Array:
 			segment = "0"
@@ -98,7 +98,7 @@ func (s *site) evadeRivals(pattern document.Path) {
 func (s *site) meet(condition schema.Condition) {
 	path, want := s.concrete(condition.Path), condition.Want
 	// A condition on any item is met by the second one, where the site is in the first.
-	if depth := slices.Index(condition.Path, place.AnyDepth); depth >= 0 && path[:depth+1].Covers(s.path) {
+	if depth := slices.Index(condition.Path, schema.AnyDepth); depth >= 0 && path[:depth+1].Covers(s.path) {
 		path[depth] = "1"
 	}
 	p := s.Root.At(path)

@@ -107,7 +107,7 @@ func hasRule(s *schema.Schema, path document.Path, kinds ...schema.RuleKind) boo
 	return slices.ContainsFunc(rulesAt(s, path), func(rule *schema.Rule) bool { return slices.Contains(kinds, rule.Kind) })
 }
 
-// isInChoice reports whether a rule or a oneOf settles a conflict between the property and others, or among its own members.
+// isInChoice reports whether a rule settles a conflict between the property and others, or among its own members.
 func isInChoice(s *schema.Schema, p place.Place) bool {
 	parent, name := p.Path[:len(p.Path)-1], p.Path[len(p.Path)-1]
 	offers := func(rule *schema.Rule) bool { return rule.IsChoice() && slices.Contains(rule.Members, name) }
