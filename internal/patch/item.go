@@ -21,8 +21,8 @@ func (d *decision) reportLeftItem(item *compare.Place, list document.Path) {
 	case item.Owner == compare.Ignored:
 	case item.Item.ResemblesRemoved, item.Intent == compare.Edited:
 		d.findings.Add(finding.Warning, codes.ItemNotFound, list,
-			"The resource does not have an item that you changed or removed in this list as you had declared it. It has another with no key, which may be someone else's and so stays.",
-			fmt.Sprintf("If that is the item, remove it with an edit. It has the index %d.", item.Item.Current))
+			"You changed or removed an item of this list, but no item on AWS matches what you had declared before. A similar item is left as it is, because it may be someone else's.",
+			fmt.Sprintf("If the item at index %d is yours, remove it with an edit.", item.Item.Current))
 	}
 }
 
@@ -45,14 +45,14 @@ func (d *decision) reportCarriedOver(item *compare.Place, path document.Path, ta
 	if hasKey && item.Intent != compare.Typed {
 		return
 	}
-	message := "This item has no key, so it is taken for the resource's item that has its other values."
+	message := "This item has no name or ID, so it was matched to an item on AWS by its values."
 	if hasKey {
-		message = "The resource has an item with this key."
+		message = "This item was matched to the item on AWS that has the same name or ID."
 	}
-	message += " Whatever you have not changed in it stays as the resource has it."
+	message += " The values that you have not changed stay as they are on AWS."
 	switch names := item.Node.MembersBeyond(target, item.Desired, item.Prior); {
 	case !hasKey && keepsIgnoredValue(item):
-		d.findings.Add(finding.Warning, codes.CarriedOver, path, message+" That includes an ignored value, which is not the declared one.",
+		d.findings.Add(finding.Warning, codes.CarriedOver, path, message+" That includes an ignored value, although you now declare another.",
 			"If this is a new item, plan without ignoring that value.")
 	case len(names) > 0:
 		d.findings.Add(finding.Info, codes.CarriedOver, path, message+" That includes "+strings.Join(names, ", ")+".", "To remove one of these, set it to null in the item.")
@@ -88,7 +88,7 @@ func (d *decision) replaceItem(item *compare.Place, path document.Path) document
 	}
 	if lost := item.Node.MembersBeyond(item.Current, item.Desired, item.Prior); len(lost) > 0 && item.Intent != compare.Typed {
 		d.findings.Add(finding.Warning, codes.Unproven, path,
-			"This item has no key, and nothing shows that it is the resource's item whose place it takes. So it is written as declared, without that item's "+strings.Join(lost, ", ")+".",
+			"This item replaces a similar one on AWS. It has no name or ID to show that the two are the same item, so it is written as you declare it. These properties of the old item are dropped: "+strings.Join(lost, ", ")+".",
 			"Declare whatever should stay, or change the item with an edit.")
 	}
 	return target
