@@ -18,7 +18,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ccpatch/ccpatch"
-	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 )
@@ -50,25 +49,6 @@ type Selection struct {
 	Where []ccpatch.Condition
 	// RoleArn is passed to Cloud Control if set.
 	RoleArn string
-}
-
-// selector is a selection that has been checked against its type's schema.
-type selector struct {
-	Selection
-	client *Client
-	schema *ccpatch.Schema
-	filter *ccpatch.Filter
-	// requiredParent holds the properties without which the type cannot be listed. It is set by a listing.
-	requiredParent document.Value
-}
-
-func (c *Client) newSelector(ctx context.Context, selection Selection) (*selector, error) {
-	schema, err := c.live.Schemas.Schema(ctx, selection.Type, "")
-	if err != nil {
-		return nil, err
-	}
-	filter, err := ccpatch.NewFilter(schema, selection.Where...)
-	return &selector{Selection: selection, client: c, schema: schema, filter: filter}, err
 }
 
 // inBulk reports whether the resources are launch templates, which have an inventory of their own.

@@ -15,6 +15,25 @@ import (
 	"github.com/ccpatch/ccpatch/live"
 )
 
+// selector is a selection that has been checked against its type's schema.
+type selector struct {
+	Selection
+	client *Client
+	schema *ccpatch.Schema
+	filter *ccpatch.Filter
+	// requiredParent holds the properties without which the type cannot be listed. It is set by a listing.
+	requiredParent document.Value
+}
+
+func (c *Client) newSelector(ctx context.Context, selection Selection) (*selector, error) {
+	schema, err := c.live.Schemas.Schema(ctx, selection.Type, "")
+	if err != nil {
+		return nil, err
+	}
+	filter, err := ccpatch.NewFilter(schema, selection.Where...)
+	return &selector{Selection: selection, client: c, schema: schema, filter: filter}, err
+}
+
 // Resource is a resource that a selection holds.
 type Resource struct {
 	Identifier string `json:"identifier"`

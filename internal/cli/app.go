@@ -207,7 +207,8 @@ func (a *app) aws(ctx context.Context) (*clients, error) {
 		c.live = live.New(cfg, schemas, c.hydrators)
 		c.live.Progress = func(message string) { a.log.Line(render.Faint, "%s", message) }
 		c.templates = launchtemplate.Register(c.live, cfg)
-		c.templates.ActBesideRole, c.templates.JournalDir, c.templates.Searches = true, a.cacheDir(), refs.Searches(cfg)
+		c.templates.ActBesideRole, c.templates.Searches = true, refs.Searches(cfg)
+		c.templates.JournalDir = a.cacheDir()
 		c.templates.AllowValues = a.allowValues
 		return c, nil
 	})
