@@ -322,6 +322,10 @@ func (c *control) prepareUpdate(r *request, schema *resourceSchema, op *operatio
 	if err != nil {
 		return err
 	}
+	if failure := r.Fault.handlerError(op.typeName, op.id); failure != nil {
+		op.failWith(failure)
+		return nil
+	}
 	partial := r.Fault == PartialFailure
 	op.work = func(ctx context.Context) error {
 		c.updates[resourceKey{op.typeName, op.id}] = &updateRecord{desired, newLag(previous)}

@@ -35,6 +35,13 @@ const (
 	// PartialFailure ends an update as FAILED after its main change, and before a template's or a
 	// group's tags are written.
 	PartialFailure Fault = "partial-failure"
+	// HandlerThrottled accepts UpdateResource, changes nothing, and ends as FAILED with Throttling.
+	HandlerThrottled Fault = "handler-throttled"
+	// HandlerConflict accepts UpdateResource, changes nothing, and ends as FAILED with ResourceConflict.
+	HandlerConflict Fault = "handler-conflict"
+	// TokenConflict drops the connection once UpdateResource has started an operation. Each retry with
+	// the same client token gets ClientTokenConflictException, which names that operation.
+	TokenConflict Fault = "token-conflict"
 )
 
 // StaleReads is how many reads of a resource after a write can be stale.
@@ -45,6 +52,7 @@ func AllFaults() []Fault {
 	return []Fault{
 		Throttle, ServerError, ExpiredCredentials, LostReply, TruncatedBody,
 		EmptyPage, StaleRead, ConcurrentWriter, ConcurrentOperation, PartialFailure,
+		HandlerThrottled, HandlerConflict, TokenConflict,
 	}
 }
 
@@ -71,7 +79,7 @@ func (f Fault) affects(c Call) bool {
 	case ConcurrentWriter:
 		isAboutTemplates := c.Service == EC2 || c.TypeName == TemplateType
 		return isAboutTemplates && c.Resource != ""
-	case ConcurrentOperation, PartialFailure:
+	case ConcurrentOperation, PartialFailure, HandlerThrottled, HandlerConflict, TokenConflict:
 		return c.Operation == "UpdateResource"
 	}
 	return true
@@ -111,6 +119,17 @@ func (s *Sandbox) admit(r *request) error {
 		s.compute.addForeignVersion(r.Resource)
 	}
 	return s.traffic.authorize(r.Call)
+}
+
+// handlerError returns the error with which the fault stops a handler before it changes anything, if it does.
+func (f Fault) handlerError(typeName, id string) error {
+	switch f {
+	case HandlerThrottled:
+		return refuse("Throttling", "Rate exceeded")
+	case HandlerConflict:
+		return refuse("ResourceConflict", "Resource of type '%s' with identifier '%s' has a conflict. Reason: another change is in progress.", typeName, id)
+	}
+	return nil
 }
 
 func throttled(service Service) error {

@@ -18,8 +18,15 @@ type operation struct {
 	status       string
 	started, due time.Time
 	failure      *apiError
+	// refusesRetries makes even the same request conflict with the operation's client token.
+	refusesRetries bool
 	// work is nil for an empty patch, which stays PENDING.
 	work func(context.Context) error
+}
+
+// failWith has the operation run its time and then fail, with nothing changed.
+func (op *operation) failWith(failure error) {
+	op.work = func(context.Context) error { return failure }
 }
 
 // start serves a write. prepare makes the synchronous checks, and gives the operation its work.
@@ -29,7 +36,7 @@ func (c *control) start(r *request, kind string, prepare func(*request, *resourc
 	}
 	fingerprint := sha256.Sum256(encodeJSON([]any{kind, r.control}))
 	if earlier := c.byToken[r.ClientToken]; earlier != nil {
-		if earlier.fingerprint != fingerprint {
+		if earlier.fingerprint != fingerprint || earlier.refusesRetries || r.Fault == TokenConflict {
 			return nil, refuse("ClientTokenConflictException",
 				"ClientToken %s is already associated with an existing operation with RequestToken %s", r.ClientToken, earlier.token)
 		}
@@ -43,6 +50,7 @@ func (c *control) start(r *request, kind string, prepare func(*request, *resourc
 	op := &operation{
 		kind: strings.ToUpper(kind), typeName: r.TypeName, fingerprint: fingerprint,
 		status: "IN_PROGRESS", started: now, due: now.Add(c.sandbox.opts.Duration),
+		refusesRetries: r.Fault == TokenConflict,
 	}
 	if err := prepare(r, schema, op); err != nil {
 		return nil, err
@@ -56,6 +64,7 @@ func (c *control) start(r *request, kind string, prepare func(*request, *resourc
 	if r.ClientToken != "" {
 		c.byToken[r.ClientToken] = op
 	}
+	r.startedOperation = true
 	accepted := c.event(op)
 	c.runDue()
 	return object{"ProgressEvent": accepted}, nil
@@ -137,16 +146,13 @@ func (c *control) requestStatus(r *request) (object, error) {
 	return object{"ProgressEvent": c.event(op)}, nil
 }
 
+// listRequests pages by position among all operations, so that one that leaves the filter between
+// two pages does not make the caller miss another.
 func (c *control) listRequests(r *request) (object, error) {
 	wanted := r.control.ResourceRequestStatusFilter
-	excludes := func(filter []string, value string) bool { return len(filter) > 0 && !slices.Contains(filter, value) }
-	matching := slices.DeleteFunc(slices.Clone(c.operations.rows), func(op *operation) bool {
-		return excludes(wanted.Operations, op.kind) || excludes(wanted.OperationStatuses, op.status)
+	allows := func(filter []string, value string) bool { return len(filter) == 0 || slices.Contains(filter, value) }
+	matching, token, err := pageMatching(r, c.operations.rows, r.control.NextToken, r.control.MaxResults, pageSize{20, 100}, func(op *operation) bool {
+		return allows(wanted.Operations, op.kind) && allows(wanted.OperationStatuses, op.status)
 	})
-	matching, token, err := page(r, matching, r.control.NextToken, r.control.MaxResults, pageSize{20, 100})
-	events := make([]object, len(matching))
-	for i, op := range matching {
-		events[i] = c.event(op)
-	}
-	return withToken(object{"ResourceRequestStatusSummaries": events}, "NextToken", token), err
+	return withToken(object{"ResourceRequestStatusSummaries": mapSlice(matching, c.event)}, "NextToken", token), err
 }

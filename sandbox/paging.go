@@ -38,6 +38,11 @@ func (s Service) invalidParameter() string {
 
 // page returns the items that a request asks for, and the token for the rest.
 func page[T any](r *request, items []T, token *string, asked *int32, size pageSize) ([]T, *string, error) {
+	return pageMatching(r, items, token, asked, size, everything)
+}
+
+// pageMatching is page for the items that match. Its tokens stay right when an item stops matching.
+func pageMatching[T any](r *request, items []T, token *string, asked *int32, size pageSize, matches func(T) bool) ([]T, *string, error) {
 	limit, err := size.limit(r.Service, asked)
 	if err != nil {
 		return nil, nil, err
@@ -46,8 +51,10 @@ func page[T any](r *request, items []T, token *string, asked *int32, size pageSi
 	if empty {
 		return nil, token, nil
 	}
-	return cutPage(items, token, limit)
+	return cutMatching(items, token, limit, matches)
 }
+
+func everything[T any](T) bool { return true }
 
 // resume returns the token to read from or, when this page is to be empty, the token to hand back.
 func (r *request) resume(token *string) (_ *string, empty bool) {
@@ -63,6 +70,10 @@ func (r *request) resume(token *string) (_ *string, empty bool) {
 }
 
 func cutPage[T any](items []T, token *string, limit int32) ([]T, *string, error) {
+	return cutMatching(items, token, limit, everything)
+}
+
+func cutMatching[T any](items []T, token *string, limit int32, matches func(T) bool) ([]T, *string, error) {
 	const prefix = "From"
 	start := 0
 	if token != nil {
@@ -73,11 +84,17 @@ func cutPage[T any](items []T, token *string, limit int32) ([]T, *string, error)
 			return nil, nil, refuse("InvalidNextToken", "The token '%s' is invalid.", *token)
 		}
 	}
-	start = min(start, len(items))
-	if end := start + int(limit); end < len(items) {
-		return items[start:end], aws.String(prefix + strconv.Itoa(end)), nil
+	found := []T{}
+	for i := start; i < len(items); i++ {
+		if !matches(items[i]) {
+			continue
+		}
+		if len(found) == int(limit) {
+			return found, aws.String(prefix + strconv.Itoa(i)), nil
+		}
+		found = append(found, items[i])
 	}
-	return items[start:], nil, nil
+	return found, nil, nil
 }
 
 // filter is a describe call's filter: an item passes when it has any of the values under the name.

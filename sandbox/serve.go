@@ -43,6 +43,8 @@ type request struct {
 	form    url.Values   // Query protocols only.
 	path    []string     // EKS only: the segments after /clusters.
 	control controlInput // Cloud Control only.
+	// startedOperation is set once the request has made a new Cloud Control operation.
+	startedOperation bool
 }
 
 type reply struct {
@@ -109,7 +111,7 @@ func (s *Sandbox) serveCaller(raw *http.Request) (reply, error) {
 		out = errorReply(r.Service, err)
 	}
 	s.traffic.record(r.Call)
-	if r.Fault == LostReply {
+	if r.Fault == LostReply || r.Fault == TokenConflict && r.startedOperation {
 		return reply{}, errReplyLost
 	}
 	out.truncated = r.Fault == TruncatedBody
