@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"strings"
+
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	cfnshapes "github.com/aws/aws-sdk-go-v2/service/cloudformation/schemas"
@@ -15,7 +17,7 @@ func (s *Sandbox) serveAccount(r *request) (reply, error) {
 	case "cloudformation:DescribeType":
 		return serveQuery(r, cfnshapes.DescribeTypeInput, cfnshapes.DescribeTypeOutput, s.describeType)
 	case "sts:GetCallerIdentity":
-		return serveQuery(r, stsshapes.GetCallerIdentityRequest, stsshapes.GetCallerIdentityResponse, getCallerIdentity)
+		return serveQuery(r, stsshapes.GetCallerIdentityRequest, stsshapes.GetCallerIdentityResponse, s.getCallerIdentity)
 	}
 	return reply{}, r.unsupported()
 }
@@ -47,6 +49,7 @@ func (s *Sandbox) describeType(_ *request, in *cloudformation.DescribeTypeInput)
 	}, nil
 }
 
-func getCallerIdentity(*request, *sts.GetCallerIdentityInput) (*sts.GetCallerIdentityOutput, error) {
-	return &sts.GetCallerIdentityOutput{Account: aws.String(AccountID), Arn: aws.String(callerARN), UserId: aws.String("sandbox")}, nil
+func (s *Sandbox) getCallerIdentity(*request, *sts.GetCallerIdentityInput) (*sts.GetCallerIdentityOutput, error) {
+	caller := strings.Replace(callerARN, AccountID, s.opts.Account, 1)
+	return &sts.GetCallerIdentityOutput{Account: aws.String(s.opts.Account), Arn: &caller, UserId: aws.String("sandbox")}, nil
 }

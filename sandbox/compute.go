@@ -102,6 +102,8 @@ func (c *compute) serveEC2(r *request) (reply, error) {
 		return serveQuery(r, ec2shapes.DeleteTagsRequest, nil, c.deleteTags)
 	case "DescribeTags":
 		return serveQuery(r, ec2shapes.DescribeTagsRequest, ec2shapes.DescribeTagsResult, c.describeTags)
+	case "DescribeInstanceTypes":
+		return serveQuery(r, ec2shapes.DescribeInstanceTypesRequest, ec2shapes.DescribeInstanceTypesResult, describeInstanceTypes)
 	case "DescribeFleets":
 		return serveQuery(r, ec2shapes.DescribeFleetsRequest, ec2shapes.DescribeFleetsResult, c.describeFleets)
 	case "DescribeSpotFleetRequests":

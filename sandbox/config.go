@@ -28,7 +28,7 @@ func (s *Sandbox) config(serve transport) aws.Config {
 		BaseEndpoint: aws.String("http://127.0.0.1:0"),
 		HTTPClient:   serve,
 		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
-			return aws.Credentials{AccessKeyID: "sandbox", SecretAccessKey: "sandbox", AccountID: AccountID}, nil
+			return aws.Credentials{AccessKeyID: "sandbox", SecretAccessKey: "sandbox", AccountID: s.opts.Account}, nil
 		}),
 		Retryer: func() aws.Retryer {
 			return retry.NewStandard(func(o *retry.StandardOptions) {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 	"unicode/utf8"
 )
 
@@ -114,6 +115,7 @@ func (r *request) describeControlCall() error {
 func (c *control) serve(r *request) (reply, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	r.ctx = rateLimited(r.ctx, r.TypeName, time.Now())
 	var body object
 	var err error
 	switch r.Operation {
@@ -151,6 +153,7 @@ func asException(err error) error {
 		"InvalidRequest":       "InvalidRequestException",
 		"InvalidNextToken":     "InvalidRequestException",
 		"ServiceInternalError": "ServiceInternalErrorException",
+		"Throttling":           "ThrottlingException",
 	}[failure.code]
 	if !ok {
 		return err
@@ -315,6 +318,10 @@ func (c *control) prepareUpdate(r *request, schema *resourceSchema, op *operatio
 		return err
 	}
 	previous, err := c.live(r.ctx, schema, op.id)
+	if isHandlerThrottled(err) {
+		op.failWith(err)
+		return nil
+	}
 	if err != nil || len(steps) == 0 {
 		return err
 	}

@@ -236,3 +236,31 @@ func BenchmarkNewExample(b *testing.B) {
 		must(sandbox.New(sandbox.Options{Example: true}))
 	}
 }
+
+func TestRangesAndSeveralTemplatesUnderStaleReads(t *testing.T) {
+	for fault, want := range map[sandbox.Fault][]int64{sandbox.NoFault: {4, 3}, sandbox.StaleRead: {3}} {
+		a := inProcess(t, sandbox.Options{Example: true, TemplateTags: sandbox.TagsIgnored})
+		expect(t, a.update(sandbox.TemplateType, web, wholeData), "")
+		a.always(fault)
+		equal(t, a.numbers(ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: aws.String(web), MinVersion: aws.String("3"), MaxVersion: aws.String("9")}), [][]int64{want})
+
+		in := &ec2.DescribeLaunchTemplatesInput{LaunchTemplateIds: []string{web, sandbox.ExampleNodesID}}
+		var latest []int64
+		for _, template := range must(a.ec2.DescribeLaunchTemplates(t.Context(), in)).LaunchTemplates {
+			latest = append(latest, *template.LatestVersionNumber)
+		}
+		equal(t, latest, []int64{want[0], 2})
+		in.LaunchTemplateIds = append(in.LaunchTemplateIds, "lt-0000000000000dead")
+		expect(t, outcome(errorOf(a.ec2.DescribeLaunchTemplates(t.Context(), in))), "InvalidLaunchTemplateId.NotFound")
+	}
+}
+
+func TestSeededSystemTagsAreDescribedAfterAnUpdate(t *testing.T) {
+	const key = "aws:cloudformation:stack-name"
+	a := inProcess(t, sandbox.Options{})
+	id := must(a.AddTemplate(sandbox.Template{Name: "api", Tags: map[string]string{key: "shop", "team": "core"}, Versions: []sandbox.Version{{Data: "{}"}}}))
+	expect(t, a.update(sandbox.TemplateType, id, wholeData), "")
+	tags := must(a.ec2.DescribeLaunchTemplates(t.Context(), nil)).LaunchTemplates[0].Tags
+	equal(t, len(tags), 1)
+	equal(t, *tags[0].Key+"="+*tags[0].Value, key+"=shop")
+}

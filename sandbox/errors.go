@@ -87,9 +87,13 @@ func handlerFailure(service string, err error) error {
 		code = "AlreadyExists"
 	case from == "InternalFailure":
 		code = "ServiceInternalError"
+	case from == "RequestLimitExceeded":
+		code = "Throttling"
 	}
 	return refuse(code, "%s%s", refusal.ErrorMessage(), failureSource(service))
 }
+
+func isHandlerThrottled(err error) bool { return err != nil && asAPIError(err).code == "Throttling" }
 
 func failureSource(service string) string {
 	return " (Service: " + service + ", Status Code: 400, Request ID: " + requestID + ")"

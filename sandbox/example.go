@@ -42,7 +42,16 @@ func exampleVersion(instanceType string) Version {
 	return Version{Data: fmt.Sprintf(`{"ImageId": %q, "InstanceType": %q}`, exampleImage, instanceType)}
 }
 
+func (s *Sandbox) addExampleImages() {
+	s.AddImage(Image{ID: exampleImage, Architecture: "x86_64"})
+	s.AddImage(Image{ID: resolvedImage, Architecture: "x86_64"})
+	s.AddImage(Image{ID: "ami-0aaaaaaaaaaaaaaaa", Architecture: "arm64"})
+	s.AddImage(Image{ID: "ami-0bbbbbbbbbbbbbbbb", Architecture: "arm64"})
+	s.RemoveImage("ami-0dead0dead0dead00")
+}
+
 func (s *Sandbox) addExample() error {
+	s.addExampleImages()
 	for _, t := range []Template{
 		{Name: "web", Default: 2, Tags: map[string]string{"env": "production", "team": "storefront"}, Versions: []Version{
 			exampleWebVersion("First release", "t3.medium", 20),

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"strings"
+	"time"
 )
 
 // Fault is a way for a call to go wrong. A call suffers at most one.
@@ -106,7 +107,7 @@ func (t *traffic) draw(c Call) (Fault, func(Call) Fault) {
 	return NoFault, t.hook
 }
 
-// admit applies permissions, and the faults that strike before a service sees the call.
+// admit applies rate limits, permissions, and the faults that strike before a service sees the call.
 func (s *Sandbox) admit(r *request) error {
 	switch r.Fault {
 	case Throttle:
@@ -117,6 +118,9 @@ func (s *Sandbox) admit(r *request) error {
 		return expired(r.Service)
 	case ConcurrentWriter:
 		s.compute.addForeignVersion(r.Resource)
+	}
+	if err := s.limits.take(r.Call, time.Now()); err != nil {
+		return err
 	}
 	return s.traffic.authorize(r.Call)
 }

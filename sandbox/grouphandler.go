@@ -237,9 +237,12 @@ func (h groupHandler) checkReferences(ctx context.Context, previous, desired obj
 		_, err := h.sandbox.ec2Client().DescribeLaunchTemplateVersions(ctx, &ec2.DescribeLaunchTemplateVersionsInput{
 			LaunchTemplateId: ref.LaunchTemplateId, LaunchTemplateName: ref.LaunchTemplateName, Versions: []string{aws.ToString(ref.Version)},
 		})
+		if err = handlerFailure("Ec2", err); isHandlerThrottled(err) {
+			return err
+		}
 		if err != nil {
 			// A missing template is a bad request here; NotFound would say that the group is gone.
-			return refuse("InvalidRequest", "%s", asAPIError(handlerFailure("Ec2", err)).message)
+			return refuse("InvalidRequest", "%s", asAPIError(err).message)
 		}
 	}
 	return nil

@@ -102,7 +102,7 @@ func (c *control) runDue() {
 		}
 		op.status = "SUCCESS"
 		// The work outlives the request that started it.
-		if err := op.work(context.Background()); err != nil {
+		if err := op.work(rateLimited(context.Background(), op.typeName, op.due)); err != nil {
 			op.status, op.failure = "FAILED", asAPIError(err)
 		}
 		op.work = nil

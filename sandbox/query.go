@@ -42,17 +42,14 @@ func (r *request) describeQueryCall() error {
 // serveQuery decodes a request of shape in, runs the operation, and encodes its result of shape out,
 // which is nil for an operation that returns nothing.
 func serveQuery[In, Out any](r *request, in, out *smithy.Schema, operation func(*request, *In) (*Out, error), unknown ...unknownXML) (reply, error) {
-	var input In
-	parameters := nestParameters(r.form)
-	delete(parameters.members, "Action")
-	delete(parameters.members, "Version")
-	if err := parameters.decode(r.Service, in, reflect.ValueOf(&input).Elem()); err != nil {
+	input, err := decodeQuery[In](r, in)
+	if err != nil {
 		return reply{}, err
 	}
 	if r.form.Get("DryRun") == "true" {
 		return reply{}, &apiError{http.StatusPreconditionFailed, "DryRunOperation", "Request would have succeeded, but DryRun flag is set."}
 	}
-	output, err := operation(r, &input)
+	output, err := operation(r, input)
 	if err != nil {
 		return reply{}, err
 	}
@@ -66,6 +63,14 @@ func serveQuery[In, Out any](r *request, in, out *smithy.Schema, operation func(
 		layout = `<%[1]sResponse xmlns="http://ec2.amazonaws.com/doc/2016-11-15/"><requestId>%[3]s</requestId>%[2]s</%[1]sResponse>`
 	}
 	return xmlReply(fmt.Appendf(nil, layout, r.Operation, w.Bytes(), requestID)), nil
+}
+
+func decodeQuery[In any](r *request, shape *smithy.Schema) (*In, error) {
+	var input In
+	parameters := nestParameters(r.form)
+	delete(parameters.members, "Action")
+	delete(parameters.members, "Version")
+	return &input, parameters.decode(r.Service, shape, reflect.ValueOf(&input).Elem())
 }
 
 func xmlReply(body []byte) reply { return newReply(http.StatusOK, "text/xml;charset=UTF-8", body) }

@@ -11,11 +11,12 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"net/url"
 	"time"
 )
 
-// AccountID is the account that the sandbox plays.
+// AccountID is the account that owns the sandbox's resources.
 const AccountID = "123456789012"
 
 const callerARN = "arn:aws:iam::" + AccountID + ":user/sandbox"
@@ -33,6 +34,9 @@ type Options struct {
 	Example bool
 	// Region defaults to us-east-1. It appears in ARNs; requests signed for any region are served.
 	Region string
+	// Account is the account that GetCallerIdentity reports. It defaults to AccountID, which the ARNs
+	// of resources hold in any case.
+	Account string
 	// Schemas returns a type's CloudFormation schema, or an error matching fs.ErrNotExist when it has
 	// none. It is asked before the built-in schemas, and may be called concurrently.
 	Schemas func(typeName string) ([]byte, error)
@@ -46,6 +50,11 @@ type Options struct {
 	RetryAfter time.Duration
 	// Latency is added to every call.
 	Latency time.Duration
+	// Bucket is how many tokens each action's bucket holds. A call takes one, or is throttled. The EC2
+	// Describe calls of the template and group handlers take them too. Zero means no limit.
+	Bucket int
+	// Refill is how many tokens a second each bucket regains. With zero, an empty bucket stays empty.
+	Refill float64
 	// OnEffect, if set, is told of each [Effect] as it happens. It must not use the sandbox.
 	OnEffect func(Effect)
 
@@ -95,15 +104,22 @@ type Sandbox struct {
 	backend *url.URL
 	schemas schemaCache
 	traffic traffic
+	limits  rateLimits
+	images  imageCatalog
 	// Handlers call compute while control is locked, so compute must never call control.
 	control *control
 	compute *compute
 }
 
-// New returns a sandbox. It can fail only when Options.Backend is set.
+// New returns a sandbox. It can fail only because of Options.Backend, Bucket or Refill.
 func New(opts Options) (*Sandbox, error) {
 	opts.Region = cmp.Or(opts.Region, "us-east-1")
+	opts.Account = cmp.Or(opts.Account, AccountID)
+	if opts.Bucket < 0 || opts.Refill < 0 || math.IsNaN(opts.Refill) {
+		return nil, fmt.Errorf("sandbox: the bucket (%d) and its refill (%v) must be zero or more", opts.Bucket, opts.Refill)
+	}
 	s := &Sandbox{opts: opts, compute: newCompute(opts.Region)}
+	s.limits.capacity, s.limits.refill = float64(opts.Bucket), opts.Refill
 	s.schemas.source = opts.Schemas
 	s.control = newControl(s)
 	if opts.Backend != "" {

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	ec2shapes "github.com/aws/aws-sdk-go-v2/service/ec2/schemas"
 )
 
 // maxBody leaves room for the largest patch with every character escaped twice.
@@ -119,7 +121,8 @@ func (s *Sandbox) serveCaller(raw *http.Request) (reply, error) {
 }
 
 // serveHandler serves a call made by one of the sandbox's own handlers. These are part of the Cloud
-// Control call that caused them, so they are not logged, delayed, denied or failed.
+// Control call that caused them, so they are not logged, delayed, denied or failed. Only a rate limit
+// can stop one.
 func (s *Sandbox) serveHandler(raw *http.Request) (reply, error) {
 	r, err := parseRequest(raw)
 	if err != nil {
@@ -128,7 +131,10 @@ func (s *Sandbox) serveHandler(raw *http.Request) (reply, error) {
 	if r.ctx.Value(staleKey{}) != nil {
 		r.Fault = StaleRead
 	}
-	out, err := s.dispatch(r)
+	var out reply
+	if err = s.limits.takeForHandler(r); err == nil {
+		out, err = s.dispatch(r)
+	}
 	if err != nil {
 		out = errorReply(r.Service, err)
 	}
@@ -152,6 +158,9 @@ func (s *Sandbox) dispatch(r *request) (reply, error) {
 	case CloudFormation, STS:
 		return s.serveAccount(r)
 	case EC2, AutoScaling:
+		if s.answersImages(r) {
+			return serveQuery(r, ec2shapes.DescribeImagesRequest, ec2shapes.DescribeImagesResult, s.describeImages)
+		}
 		if s.backend != nil {
 			return s.forward(r)
 		}

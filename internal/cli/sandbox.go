@@ -45,7 +45,12 @@ It is built from AWS's documentation, so a result here does not prove what AWS w
 	flags.BoolVar(&empty, "empty", false, "start without the example account")
 	flags.StringVar(&options.Backend, "backend", "", "pass EC2 and Auto Scaling calls on to the emulator at this `URL`, such as moto")
 	flags.DurationVar(&options.Duration, "duration", 0, "make each Cloud Control operation take this `DURATION`")
+	flags.IntVar(&options.Bucket, "bucket", 0, "throttle each action after a burst of `N` calls; 0 means no limit")
+	flags.Float64Var(&options.Refill, "refill", 20, "with --bucket, allow each action `N` more calls a second")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if flags.Changed("refill") && !flags.Changed("bucket") {
+			return errors.New("--refill needs --bucket")
+		}
 		options.Example = !empty
 		url, err := a.serveSandbox(cmd.Context(), listen, options)
 		if err != nil {
