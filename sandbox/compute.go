@@ -27,6 +27,7 @@ type compute struct {
 	serial    int
 
 	instances      map[string][]astypes.Instance // By group.
+	warmPools      map[string][]astypes.Instance // By group.
 	instanceSerial int
 	refreshTargets map[string]*astypes.AutoScalingGroup // By refresh id.
 
@@ -48,6 +49,7 @@ func newCompute(region string) *compute {
 		replies:        map[string]rememberedReply{},
 		refreshes:      map[string][]*astypes.InstanceRefresh{},
 		instances:      map[string][]astypes.Instance{},
+		warmPools:      map[string][]astypes.Instance{},
 		refreshTargets: map[string]*astypes.AutoScalingGroup{},
 	}
 }
@@ -134,6 +136,8 @@ func (c *compute) serveAutoScaling(r *request) (reply, error) {
 		return serveQuery(r, asshapes.CancelInstanceRefreshType, asshapes.CancelInstanceRefreshAnswer, c.cancelRefresh)
 	case "SetInstanceProtection":
 		return serveQuery(r, asshapes.SetInstanceProtectionQuery, asshapes.SetInstanceProtectionAnswer, c.protectInstances)
+	case "DescribeWarmPool":
+		return serveQuery(r, asshapes.DescribeWarmPoolType, asshapes.DescribeWarmPoolAnswer, c.describeWarmPool)
 	case "EnterStandby":
 		return serveQuery(r, asshapes.EnterStandbyQuery, asshapes.EnterStandbyAnswer, c.enterStandby)
 	case "DescribeInstanceRefreshes":

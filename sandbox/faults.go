@@ -74,7 +74,7 @@ func (f Fault) affects(c Call) bool {
 		return !lists && !describes && !strings.HasPrefix(c.Operation, "Get")
 	case EmptyPage:
 		describesMany := describes && strings.HasSuffix(c.Operation, "s")
-		return lists || describesMany
+		return lists || describesMany || c.Operation == "DescribeWarmPool"
 	case StaleRead:
 		return c.Operation == "GetResource" || strings.HasPrefix(c.Operation, "DescribeLaunchTemplate")
 	case ConcurrentWriter:

@@ -162,6 +162,7 @@ func (c *compute) deleteGroup(_ *request, in *autoscaling.DeleteAutoScalingGroup
 	c.groups.delete(*in.AutoScalingGroupName)
 	delete(c.refreshes, *in.AutoScalingGroupName)
 	delete(c.instances, *in.AutoScalingGroupName)
+	delete(c.warmPools, *in.AutoScalingGroupName)
 	return nil, nil
 }
 

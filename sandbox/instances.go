@@ -22,12 +22,20 @@ func (c *compute) launchSource(g *types.AutoScalingGroup) *types.LaunchTemplateS
 		return nil
 	}
 	source := *ref
-	if t, err := c.findTemplate(ref.LaunchTemplateId, nil, "use"); err == nil {
-		if v, err := t.version(aws.ToString(ref.Version)); err == nil {
-			source.Version = aws.String(versionText(v.number))
-		}
+	if v := c.referencedVersion(ref); v != nil {
+		source.Version = aws.String(versionText(v.number))
 	}
 	return &source
+}
+
+// referencedVersion returns the version that a completed reference stands for, or nil if it has been deleted.
+func (c *compute) referencedVersion(ref *types.LaunchTemplateSpecification) *version {
+	if t := c.templates.get(aws.ToString(ref.LaunchTemplateId)); t != nil {
+		if v, err := t.version(aws.ToString(ref.Version)); err == nil {
+			return v
+		}
+	}
+	return nil
 }
 
 func (c *compute) launch(g *types.AutoScalingGroup) types.Instance {

@@ -27,7 +27,7 @@ func (c *compute) startRefresh(_ *request, in *autoscaling.StartInstanceRefreshI
 	} else if in.Preferences != nil && aws.ToBool(in.Preferences.AutoRollback) {
 		return nil, invalidGroup("The AutoRollback parameter cannot be set to true when the DesiredConfiguration parameter is empty.")
 	}
-	if err := checkPreferences(in.Preferences); err != nil {
+	if err := cmp.Or(checkPreferences(in.Preferences), c.checkSkipMatching(g, in)); err != nil {
 		return nil, err
 	}
 	refresh := &types.InstanceRefresh{
@@ -35,17 +35,44 @@ func (c *compute) startRefresh(_ *request, in *autoscaling.StartInstanceRefreshI
 		DesiredConfiguration: in.DesiredConfiguration, Preferences: in.Preferences, Strategy: in.Strategy,
 		StartTime: aws.Time(time.Now()), PercentageComplete: aws.Int32(0), InstancesToUpdate: g.DesiredCapacity,
 	}
+	if g.WarmPoolConfiguration != nil {
+		reportPools(refresh, poolProgress{0, *g.DesiredCapacity}, poolProgress{0, *g.WarmPoolSize})
+	}
 	c.refreshTargets[*refresh.InstanceRefreshId] = c.refreshTarget(g, refresh)
 	c.refreshes[name] = slices.Insert(c.refreshes[name], 0, refresh)
 	return &autoscaling.StartInstanceRefreshOutput{InstanceRefreshId: refresh.InstanceRefreshId}, nil
 }
 
 func checkPreferences(preferences *types.RefreshPreferences) error {
-	if preferences == nil || preferences.MaxHealthyPercentage == nil {
+	if preferences == nil {
+		return nil
+	}
+	checkpoints := preferences.CheckpointPercentages
+	if !slices.Equal(checkpoints, slices.Compact(slices.Sorted(slices.Values(checkpoints)))) {
+		return invalidGroup("CheckpointPercentages must be unique and in ascending order.")
+	}
+	if preferences.MaxHealthyPercentage == nil {
 		return nil
 	}
 	if least := preferences.MinHealthyPercentage; least == nil || *preferences.MaxHealthyPercentage-*least > 100 {
 		return invalidGroup("MaxHealthyPercentage needs a MinHealthyPercentage that is at most 100 lower.")
+	}
+	return nil
+}
+
+// checkSkipMatching refuses to match instances against a version whose image can change under it.
+func (c *compute) checkSkipMatching(g *types.AutoScalingGroup, in *autoscaling.StartInstanceRefreshInput) error {
+	if in.Preferences == nil || !aws.ToBool(in.Preferences.SkipMatching) {
+		return nil
+	}
+	refs := references(g.LaunchTemplate, g.MixedInstancesPolicy)
+	if desired := in.DesiredConfiguration; desired != nil {
+		refs = references(desired.LaunchTemplate, desired.MixedInstancesPolicy)
+	}
+	for _, ref := range refs {
+		if v := c.referencedVersion(ref); v != nil && hasImageAlias(v.data) {
+			return invalidGroup("Skip matching is not supported with a launch template that uses a Systems Manager parameter instead of an AMI ID.")
+		}
 	}
 	return nil
 }
@@ -70,6 +97,7 @@ func (c *compute) cancelRefresh(_ *request, in *autoscaling.CancelInstanceRefres
 }
 
 // describeRefreshes shows a running refresh at 0%, at 50% and then finished, one step a call.
+// A warm pool takes one more step.
 func (c *compute) describeRefreshes(r *request, in *autoscaling.DescribeInstanceRefreshesInput) (*autoscaling.DescribeInstanceRefreshesOutput, error) {
 	g, err := c.findGroup(in.AutoScalingGroupName)
 	if err != nil {
@@ -92,23 +120,28 @@ func (c *compute) advanceRefresh(g *types.AutoScalingGroup, refresh *types.Insta
 		refresh.Status = types.InstanceRefreshStatusInProgress
 	case *refresh.PercentageComplete == 0:
 		refresh.PercentageComplete, refresh.InstancesToUpdate = aws.Int32(50), aws.Int32((*refresh.InstancesToUpdate+1)/2)
+		if refresh.ProgressDetails != nil && refresh.Status == types.InstanceRefreshStatusInProgress {
+			reportPools(refresh, poolProgress{50, (*g.DesiredCapacity + 1) / 2}, poolProgress{0, *g.WarmPoolSize})
+		}
 	case refresh.Status == types.InstanceRefreshStatusCancelling:
-		endRefresh(refresh, types.InstanceRefreshStatusCancelled)
+		c.endRefresh(refresh, types.InstanceRefreshStatusCancelled)
 	case refresh.Status == types.InstanceRefreshStatusRollbackInProgress:
-		endRefresh(refresh, types.InstanceRefreshStatusRollbackSuccessful)
+		c.endRefresh(refresh, types.InstanceRefreshStatusRollbackSuccessful)
+	case awaitsWarmPool(refresh):
+		c.refreshWarmPool(g, refresh)
 	default:
-		c.finishRefresh(g, refresh)
+		c.refreshLivePool(g, refresh)
 	}
 }
 
-func endRefresh(refresh *types.InstanceRefresh, status types.InstanceRefreshStatus) {
+func (c *compute) endRefresh(refresh *types.InstanceRefresh, status types.InstanceRefreshStatus) {
+	delete(c.refreshTargets, *refresh.InstanceRefreshId)
 	refresh.Status, refresh.EndTime = status, aws.Time(time.Now())
 }
 
-func (c *compute) finishRefresh(g *types.AutoScalingGroup, refresh *types.InstanceRefresh) {
+func (c *compute) refreshLivePool(g *types.AutoScalingGroup, refresh *types.InstanceRefresh) {
 	preferences := cmp.Or(refresh.Preferences, &types.RefreshPreferences{})
 	target, instances := c.refreshTargets[*refresh.InstanceRefreshId], c.instances[*g.AutoScalingGroupName]
-	delete(c.refreshTargets, *refresh.InstanceRefreshId)
 	replaced, failure := chooseInstances(instances, target, preferences)
 	if reason, fails := groupTags(g)[FailRefreshTag]; fails {
 		failure = cmp.Or(reason, "New instances did not become healthy.")
@@ -119,13 +152,22 @@ func (c *compute) finishRefresh(g *types.AutoScalingGroup, refresh *types.Instan
 		return
 	case failure != "":
 		refresh.StatusReason = &failure
-		endRefresh(refresh, types.InstanceRefreshStatusFailed)
+		c.endRefresh(refresh, types.InstanceRefreshStatusFailed)
 		return
 	}
 	for _, i := range replaced {
 		instances[i] = c.launch(target)
 	}
-	endRefresh(refresh, types.InstanceRefreshStatusSuccessful)
+	if g.WarmPoolConfiguration == nil {
+		c.completeRefresh(g, refresh)
+		return
+	}
+	refresh.PercentageComplete = aws.Int32(75)
+	reportPools(refresh, poolProgress{100, 0}, poolProgress{0, *g.WarmPoolSize})
+}
+
+func (c *compute) completeRefresh(g *types.AutoScalingGroup, refresh *types.InstanceRefresh) {
+	c.endRefresh(refresh, types.InstanceRefreshStatusSuccessful)
 	refresh.PercentageComplete, refresh.InstancesToUpdate = aws.Int32(100), aws.Int32(0)
 	if desired := refresh.DesiredConfiguration; desired != nil {
 		g.LaunchTemplate, g.MixedInstancesPolicy, g.LaunchConfigurationName = desired.LaunchTemplate, desired.MixedInstancesPolicy, nil
@@ -133,13 +175,17 @@ func (c *compute) finishRefresh(g *types.AutoScalingGroup, refresh *types.Instan
 	c.scale(g)
 }
 
+func skipsAsMatching(instance types.Instance, target *types.AutoScalingGroup, preferences *types.RefreshPreferences) bool {
+	return preferences != nil && aws.ToBool(preferences.SkipMatching) &&
+		target.LaunchTemplate != nil && bytes.Equal(encodeJSON(instance.LaunchTemplate), encodeJSON(target.LaunchTemplate))
+}
+
 // chooseInstances returns the indexes of the instances that a refresh replaces, or why it fails after its hour of waiting.
 func chooseInstances(instances []types.Instance, target *types.AutoScalingGroup, preferences *types.RefreshPreferences) (replaced []int, failure string) {
 	for i, instance := range instances {
-		matches := target.LaunchTemplate != nil && bytes.Equal(encodeJSON(instance.LaunchTemplate), encodeJSON(target.LaunchTemplate))
 		protected := aws.ToBool(instance.ProtectedFromScaleIn) && !onStandby(instance)
 		switch {
-		case matches && aws.ToBool(preferences.SkipMatching):
+		case skipsAsMatching(instance, target, preferences):
 		case onStandby(instance) && preferences.StandbyInstances == types.StandbyInstancesIgnore:
 		case protected && preferences.ScaleInProtectedInstances == types.ScaleInProtectedInstancesIgnore:
 		case onStandby(instance) && preferences.StandbyInstances != types.StandbyInstancesTerminate:

@@ -100,8 +100,12 @@ func (t templateState) describe(v *version, resolveAlias *bool) *types.LaunchTem
 	}
 }
 
+func hasImageAlias(data *types.ResponseLaunchTemplateData) bool {
+	return strings.HasPrefix(aws.ToString(data.ImageId), "resolve:ssm:")
+}
+
 func withResolvedImage(data *types.ResponseLaunchTemplateData) *types.ResponseLaunchTemplateData {
-	if !strings.HasPrefix(aws.ToString(data.ImageId), "resolve:ssm:") {
+	if !hasImageAlias(data) {
 		return data
 	}
 	pinned := *data
