@@ -29,6 +29,8 @@ type change struct {
 	previous, desired object
 	// partial asks the handler to stop after its main write.
 	partial bool
+	// asCaller is set when the request named no role for the handler to assume.
+	asCaller bool
 }
 
 type resourceKey struct{ typeName, id string }
@@ -333,10 +335,10 @@ func (c *control) prepareUpdate(r *request, schema *resourceSchema, op *operatio
 		op.failWith(failure)
 		return nil
 	}
-	partial := r.Fault == PartialFailure
+	partial, asCaller := r.Fault == PartialFailure, r.RoleArn == ""
 	op.work = func(ctx context.Context) error {
 		c.updates[resourceKey{op.typeName, op.id}] = &updateRecord{desired, newLag(previous)}
-		err := c.handler(schema).update(ctx, change{op.id, previous, cloneObject(desired), partial})
+		err := c.handler(schema).update(ctx, change{op.id, previous, cloneObject(desired), partial, asCaller})
 		if err == nil && partial {
 			err = refuse("ServiceInternalError", "Internal error occurred in the handler.")
 		}

@@ -122,7 +122,7 @@ func (s *Sandbox) admit(r *request) error {
 	if err := s.limits.take(r.Call, time.Now()); err != nil {
 		return err
 	}
-	return s.traffic.authorize(r.Call)
+	return s.authorize(r)
 }
 
 // handlerError returns the error with which the fault stops a handler before it changes anything, if it does.

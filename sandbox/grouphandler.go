@@ -160,6 +160,11 @@ func (h groupHandler) update(ctx context.Context, c change) error {
 	if err := h.checkReferences(ctx, c.previous, c.desired); err != nil {
 		return err
 	}
+	if c.asCaller {
+		if err := h.sandbox.authorizeLaunch(changedReferences(c.previous, c.desired)); err != nil {
+			return err
+		}
+	}
 	for name, reset := range groupResets() {
 		if c.previous[name] != nil && c.desired[name] == nil {
 			c.desired[name] = reset
@@ -213,18 +218,23 @@ func modelReferences(model object) map[string]*types.LaunchTemplateSpecification
 		convert[*types.MixedInstancesPolicy](model["MixedInstancesPolicy"]))
 }
 
+func changedReferences(previous, desired object) (changed []*types.LaunchTemplateSpecification) {
+	before, after := modelReferences(previous), modelReferences(desired)
+	for _, place := range slices.Sorted(maps.Keys(after)) {
+		if !sameReference(before[place], after[place]) {
+			changed = append(changed, after[place])
+		}
+	}
+	return changed
+}
+
 // checkReferences lets references be while none changes. Once one does, none may hold both an id
 // and a name, and each that changed must name a numbered version that exists.
 func (h groupHandler) checkReferences(ctx context.Context, previous, desired object) error {
-	before, after := modelReferences(previous), modelReferences(desired)
-	var changed []*types.LaunchTemplateSpecification
+	changed := changedReferences(previous, desired)
 	malformed := false
-	for _, place := range slices.Sorted(maps.Keys(after)) {
-		ref := after[place]
+	for _, ref := range modelReferences(desired) {
 		malformed = malformed || (ref.LaunchTemplateId == nil) == (ref.LaunchTemplateName == nil)
-		if !sameReference(before[place], ref) {
-			changed = append(changed, ref)
-		}
 	}
 	refusesChanges := malformed || h.refusesReferenceChanges(previous)
 	if refusesChanges && len(changed) > 0 {

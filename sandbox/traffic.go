@@ -2,9 +2,7 @@ package sandbox
 
 import (
 	"math/rand/v2"
-	"path"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -74,14 +72,6 @@ func (s *Sandbox) ResetCalls() {
 	s.traffic.calls = nil
 }
 
-// Deny sets the IAM actions that callers lack, such as "ec2:CreateTags" or "eks:*". With none, all
-// are allowed again. The handlers keep their own permissions, as when Cloud Control is given a role.
-func (s *Sandbox) Deny(actions ...string) {
-	s.traffic.mu.Lock()
-	defer s.traffic.mu.Unlock()
-	s.traffic.denied = slices.Clone(actions)
-}
-
 // SetHook has hook called before each call is served; nil removes it. The hook may use the sandbox,
 // and may return a fault for this call to suffer. If the request's context has ended when the hook
 // returns, the call is not served, which lets a test interrupt an in-process caller at an exact step.
@@ -103,27 +93,4 @@ func appendToLog[T any](log []T, entry T) []T {
 		log = slices.Delete(log, 0, maxLogLength/2)
 	}
 	return append(log, entry)
-}
-
-func (t *traffic) authorize(c Call) error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	denied := slices.ContainsFunc(t.denied, func(pattern string) bool {
-		matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(c.Action()))
-		return matched
-	})
-	if !denied {
-		return nil
-	}
-	message := "User: " + callerARN + " is not authorized to perform: " + c.Action() +
-		" because no identity-based policy allows the " + c.Action() + " action"
-	switch {
-	case c.Service == EC2:
-		return &apiError{403, "UnauthorizedOperation", "You are not authorized to perform this operation. " + message}
-	case c.Service == CloudControl:
-		return &apiError{400, "AccessDeniedException", message}
-	case c.Service.speaksJSON():
-		return &apiError{403, "AccessDeniedException", message}
-	}
-	return &apiError{403, "AccessDenied", message}
 }
