@@ -3,7 +3,6 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -58,6 +57,8 @@ type control struct {
 	effects     []Effect
 	// deferred holds the changes to each database that wait for its maintenance window.
 	deferred map[resourceKey]object
+	// unfindable holds the resources that are listed and then not found.
+	unfindable map[resourceKey]bool
 	// keys maps the ids and the aliases of KMS keys to their ARNs.
 	keys     map[string]string
 	keyCount int
@@ -71,6 +72,7 @@ func newControl(s *Sandbox) *control {
 		stores:      map[string]*table[object]{},
 		groupExtras: map[string]object{},
 		deferred:    map[resourceKey]object{},
+		unfindable:  map[resourceKey]bool{},
 		keys:        map[string]string{},
 	}
 }
@@ -193,6 +195,9 @@ func (r *request) identifier(schema *resourceSchema) (string, error) {
 
 // live returns a resource as GetResource shows it.
 func (c *control) live(ctx context.Context, schema *resourceSchema, id string) (object, error) {
+	if err := c.checkReadable(schema.typeName, id); err != nil {
+		return nil, err
+	}
 	model, err := c.handler(schema).read(ctx, id)
 	if err != nil {
 		if asAPIError(err).code == "NotFound" {
@@ -229,54 +234,6 @@ func (c *control) getResource(r *request) (object, error) {
 
 func description(id string, model object) object {
 	return object{"Identifier": id, "Properties": string(encodeJSON(model))}
-}
-
-// listResources gives each resource's identifier alone, which is all that AWS promises.
-func (c *control) listResources(r *request) (object, error) {
-	schema, err := c.schemaFor(r.TypeName, "list")
-	if err != nil {
-		return nil, err
-	}
-	limit, err := pageSize{100, 100}.limit(CloudControl, r.control.MaxResults)
-	if err != nil {
-		return nil, err
-	}
-	isChild, err := childrenOf(schema, r.control.ResourceModel)
-	if err != nil {
-		return nil, err
-	}
-	var models []object
-	token, empty := r.resume(r.control.NextToken)
-	if !empty {
-		if models, token, err = c.handler(schema).list(r.ctx, token, limit); err != nil {
-			return nil, err
-		}
-	}
-	models = slices.DeleteFunc(slices.Clone(models), func(model object) bool { return !isChild(model) })
-	descriptions := make([]object, len(models))
-	for i, model := range models {
-		id, _ := schema.identify(model)
-		sparse := object{}
-		for _, p := range schema.identifier {
-			sparse[p[0]] = model[p[0]]
-		}
-		descriptions[i] = description(id, sparse)
-	}
-	return withToken(object{"TypeName": r.TypeName, "ResourceDescriptions": descriptions}, "NextToken", token), nil
-}
-
-// childrenOf returns a test for the resources within the parent that a list request names, where the type needs one.
-func childrenOf(schema *resourceSchema, resourceModel string) (func(object) bool, error) {
-	required := schema.handlers["list"].HandlerSchema.Required
-	parent, _ := decodeObject([]byte(resourceModel)) // What is not an object names no parent.
-	for _, name := range required {
-		if parent[name] == nil {
-			return nil, refuse("InvalidRequestException", "Missing or invalid ResourceModel property in %s list handler request input. Required property: %s", schema.typeName, name)
-		}
-	}
-	return func(model object) bool {
-		return !slices.ContainsFunc(required, func(name string) bool { return text(model, name) != text(parent, name) })
-	}, nil
 }
 
 func withToken(body object, key string, token *string) object {
@@ -362,4 +319,5 @@ func (c *control) prepareDelete(r *request, schema *resourceSchema, op *operatio
 func (c *control) forget(key resourceKey) {
 	delete(c.updates, key)
 	delete(c.deferred, key)
+	delete(c.unfindable, key)
 }

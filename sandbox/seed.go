@@ -43,6 +43,16 @@ func (s *Sandbox) Put(typeName, model string) (id string, err error) {
 	return id, err
 }
 
+// MakeUnfindable keeps a resource in its type's listing, and makes Cloud Control answer every other call
+// for it with "not found". Putting the resource again undoes that.
+func (s *Sandbox) MakeUnfindable(typeName, id string) error {
+	return s.withSchema(typeName, func(schema *resourceSchema) error {
+		_, err := s.control.handler(schema).read(context.Background(), id)
+		s.control.unfindable[resourceKey{typeName, id}] = err == nil
+		return err
+	})
+}
+
 // Model returns what a resource's handler holds, in JSON. For a type that is stored as given, that
 // includes its write-only values. For a template's data, use [Sandbox.Template].
 func (s *Sandbox) Model(typeName, id string) (model string, err error) {

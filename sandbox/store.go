@@ -22,6 +22,10 @@ type store struct {
 func (c *control) store(schema *resourceSchema) store {
 	if c.stores[schema.typeName] == nil {
 		c.stores[schema.typeName] = &table[object]{}
+		if own, exists := awsResources[schema.typeName]; exists {
+			model := cloneObject(own.model)
+			c.stores[schema.typeName].add(own.id, &model)
+		}
 	}
 	return store{c, schema, c.stores[schema.typeName]}
 }
@@ -124,6 +128,9 @@ func (s store) update(ctx context.Context, c change) error {
 	if err != nil {
 		return err
 	}
+	if err := s.checkOwner(c.id); err != nil {
+		return err
+	}
 	if id, _ := s.schema.identify(c.desired); id != c.id && !s.identifierIsHidden() {
 		return refuse("NotUpdatable", "The primary identifier of a resource cannot be updated.")
 	}
@@ -142,7 +149,18 @@ func (s store) identifierIsHidden() bool {
 }
 
 func (s store) delete(_ context.Context, id string) error {
-	s.models.delete(id)
+	err := s.checkOwner(id)
+	if err == nil {
+		s.models.delete(id)
+	}
+	return err
+}
+
+// checkOwner refuses a write to a resource of AWS's own.
+func (s store) checkOwner(id string) error {
+	if own, exists := awsResources[s.schema.typeName]; exists && own.id == id {
+		return refuse("AccessDenied", "%s is managed by AWS, and cannot be changed.", id)
+	}
 	return nil
 }
 
