@@ -78,6 +78,8 @@ const (
 	UnknownValue = "unknown-value"
 	// NotApplied means that a value does not read back after the update.
 	NotApplied = "not-applied"
+	// LeftOut means that a selection does not cover some resources of its type.
+	LeftOut = "left-out"
 )
 
 // A repair of another tool's patch reports these too.

@@ -10,8 +10,6 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/schema"
-	paths "github.com/ccpatch/ccpatch/internal/selector"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -21,8 +19,10 @@ type selector struct {
 	client *Client
 	schema *ccpatch.Schema
 	filter *ccpatch.Filter
-	// requiredParent holds the properties without which the type cannot be listed. It is set by a listing.
-	requiredParent document.Value
+	rule   listingRule
+	// parent and omitted are set by a listing.
+	parent  parent
+	omitted omissions
 }
 
 func (c *Client) newSelector(ctx context.Context, selection Selection) (*selector, error) {
@@ -31,7 +31,7 @@ func (c *Client) newSelector(ctx context.Context, selection Selection) (*selecto
 		return nil, err
 	}
 	filter, err := ccpatch.NewFilter(schema, selection.Where...)
-	return &selector{Selection: selection, client: c, schema: schema, filter: filter}, err
+	return &selector{Selection: selection, client: c, schema: schema, filter: filter, rule: listingRuleFor(selection.Type)}, err
 }
 
 // Resource is a resource that a selection holds.
@@ -59,10 +59,42 @@ func (s *selector) newResource(state *live.State, match ccpatch.Match) *Resource
 	return resource
 }
 
-// List returns the selected resources: in the order of the identifiers if there are any, and otherwise
-// by name. It reads no more of each than the conditions need. For a launch template they are about the
-// latest version. A resource that cannot be read, or whose value cannot be, is an error and is never left out.
+// Listing is the selected resources, and what the selection does not cover.
+type Listing struct {
+	// Resources are in the order of the identifiers if there are any, and otherwise sorted by name.
+	Resources []Resource
+	// LeftOut holds the sorted identifiers that Cloud Control listed and that were not tested. Findings say why.
+	LeftOut  []string
+	Findings []ccpatch.Finding
+}
+
+// ErrIncomplete is in the error for a listing that may lack a resource for which the conditions hold.
+var ErrIncomplete = errors.New("the listing may be incomplete")
+
+// Complete returns nil unless a finding is a warning. The error wraps [ErrIncomplete].
+func (l *Listing) Complete() error {
+	var errs []error
+	for _, finding := range l.Findings {
+		if finding.Severity == ccpatch.SeverityWarning {
+			errs = append(errs, fmt.Errorf("%w: %s %s", ErrIncomplete, finding.Message, finding.Fix))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// List returns the resources that [Client.Survey] finds. If there may be more, it returns them with an error that wraps [ErrIncomplete].
 func (c *Client) List(ctx context.Context, selection Selection) ([]Resource, error) {
+	listing, err := c.Survey(ctx, selection)
+	if err != nil {
+		return nil, err
+	}
+	return listing.Resources, listing.Complete()
+}
+
+// Survey finds the selected resources, and reads no more of each than the conditions need. For a launch template they are about
+// the latest version. Unless identifiers are given, it leaves out and names the resources that AWS owns, that are in another
+// region, or that are listed and then not found. Any other resource or value that cannot be read is an error.
+func (c *Client) Survey(ctx context.Context, selection Selection) (*Listing, error) {
 	s, err := c.newSelector(ctx, selection)
 	if err != nil {
 		return nil, err
@@ -75,13 +107,14 @@ func (c *Client) List(ctx context.Context, selection Selection) ([]Resource, err
 	if err != nil {
 		return nil, err
 	}
-	resources := []Resource{}
+	listing := &Listing{Resources: []Resource{}}
 	for _, resource := range found {
 		if resource != nil {
-			resources = append(resources, *resource)
+			listing.Resources = append(listing.Resources, *resource)
 		}
 	}
-	return resources, nil
+	listing.LeftOut, listing.Findings = s.leftOut()
+	return listing, nil
 }
 
 func (s *selector) listTemplates(ctx context.Context) ([]*Resource, error) {
@@ -112,10 +145,12 @@ func (s *selector) listTemplates(ctx context.Context) ([]*Resource, error) {
 
 func (s *selector) match(state *live.State) (ccpatch.Match, error) {
 	properties := state.Live
-	if s.requiredParent.Exists() {
-		// The listing has settled these, and a read may lack them or give an ARN for a name.
-		read, _ := document.Parse(properties)
-		properties = document.Overlay(read, s.requiredParent).JSON()
+	if s.parent.model.Exists() {
+		read, err := document.Parse(properties)
+		if err != nil {
+			return ccpatch.Match{}, fmt.Errorf("%s: %w", nameOf(state), err)
+		}
+		properties = s.withParent(read).JSON()
 	}
 	match, err := s.filter.Match(properties, state.Hydration)
 	if err != nil {
@@ -130,8 +165,10 @@ func (s *selector) listAnyType(ctx context.Context) ([]*Resource, error) {
 		return nil, err
 	}
 	found := make([]*Resource, len(candidates))
+	// Only a read tells which region a resource is in.
+	needsRead := len(s.Where) > 0 || len(s.Identifiers) > 0 || s.rule.otherRegion != ""
 	return found, s.client.forEach(ctx, len(candidates), func(ctx context.Context, i int) error {
-		if len(s.Where) == 0 && len(s.Identifiers) == 0 {
+		if !needsRead {
 			found[i] = &Resource{Identifier: candidates[i].Identifier, Properties: candidates[i].Properties}
 			return nil
 		}
@@ -156,22 +193,28 @@ func (s *selector) candidates(ctx context.Context) ([]live.Listed, error) {
 	if len(candidates) > 0 {
 		return candidates, nil
 	}
-	parent, err := s.parent()
-	if err != nil {
+	var err error
+	if s.parent, err = s.findParent(); err != nil {
 		return nil, err
 	}
-	candidates, err = s.client.live.List(ctx, resource, parent)
-	slices.SortFunc(candidates, func(a, b live.Listed) int { return strings.Compare(a.Identifier, b.Identifier) })
-	return slices.DeleteFunc(candidates, s.listingRulesOut()), err
+	listed, err := s.client.live.List(ctx, resource, s.parent.model.JSON())
+	slices.SortFunc(listed, func(a, b live.Listed) int { return strings.Compare(a.Identifier, b.Identifier) })
+	for _, one := range slices.DeleteFunc(listed, s.listingRulesOut()) {
+		if s.rule.showsAWSOwns(one.Identifier, one.Properties) {
+			s.omitted.add(one.Identifier, ownedByAWS)
+		} else {
+			candidates = append(candidates, one)
+		}
+	}
+	return candidates, err
 }
 
 // listingRulesOut returns a test that saves a read: whether a condition fails on a plain value that the listing has.
 func (s *selector) listingRulesOut() func(live.Listed) bool {
 	filters := map[string]*ccpatch.Filter{}
 	for _, condition := range s.Where {
-		name, isProperty := topLevelName(condition)
-		if isProperty && !s.requiredParent.Get(name).Exists() {
-			filters[name], _ = ccpatch.NewFilter(s.schema, condition) // The whole filter has passed.
+		if path := literalPath(condition); len(path) == 1 && !s.parent.required.Has(path) && !slices.Equal(path, s.parent.ruled) {
+			filters[path[0]], _ = ccpatch.NewFilter(s.schema, condition) // The whole filter has passed.
 		}
 	}
 	return func(listed live.Listed) bool {
@@ -188,44 +231,12 @@ func (s *selector) listingRulesOut() func(live.Listed) bool {
 	}
 }
 
-func topLevelName(condition ccpatch.Condition) (string, bool) {
-	path, err := paths.Parse(condition.Path)
-	if err != nil || len(path.Literal()) != 1 {
-		return "", false
-	}
-	return path.Literal()[0], true
-}
-
-// parent returns the properties that the type's list handler takes, from the conditions that give one exact value.
-func (s *selector) parent() (json.RawMessage, error) {
-	compiled := schema.Of(s.schema)
-	handlers := compiled.Source().Get("handlers")
-	if handlers.Len() > 0 && !handlers.Get("list").Exists() {
-		return nil, fmt.Errorf("%s cannot be listed, because Cloud Control has no list handler for it; name the resources by their identifiers", s.Type)
-	}
-	takes := handlers.Get("list").Get("handlerSchema")
-	var parent document.Value
-	for _, condition := range s.Where {
-		name, isProperty := topLevelName(condition)
-		isExact := !condition.Negated && !strings.ContainsAny(condition.Pattern, "*?")
-		if isProperty && isExact && takes.Get("properties").Get(name).Exists() {
-			parent = parent.With(name, compiled.Root().Member(name).Coerce(document.NewString(condition.Pattern)))
-		}
-	}
-	for _, name := range takes.Get("required").Texts() {
-		if !parent.Get(name).Exists() {
-			return nil, fmt.Errorf("%s can be listed only for one %s at a time; add the condition %[2]s=VALUE, with no * or ?", s.Type, name)
-		}
-		s.requiredParent = s.requiredParent.With(name, parent.Get(name))
-	}
-	return parent.JSON(), nil
-}
-
 // readAndMatch reads a resource, and hydrates it only if the readable values leave the answer open.
-// A listed resource that has been deleted since does not match.
+// A listed resource that the read shows to be outside the selection does not match, and is recorded for leftOut.
 func (s *selector) readAndMatch(ctx context.Context, resource live.Resource) (*live.State, ccpatch.Match, error) {
 	state, err := s.client.live.Read(ctx, resource)
-	if errors.Is(err, live.ErrNoResource) && len(s.Identifiers) == 0 {
+	if why := s.reasonToOmit(state, err); why != kept {
+		s.omitted.add(resource.Identifier, why)
 		return nil, ccpatch.Match{}, nil
 	}
 	if err != nil {
