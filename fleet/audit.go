@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/ccpatch/ccpatch/launchtemplate"
@@ -30,6 +31,8 @@ type VersionInUse struct {
 	Identifier string `json:"identifier"`
 	Name       string `json:"name"`
 	Version    int64  `json:"version"`
+	// ImageOverride is set if the conditions were tested with this ImageId, which a mixed-instances override puts in the place of the version's.
+	ImageOverride string `json:"imageOverride,omitempty"`
 	// Values and Masked are as in a [Resource].
 	Values map[string][]json.RawMessage `json:"values,omitempty"`
 	Masked map[string][]json.RawMessage `json:"-"`
@@ -38,6 +41,7 @@ type VersionInUse struct {
 
 // Audit tests the conditions on each launch template version that is in use, and not on the latest. A version is
 // in use if an Auto Scaling group, a node group, a fleet or a Batch compute environment would launch from it now.
+// It is tested as it is, and again with each ImageId that a group's mixed-instances overrides give it.
 func (c *Client) Audit(ctx context.Context, selection Selection) (*Audit, error) {
 	s, err := c.newSelector(ctx, selection)
 	if err != nil {
@@ -52,25 +56,20 @@ func (c *Client) Audit(ctx context.Context, selection Selection) (*Audit, error)
 	}
 	audit := &Audit{Found: []VersionInUse{}, Deleted: []VersionInUse{}, WithoutTemplate: []string{}}
 	gaps, err := inventory.EachInUse(ctx, func(use launchtemplate.Use) error {
-		found := VersionInUse{Identifier: use.State.Identifier, Name: use.State.Name, Version: use.Version, UsedBy: use.References}
 		if use.Deleted {
-			audit.Deleted = append(audit.Deleted, found)
+			audit.Deleted = append(audit.Deleted, VersionInUse{Identifier: use.State.Identifier, Name: use.State.Name, Version: use.Version, UsedBy: use.References})
 			return nil
 		}
 		audit.Checked++
-		match, err := s.match(use.State)
-		if match.Holds {
-			resource := s.newResource(use.State, match)
-			found.Values, found.Masked = resource.Values, resource.Masked
-			audit.Found = append(audit.Found, found)
-		}
+		found, err := s.matchUse(use)
+		audit.Found = append(audit.Found, found...)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	byTemplate := func(a, b VersionInUse) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Version, b.Version))
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Version, b.Version), cmp.Compare(a.ImageOverride, b.ImageOverride))
 	}
 	slices.SortFunc(audit.Found, byTemplate)
 	slices.SortFunc(audit.Deleted, byTemplate)
@@ -79,4 +78,28 @@ func (c *Client) Audit(ctx context.Context, selection Selection) (*Audit, error)
 		audit.WithoutTemplate = append(audit.WithoutTemplate, gaps.WithoutTemplate...)
 	}
 	return audit, nil
+}
+
+// matchUse tests a version with its own image and with each override's. An override is returned
+// only if it shows other values than the version does, so that no group is reported twice for one thing.
+func (s *selector) matchUse(use launchtemplate.Use) (found []VersionInUse, err error) {
+	own := launchtemplate.ImageOverride{State: use.State, References: use.References}
+	for _, launch := range append([]launchtemplate.ImageOverride{own}, use.ImageOverrides()...) {
+		match, err := s.match(launch.State)
+		if err != nil {
+			return nil, err
+		}
+		if !match.Holds {
+			continue
+		}
+		resource := s.newResource(launch.State, match)
+		if len(found) > 0 && found[0].ImageOverride == "" && reflect.DeepEqual(found[0].Values, resource.Values) {
+			continue
+		}
+		found = append(found, VersionInUse{
+			Identifier: resource.Identifier, Name: resource.Name, Version: use.Version, ImageOverride: launch.ImageID,
+			Values: resource.Values, Masked: resource.Masked, UsedBy: launch.References,
+		})
+	}
+	return found, nil
 }

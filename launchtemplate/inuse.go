@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -25,6 +26,46 @@ type Use struct {
 	Deleted bool
 	// References are sorted by kind and name.
 	References []Reference
+}
+
+// ImageOverride is a version as it is launched by the mixed-instances overrides that have one ImageId of their own.
+type ImageOverride struct {
+	ImageID string
+	// State has that image in place of the version's.
+	State *live.State
+	// References are those of the use through which the overrides launch.
+	References []Reference
+}
+
+// ImageOverrides returns the images that groups put in the place of the version's own, sorted by ID.
+func (u Use) ImageOverrides() (overrides []ImageOverride) {
+	byImage := map[string][]Reference{}
+	for _, reference := range u.References {
+		for _, image := range reference.overrideImages() {
+			byImage[image] = append(byImage[image], reference)
+		}
+	}
+	for _, image := range slices.Sorted(maps.Keys(byImage)) {
+		state := *u.State
+		state.Hydration.Values = model(state.Hydration.Values).WithAt(document.ParsePointer(ec2.DataPath).Child("ImageId"), document.NewString(image)).JSON()
+		overrides = append(overrides, ImageOverride{ImageID: image, State: &state, References: byImage[image]})
+	}
+	return overrides
+}
+
+// overrideImages returns, once each, the ImageId of the overrides that launch through the reference.
+// An override that names no template launches through the policy's own reference.
+func (r *Reference) overrideImages() (images []string) {
+	for i, override := range r.group.overrides {
+		place, image := mixedPlace, aws.ToString(override.ImageId)
+		if override.LaunchTemplateSpecification != nil {
+			place = overridePlace(i)
+		}
+		if place == r.Place && image != "" && !slices.Contains(images, image) {
+			images = append(images, image)
+		}
+	}
+	return images
 }
 
 // Gaps is what [Inventory.EachInUse] could not look at.

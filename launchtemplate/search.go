@@ -42,6 +42,8 @@ type groupFacts struct {
 	launchTags []string
 	// imageOverrides holds, for the place of a reference, the instance types that use it with an ImageId of their own.
 	imageOverrides map[string][]string
+	// overrides are those of the mixed instances policy.
+	overrides []scalingtypes.LaunchTemplateOverrides
 }
 
 func mentionOf(holder, place string, id, name, version *string) Mention {
@@ -135,6 +137,9 @@ func groupSpecs(group *scalingtypes.AutoScalingGroup) []heldSpec {
 
 func factsOf(group *scalingtypes.AutoScalingGroup) *groupFacts {
 	facts, tags := &groupFacts{imageOverrides: imageOverridesOf(group.MixedInstancesPolicy)}, map[string]string{}
+	if policy := group.MixedInstancesPolicy; policy != nil && policy.LaunchTemplate != nil {
+		facts.overrides = policy.LaunchTemplate.Overrides
+	}
 	for _, tag := range group.Tags {
 		tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
 		if aws.ToBool(tag.PropagateAtLaunch) {

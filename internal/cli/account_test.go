@@ -77,6 +77,10 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 			ts.Setenv("ID", id)
 			return err
 		},
+		// unfindable TYPE ID: keep a resource in its listing, and let no read find it.
+		"unfindable": func(_ *testscript.TestScript, _ *account, box *sandbox.Sandbox, args []string) error {
+			return box.MakeUnfindable(args[0], args[1])
+		},
 		// addtemplate TEMPLATE: add a sandbox.Template given in JSON, and set $ID.
 		"addtemplate": func(ts *testscript.TestScript, _ *account, box *sandbox.Sandbox, args []string) error {
 			var template sandbox.Template

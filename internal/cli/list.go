@@ -58,16 +58,32 @@ Text output masks secrets. JSON output does not.`,
 		if inUse {
 			return a.audit(cmd.Context(), client, selection, output)
 		}
-		resources, err := client.List(cmd.Context(), selection)
-		if err == nil {
-			err = a.printResources(resources, selection, output)
+		listing, err := client.Survey(cmd.Context(), selection)
+		if err != nil {
+			return err
 		}
-		if err == nil && detailedExit && len(resources) > 0 {
+		if err := a.printResources(listing.Resources, selection, output); err != nil {
+			return err
+		}
+		a.printLeftOut(listing)
+		switch {
+		case detailedExit && len(listing.Resources) > 0:
 			return exitFound
+		case detailedExit && listing.Complete() != nil:
+			return errors.New("nothing was found, but not every resource could be tested, so there may be something")
 		}
-		return err
+		return nil
 	}
 	return cmd
+}
+
+func (a *app) printLeftOut(listing *fleet.Listing) {
+	a.log.Findings(listing.Findings)
+	if a.verbose {
+		for _, identifier := range listing.LeftOut {
+			a.log.Line(render.Faint, "left out: %s", identifier)
+		}
+	}
 }
 
 func (a *app) printResources(resources []fleet.Resource, selection fleet.Selection, output *format) error {
@@ -164,15 +180,22 @@ func (a *app) printAudit(audit *fleet.Audit, paths []string, output *format) err
 		return printJSON(a, audit)
 	}
 	rows := [][]string{append([]string{"TEMPLATE", "VERSION", "USED BY", "KIND"}, paths...)}
+	versions := 0
 	for i, found := range audit.Found {
 		for _, user := range found.UsedBy {
 			version := fmt.Sprint(found.Version)
 			if user.Version != version {
 				version += " (" + user.Version + ")"
 			}
+			if found.ImageOverride != "" {
+				user.Name += " (image override)"
+			}
 			rows = append(rows, append([]string{found.Name, version, user.Name, string(user.Kind)}, valueCells(paths, a.pickValues(found.Values, found.Masked))...))
 		}
 		isFirstOfTemplate := i == 0 || audit.Found[i-1].Identifier != found.Identifier
+		if isFirstOfTemplate || audit.Found[i-1].Version != found.Version {
+			versions++
+		}
 		if output.name == formatIDs && isFirstOfTemplate {
 			a.out.Line(render.Plain, "%s", found.Identifier)
 		}
@@ -181,7 +204,7 @@ func (a *app) printAudit(audit *fleet.Audit, paths []string, output *format) err
 		// A group that refers to one version at several places gets one row.
 		a.out.Table(slices.CompactFunc(rows, slices.Equal))
 	}
-	a.log.Line(render.Plain, "Found %d of the %s in use.", len(audit.Found), words.Count(audit.Checked, "version"))
+	a.log.Line(render.Plain, "Found %d of the %s in use.", versions, words.Count(audit.Checked, "version"))
 	return nil
 }
 
