@@ -1,7 +1,10 @@
 package sandbox
 
 import (
+	"cmp"
+	"net/http"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
@@ -9,6 +12,7 @@ import (
 	cfntypes "github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	stsshapes "github.com/aws/aws-sdk-go-v2/service/sts/schemas"
+	ststypes "github.com/aws/aws-sdk-go-v2/service/sts/types"
 )
 
 // serveAccount answers the calls that clients make before they touch a resource.
@@ -16,6 +20,8 @@ func (s *Sandbox) serveAccount(r *request) (reply, error) {
 	switch r.Action() {
 	case "cloudformation:DescribeType":
 		return serveQuery(r, cfnshapes.DescribeTypeInput, cfnshapes.DescribeTypeOutput, s.describeType)
+	case "sts:AssumeRole":
+		return serveQuery(r, stsshapes.AssumeRoleRequest, stsshapes.AssumeRoleResponse, assumeRole)
 	case "sts:GetCallerIdentity":
 		return serveQuery(r, stsshapes.GetCallerIdentityRequest, stsshapes.GetCallerIdentityResponse, s.getCallerIdentity)
 	}
@@ -52,4 +58,19 @@ func (s *Sandbox) describeType(_ *request, in *cloudformation.DescribeTypeInput)
 func (s *Sandbox) getCallerIdentity(*request, *sts.GetCallerIdentityInput) (*sts.GetCallerIdentityOutput, error) {
 	caller := strings.Replace(callerARN, AccountID, s.opts.Account, 1)
 	return &sts.GetCallerIdentityOutput{Account: aws.String(s.opts.Account), Arn: &caller, UserId: aws.String("sandbox")}, nil
+}
+
+// MFACode is the code that every MFA device shows in the sandbox.
+const MFACode = "123456"
+
+// assumeRole grants any role, and checks only the code of an MFA device that the request names.
+func assumeRole(_ *request, in *sts.AssumeRoleInput) (*sts.AssumeRoleOutput, error) {
+	if in.SerialNumber != nil && aws.ToString(in.TokenCode) != MFACode {
+		return nil, &apiError{http.StatusForbidden, "AccessDenied", "MultiFactorAuthentication failed with invalid MFA one time pass code."}
+	}
+	lasts := time.Duration(cmp.Or(aws.ToInt32(in.DurationSeconds), 3600)) * time.Second
+	dummy := aws.String("sandbox")
+	return &sts.AssumeRoleOutput{Credentials: &ststypes.Credentials{
+		AccessKeyId: dummy, SecretAccessKey: dummy, SessionToken: dummy, Expiration: aws.Time(time.Now().Add(lasts)),
+	}}, nil
 }

@@ -51,6 +51,9 @@ type app struct {
 	allowValues []string
 	showDiff    bool
 
+	// needsMFA is set when the AWS settings are loaded.
+	needsMFA bool
+
 	config   once[aws.Config]
 	registry once[*registry.Registry]
 	clients  once[*clients]
@@ -121,7 +124,8 @@ func (a *app) awsConfig(ctx context.Context) (aws.Config, error) {
 			return aws.Config{}, errors.New("--endpoint-url needs a URL such as http://127.0.0.1:4590")
 		}
 		cfg, err := config.LoadDefaultConfig(ctx,
-			config.WithSharedConfigProfile(a.profile), config.WithRegion(a.region), config.WithBaseEndpoint(a.endpointURL), config.WithAPIOptions(options))
+			config.WithSharedConfigProfile(a.profile), config.WithRegion(a.region), config.WithBaseEndpoint(a.endpointURL), config.WithAPIOptions(options),
+			config.WithAssumeRoleCredentialOptions(a.setUpRole))
 		if err != nil {
 			return cfg, fmt.Errorf("the AWS settings cannot be loaded: %w", err)
 		}
@@ -198,6 +202,9 @@ func (a *app) aws(ctx context.Context) (*clients, error) {
 		}
 		if cfg.Region == "" {
 			return nil, errors.New("no AWS region is set; give --region or set AWS_REGION, or try the command with --sandbox")
+		}
+		if err := a.signIn(ctx, cfg); err != nil {
+			return nil, err
 		}
 		schemas, err := a.schemas(ctx)
 		if err != nil {

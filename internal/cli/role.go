@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+
+	"github.com/ccpatch/ccpatch/internal/render"
+)
+
+var mfaCode = regexp.MustCompile(`^[0-9]{6}$`)
+
+// setUpRole has a profile's role assumed at the command's endpoint, with a code from the terminal if it has an mfa_serial.
+func (a *app) setUpRole(role *stscreds.AssumeRoleOptions) {
+	role.Client = roleClient{role.Client, a}
+	a.needsMFA = a.needsMFA || role.SerialNumber != nil
+	role.TokenProvider = func() (string, error) {
+		if !render.IsTerminal(a.files.Stdin) {
+			return "", errors.New("the role needs an MFA code, and standard input is not a terminal to ask on; run the command in a terminal, " +
+				"or put the role's credentials in the environment, as aws configure export-credentials prints them")
+		}
+		fmt.Fprintf(a.stderr, "MFA code for %s: ", aws.ToString(role.SerialNumber))
+		line, _ := bufio.NewReader(a.files.Stdin).ReadString('\n') // A failed read gives no code.
+		code := strings.Join(strings.Fields(line), "")
+		if !mfaCode.MatchString(code) {
+			return "", errors.New("the role needs an MFA code of six digits, and none was typed")
+		}
+		return code, nil
+	}
+}
+
+// signIn assumes a role that needs an MFA code before any other call, which would bury a failure in its own error or ask again.
+func (a *app) signIn(ctx context.Context, cfg aws.Config) error {
+	if !a.needsMFA {
+		return nil
+	}
+	if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
+		return fmt.Errorf("the profile's role cannot be assumed: %w", err)
+	}
+	return nil
+}
+
+// roleClient sends AssumeRole to the endpoint that is set for all services. The SDK builds its own client before it has read that setting.
+type roleClient struct {
+	sdk stscreds.AssumeRoleAPIClient
+	app *app
+}
+
+func (c roleClient) AssumeRole(ctx context.Context, input *sts.AssumeRoleInput, options ...func(*sts.Options)) (*sts.AssumeRoleOutput, error) {
+	cfg, err := c.app.awsConfig(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.sdk.AssumeRole(ctx, input, append(options, func(o *sts.Options) {
+		if o.BaseEndpoint == nil && cfg.BaseEndpoint != nil {
+			o.BaseEndpoint = cfg.BaseEndpoint
+			o.EndpointOptions.UseFIPSEndpoint, o.EndpointOptions.UseDualStackEndpoint = aws.FIPSEndpointStateDisabled, aws.DualStackEndpointStateDisabled
+		}
+	})...)
+}
