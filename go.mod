@@ -44,6 +44,7 @@ require (
 	golang.org/x/sys v0.47.0
 	golang.org/x/term v0.44.0
 	golang.org/x/text v0.41.0
+	golang.org/x/time v0.14.0
 	pgregory.net/rapid v1.3.0
 )
 

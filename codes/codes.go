@@ -148,10 +148,18 @@ const (
 	NotRolledBack = "not-rolled-back"
 	// RefreshStalls means that a group has instances that an instance refresh waits for.
 	RefreshStalls = "refresh-stalls"
-	// RemovedByIndex means that removing an item by its index could remove a second one on a rerun.
+	// RemovedByIndex means that an item is removed by its index with nobody to look at the plan, and a rerun would remove another.
 	RemovedByIndex = "removed-by-index"
 	// VersionsSkipped means that the new version builds on an older one, and lacks what later ones changed.
 	VersionsSkipped = "versions-skipped"
+	// RollbackUnnamed means that nothing says which change a rollback is to undo, and nobody is to look at the plan.
+	RollbackUnnamed = "rollback-unnamed"
+	// ChangedSince means that a value which a rollback would revert has been changed again.
+	ChangedSince = "changed-since"
+	// InStack means that a CloudFormation stack holds the resource, and does not know of the change.
+	InStack = "in-stack"
+	// UnusableImage means that a template's image does not exist, or does not suit an instance type that would launch it.
+	UnusableImage = "unusable-image"
 )
 
 // The check of a Terraform plan reports these too.

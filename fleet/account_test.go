@@ -50,12 +50,11 @@ type account struct {
 	templates *launchtemplate.Client
 }
 
-func newAccount(options sandbox.Options, journalDir string) *account {
+func newAccount(options sandbox.Options) *account {
 	box := must(sandbox.New(options))
 	client := live.New(box.Config(), schemas, all.New(box.Config()))
 	client.Sleep = func(ctx context.Context, _ time.Duration) error { return ctx.Err() }
 	templates := launchtemplate.Register(client, box.Config())
-	templates.JournalDir = journalDir
 	return &account{box, fleet.New(client, templates), templates}
 }
 

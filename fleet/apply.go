@@ -10,58 +10,9 @@ import (
 	"github.com/ccpatch/ccpatch/live"
 )
 
-// Status says how far a run got with one resource.
-type Status string
-
-// The statuses. A resource that failed or was interrupted may have been changed in part.
-const (
-	StatusUnchanged   Status = "unchanged"
-	StatusNotStarted  Status = "not-started"
-	StatusRunning     Status = "running"
-	StatusDone        Status = "done"
-	StatusFailed      Status = "failed"
-	StatusInterrupted Status = "interrupted"
-)
-
-// Result is what a run did to one resource.
-type Result struct {
-	*Member
-	Status Status
-	// Outcome is nil unless the resource was started and has ended.
-	Outcome *live.Outcome
-	Err     error
-}
-
-// Report has a result for each member of a plan, in the plan's order.
-type Report struct {
-	Results []Result
-}
-
-// Count returns how many results have the status.
-func (r *Report) Count(status Status) (n int) {
-	for i := range r.Results {
-		if r.Results[i].Status == status {
-			n++
-		}
-	}
-	return n
-}
-
-// Report returns the report of a run that has not started.
-func (p *Plan) Report() *Report {
-	report := &Report{Results: make([]Result, len(p.Members))}
-	for i := range p.Members {
-		report.Results[i] = Result{Member: &p.Members[i], Status: StatusNotStarted}
-		if p.Members[i].Action == ccpatch.ActionNone {
-			report.Results[i].Status = StatusUnchanged
-		}
-	}
-	return report
-}
-
 // Apply carries a plan out, each member as live.Client.Apply does. The canaries are finished before any other
 // member starts, and two members that write the same group never run at once. After a failure nothing more
-// is started, and what is running is finished. Planning and applying the same change again does what is left.
+// is started, and what is running is finished. Applying the plan again, or a new one of the same change, does what is left.
 //
 // Watch, which may be nil, is told when a member starts and when it ends, one call at a time. The live
 // client's Progress gets each member's messages after its name. Apply returns a report even with an error.
@@ -73,19 +24,24 @@ func (c *Client) Apply(ctx context.Context, plan *Plan, watch func(Result)) (*Re
 	if watch == nil {
 		watch = func(Result) {}
 	}
-	r := &run{client: c, notes: plan.notes, watch: watch, busy: map[string]bool{}, ended: make(chan *Result)}
+	ctx = c.pacedFor(ctx, plan.Count(ccpatch.ActionUpdate))
+	r := &run{client: c, plan: plan, watch: watch, busy: map[string]bool{}, ended: make(chan *Result)}
 	var canaries, others []*Result
 	for i := range report.Results {
 		switch result := &report.Results[i]; {
-		case result.Status == StatusUnchanged:
-			r.notes.remove(result.Identifier)
+		case result.Status != StatusNotStarted:
 		case result.Canary:
 			canaries = append(canaries, result)
 		default:
 			others = append(others, result)
 		}
 	}
-	r.finish(ctx, canaries)
+	for len(canaries) > 0 {
+		r.finish(ctx, slices.Clone(canaries))
+		// A canary that was skipped has shown nothing, so another takes its place.
+		n := min(len(slices.DeleteFunc(canaries, func(result *Result) bool { return result.Status != StatusSkipped })), len(others))
+		canaries, others = others[:n:n], others[n:]
+	}
 	r.finish(ctx, others)
 	if len(r.failures) == 0 && report.Count(StatusNotStarted) > 0 {
 		return report, ctx.Err()
@@ -96,7 +52,7 @@ func (c *Client) Apply(ctx context.Context, plan *Plan, watch func(Result)) (*Re
 // run is one attempt at a plan. Only the goroutine that calls finish uses its fields.
 type run struct {
 	client *Client
-	notes  notes
+	plan   *Plan
 	watch  func(Result)
 	// busy holds the groups that running members write.
 	busy     map[string]bool
@@ -140,24 +96,25 @@ func (r *run) collectEnded() {
 }
 
 func (r *run) isFree(result *Result) bool {
-	return !slices.ContainsFunc(result.writes, func(group string) bool { return r.busy[group] })
+	return !slices.ContainsFunc(result.groups, func(group string) bool { return r.busy[group] })
 }
 
 func (r *run) start(ctx context.Context, result *Result) {
-	for _, group := range result.writes {
+	for _, group := range result.groups {
 		r.busy[group] = true
 	}
 	r.running++
 	result.Status = StatusRunning
 	r.watch(*result)
-	client, notes := *r.client.live, r.notes
-	if say := client.Progress; say != nil {
+	client, selection := *r.client.live, &r.plan.Selection
+	if say := client.Progress; say != nil && !selection.IsSingle() {
 		client.Progress = func(message string) { say(result.Name + ": " + message) }
 	}
 	go func() {
-		notes.add(result.Identifier)
-		result.Outcome, result.Err = client.Apply(ctx, result.Planned)
+		result.Outcome, result.Err = client.ApplyIf(ctx, result.Planned, stillMeets(&client, result.State, selection.Where))
 		switch {
+		case errors.Is(result.Err, live.ErrDeselected):
+			result.Status, result.Err = StatusSkipped, nil
 		case result.Err == nil:
 			result.Status = StatusDone
 		case ctx.Err() != nil:
@@ -165,23 +122,17 @@ func (r *run) start(ctx context.Context, result *Result) {
 		default:
 			result.Status = StatusFailed
 		}
-		wasUntouched := !result.Unfinished && !slices.ContainsFunc(result.Outcome.Steps, hasBegun)
-		if result.Err == nil || wasUntouched {
-			notes.remove(result.Identifier)
-		}
 		r.ended <- result
 	}()
 }
 
-func hasBegun(step live.Step) bool { return step.Status != live.StepPending }
-
 func (r *run) end(result *Result) {
-	for _, group := range result.writes {
+	for _, group := range result.groups {
 		delete(r.busy, group)
 	}
 	r.running--
 	if result.Err != nil {
-		r.failures = append(r.failures, fmt.Errorf("%s: %w", result.Name, result.Err))
+		r.failures = append(r.failures, r.plan.naming(result.Name, result.Err))
 	}
 	r.watch(*result)
 }

@@ -19,7 +19,7 @@ import (
 var follow = launchtemplate.Options{Follow: true}
 
 func TestCanariesFinishBeforeTheOthersStart(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addTemplate("a-without-groups", oldImage)
 	a.addApps(9)
 	change := roll(launchtemplate.Options{Follow: true, Refresh: true})
@@ -45,7 +45,7 @@ func TestCanariesFinishBeforeTheOthersStart(t *testing.T) {
 }
 
 func TestAFailureStartsNoMore(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addApps(3)
 	a.Parallel = 1
 	a.SetHook(func(call sandbox.Call) sandbox.Fault {
@@ -64,17 +64,16 @@ func TestAFailureStartsNoMore(t *testing.T) {
 func TestARerunFindsWhatNoLongerMeetsTheConditions(t *testing.T) {
 	for _, test := range []struct {
 		name, denied string
-		keepsNotes   bool
 		meanwhile    func(*account)
 	}{
-		{name: "a group, on another machine", denied: "ec2:ModifyLaunchTemplate"},
-		{name: "a refresh, on another machine", denied: "autoscaling:StartInstanceRefresh"},
-		{name: "after someone else's version", denied: "ec2:ModifyLaunchTemplate", keepsNotes: true, meanwhile: func(a *account) {
+		{name: "a group", denied: "ec2:ModifyLaunchTemplate"},
+		{name: "a refresh", denied: "autoscaling:StartInstanceRefresh"},
+		{name: "after someone else's version", denied: "ec2:ModifyLaunchTemplate", meanwhile: func(a *account) {
 			must(a.AddVersion("app-00", sandbox.Version{Data: `{"ImageId": "` + newImage + `", "KeyName": "theirs"}`}))
 		}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			a := newAccount(sandbox.Options{}, map[bool]string{true: t.TempDir()}[test.keepsNotes])
+			a := newAccount(sandbox.Options{})
 			a.addApps(2)
 			// This one has the new image among other changes of someone else's, to which no group may be moved.
 			a.addTemplate("theirs", oldImage)
@@ -83,7 +82,7 @@ func TestARerunFindsWhatNoLongerMeetsTheConditions(t *testing.T) {
 			change := roll(launchtemplate.Options{Follow: true, SetDefault: true, Refresh: true})
 			change.Canaries = 1
 			a.Deny(test.denied)
-			if report, _ := a.run(t.Context(), onOldImage, change); statuses(report) != "app-00:failed app-01:not-started" {
+			if report, _ := a.run(t.Context(), onOldImage, change); statuses(report) != "app-00:failed app-01:not-started theirs:unchanged" {
 				t.Fatal(statuses(report))
 			}
 			a.Deny()
@@ -91,21 +90,21 @@ func TestARerunFindsWhatNoLongerMeetsTheConditions(t *testing.T) {
 				test.meanwhile(a)
 			}
 			report, err := a.run(t.Context(), onOldImage, change)
-			if err != nil || statuses(report) != "app-00:done app-01:done" || !report.Results[0].Unfinished || !report.Results[0].Canary {
+			if err != nil || statuses(report) != "app-00:done app-01:done theirs:unchanged" || !report.Results[0].Unfinished || !report.Results[0].Canary {
 				t.Fatalf("%s: %v", statuses(report), err)
 			}
 			if images := slices.Concat(a.images("app-00"), a.images("app-01"), a.images("theirs")); !slices.Equal(images, []string{newImage, newImage, oldImage}) {
 				t.Errorf("the groups are on %s", images)
 			}
-			if again := must(a.Plan(t.Context(), onOldImage, change)); len(again.Members) > 0 {
-				t.Errorf("a third run would do %v", again.Members[0].Steps)
+			if again := must(a.Plan(t.Context(), onOldImage, change)); len(again.Members) != 1 || !slices.Equal(again.Report().Behind(), []string{"theirs"}) {
+				t.Errorf("a third run has %s, with %s behind", statuses(again.Report()), again.Report().Behind())
 			}
 		})
 	}
 }
 
 func TestARerunOfOtherConditionsLeavesUnfinishedWorkAlone(t *testing.T) {
-	a := newAccount(sandbox.Options{}, t.TempDir())
+	a := newAccount(sandbox.Options{})
 	a.addApps(2)
 	change := roll(launchtemplate.Options{Follow: true, SetDefault: true})
 	a.Deny("ec2:ModifyLaunchTemplate")
@@ -119,7 +118,7 @@ func TestARerunOfOtherConditionsLeavesUnfinishedWorkAlone(t *testing.T) {
 }
 
 func TestTemplatesThatShareAGroupTakeTurns(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	for _, name := range []string{"arm", "x86", "gpu"} {
 		a.addTemplate(name, oldImage)
 	}
@@ -137,7 +136,7 @@ func TestTemplatesThatShareAGroupTakeTurns(t *testing.T) {
 }
 
 func TestNamedGroupsGoToTheirOwnTemplates(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addApps(2)
 	a.templates.Searches = refs.Searches(a.Config())
 	a.addGroup("unnamed", "app-00:$Latest")
@@ -152,7 +151,7 @@ func TestNamedGroupsGoToTheirOwnTemplates(t *testing.T) {
 }
 
 func TestOneBlockedResourceStopsThemAll(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addApps(2)
 	must(a.AddTemplate(sandbox.Template{Name: "lossy", Versions: []sandbox.Version{{Data: `{"ImageId": "` + oldImage + `", "Placement": {"AvailabilityZoneId": "use1-az1"}}`}}}))
 	must(a.AddTemplate(sandbox.Template{Name: "managed", ManagedBy: "eks.amazonaws.com", Versions: []sandbox.Version{version(oldImage)}}))
@@ -164,7 +163,7 @@ func TestOneBlockedResourceStopsThemAll(t *testing.T) {
 }
 
 func TestBadSelectionsAndEdits(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addApps(40)
 	named := fleet.Selection{Type: sandbox.TemplateType, Identifiers: []string{"app-01", "nope", "gone"}}
 	for want, err := range map[string]error{
@@ -182,7 +181,7 @@ func TestBadSelectionsAndEdits(t *testing.T) {
 func second[T any](_ T, err error) error { return err }
 
 func TestANameAndAnIDAreOneTemplate(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addApps(3)
 	selection := fleet.Selection{Type: sandbox.TemplateType, Identifiers: []string{"app-02", "app-00", must(a.Template("app-02")).ID}}
 	if got := statuses(must(a.run(t.Context(), selection, roll(follow)))); got != "app-02:done app-00:done" {
@@ -191,7 +190,7 @@ func TestANameAndAnIDAreOneTemplate(t *testing.T) {
 }
 
 func TestAnInterruptIsNoSuccess(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addApps(2)
 	a.Parallel = 1
 	ctx, cancel := context.WithCancel(t.Context())
@@ -206,7 +205,7 @@ func TestAnInterruptIsNoSuccess(t *testing.T) {
 }
 
 func TestAnyType(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addQueues(6)
 	report := must(a.run(t.Context(), where(queueType, "Tags.half=1"), fleet.Change{Request: set("DelaySeconds", "5"), Canaries: 1}))
 	for i := range 6 {

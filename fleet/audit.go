@@ -43,6 +43,7 @@ type VersionInUse struct {
 // in use if an Auto Scaling group, a node group, a fleet or a Batch compute environment would launch from it now.
 // It is tested as it is, and again with each ImageId that a group's mixed-instances overrides give it.
 func (c *Client) Audit(ctx context.Context, selection Selection) (*Audit, error) {
+	ctx = c.paced(ctx)
 	s, err := c.newSelector(ctx, selection)
 	if err != nil {
 		return nil, err

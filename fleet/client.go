@@ -1,5 +1,6 @@
 // Package fleet works on many resources of one type in one run: it selects them, plans one
-// change for all, and applies it to a few at a time, canaries first.
+// change for all, and applies it to a few at a time, canaries first. One resource is a run of one.
+// A plan can be saved, and then applied, inspected and reverted on any machine.
 //
 //	client := live.New(cfg, registry.New(cfg, registry.Options{}), ec2.New(cfg))
 //	many := fleet.New(client, launchtemplate.Register(client, cfg))
@@ -15,9 +16,12 @@ import (
 	"context"
 	"errors"
 
+	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/awscall"
+	"github.com/ccpatch/ccpatch/internal/pace"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 )
@@ -25,18 +29,21 @@ import (
 // DefaultParallel is how many resources are read or updated at once, unless [Client.Parallel] says otherwise.
 const DefaultParallel = 20
 
-// Client works on many resources. It is safe for concurrent use once its fields are set.
+// Client works on many resources, and keeps all of its calls within AWS's rate limits. It is safe for concurrent use once its fields are set.
 type Client struct {
 	// Parallel, if above 0, takes the place of [DefaultParallel].
 	Parallel int
+	// STS is asked for the account when a plan is saved or opened. It may be replaced by the caller's own client.
+	STS *sts.Client
 
 	live      *live.Client
 	templates *launchtemplate.Client
+	rates     awscall.Rates
 }
 
 // New returns a client. Templates is what launchtemplate.Register returned for the live client.
 func New(client *live.Client, templates *launchtemplate.Client) *Client {
-	return &Client{live: client, templates: templates}
+	return &Client{STS: sts.NewFromConfig(client.Config()), live: client, templates: templates}
 }
 
 // Selection says which resources of a type a run is about: those with the identifiers, or all
@@ -51,18 +58,38 @@ type Selection struct {
 	RoleArn string
 }
 
+// IsSingle reports whether the selection names just one resource.
+func (s *Selection) IsSingle() bool { return len(s.Identifiers) == 1 && len(s.Where) == 0 }
+
 // inBulk reports whether the resources are launch templates, which have an inventory of their own.
 func (s *selector) inBulk() bool { return s.Type == launchtemplate.TemplateType }
 
+var errNoTemplates = errors.New("working on many launch templates needs the client that launchtemplate.Register returns")
+
 func (s *selector) inventory(ctx context.Context) (*launchtemplate.Inventory, error) {
 	if s.client.templates == nil {
-		return nil, errors.New("working on many launch templates needs the client that launchtemplate.Register returns")
+		return nil, errNoTemplates
 	}
 	inventory, err := s.client.templates.Inventory(ctx, s.schema, s.RoleArn)
 	if err == nil && len(s.Identifiers) > 0 {
 		err = inventory.Narrow(ctx, s.Identifiers)
 	}
 	return inventory, err
+}
+
+func (c *Client) pacer() pace.Pacer { return pace.Pacer{Sleep: c.live.Sleep} }
+
+// paced returns a context under which each call waits for its turn.
+func (c *Client) paced(ctx context.Context) context.Context {
+	return c.rates.Pace(ctx, c.pacer().Pause)
+}
+
+// pacedFor is paced for work on some resources. Several of them share the calls that poll and read back.
+func (c *Client) pacedFor(ctx context.Context, resources int) context.Context {
+	if resources > 1 {
+		ctx = c.pacer().Share(ctx)
+	}
+	return c.paced(ctx)
 }
 
 func (c *Client) parallel() int { return cmp.Or(max(c.Parallel, 0), DefaultParallel) }
@@ -77,6 +104,3 @@ func (c *Client) forEach(ctx context.Context, n int, do func(ctx context.Context
 	}
 	return cmp.Or(group.Wait(), ctx.Err())
 }
-
-// nameOf returns what people call a resource.
-func nameOf(state *live.State) string { return cmp.Or(state.Name, state.Identifier) }

@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -27,15 +26,14 @@ var fleets = flag.Int("fleets", 30, "how many seeded fleets to roll under thrott
 // the account throttles and fails and some runs are interrupted. A seed fixes the account, the options and the
 // rates of faults. Which call meets which fault also depends on how the goroutines are scheduled.
 func TestFleetsUnderThrottling(t *testing.T) {
-	journals := t.TempDir()
 	var stopped atomic.Int64
 	var running errgroup.Group
 	running.SetLimit(8)
 	for seed := range uint64(*fleets) {
 		running.Go(func() error {
-			f := newSeededFleet(seed, filepath.Join(journals, fmt.Sprint(seed)))
+			f := newSeededFleet(seed)
 			if err := f.rollUntilDone(t.Context(), &stopped); err != nil {
-				t.Errorf("seed %d (%+v, journal %t): %v", seed, f.change.Rollout, f.templates.JournalDir != "", err)
+				t.Errorf("seed %d (%+v): %v", seed, f.change.Rollout, err)
 			}
 			return nil
 		})
@@ -57,13 +55,10 @@ type seededFleet struct {
 	selected []string
 }
 
-func newSeededFleet(seed uint64, journalDir string) *seededFleet {
+func newSeededFleet(seed uint64) *seededFleet {
 	random := rand.New(rand.NewPCG(seed, 0))
-	if random.IntN(2) == 0 {
-		journalDir = "" // Each rerun is on another machine.
-	}
 	f := &seededFleet{
-		account: newAccount(sandbox.Options{RefuseReferenceChanges: random.IntN(4) == 0}, journalDir), random: random,
+		account: newAccount(sandbox.Options{RefuseReferenceChanges: random.IntN(4) == 0}), random: random,
 		change: roll(launchtemplate.Options{Follow: true, SetDefault: true, Refresh: random.IntN(2) == 0}),
 	}
 	f.change.Canaries, f.Parallel = random.IntN(3), 1+random.IntN(fleetSize)

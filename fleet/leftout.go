@@ -64,7 +64,7 @@ func (s *selector) leftOut() (names []string, findings []ccpatch.Finding) {
 			report(severity, fmt.Sprintf("This leaves out %s %s: %s.", words.Count(len(some), "resource"), which, words.Some(some)), fix)
 		}
 	}
-	region := s.client.live.CloudControl.Options().Region
+	region := s.client.region()
 	reportEach(notFound, ccpatch.SeverityWarning, "that Cloud Control listed and then did not find in "+region,
 		"Nothing needs doing for one that was deleted meanwhile. Check any other in its own service.")
 	reportEach(inOtherRegion, ccpatch.SeverityInfo, "outside "+region, "To include one, run the command in its own region.")

@@ -105,7 +105,7 @@ func TestAWSsOwnAreKnownByIdentifierListingOrRead(t *testing.T) {
 }
 
 func TestAListedResourceThatIsNotFoundIsNamed(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.Client = clientOf(t, a.Sandbox, schemas)
 	a.addQueues(2)
 	check(a.MakeUnfindable(queueType, "https://queue/001"))

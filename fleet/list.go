@@ -95,6 +95,7 @@ func (c *Client) List(ctx context.Context, selection Selection) ([]Resource, err
 // the latest version. Unless identifiers are given, it leaves out and names the resources that AWS owns, that are in another
 // region, or that are listed and then not found. Any other resource or value that cannot be read is an error.
 func (c *Client) Survey(ctx context.Context, selection Selection) (*Listing, error) {
+	ctx = c.paced(ctx)
 	s, err := c.newSelector(ctx, selection)
 	if err != nil {
 		return nil, err
@@ -148,13 +149,13 @@ func (s *selector) match(state *live.State) (ccpatch.Match, error) {
 	if s.parent.model.Exists() {
 		read, err := document.Parse(properties)
 		if err != nil {
-			return ccpatch.Match{}, fmt.Errorf("%s: %w", nameOf(state), err)
+			return ccpatch.Match{}, fmt.Errorf("%s: %w", state.Label(), err)
 		}
 		properties = s.withParent(read).JSON()
 	}
 	match, err := s.filter.Match(properties, state.Hydration)
 	if err != nil {
-		err = fmt.Errorf("%s: %w", nameOf(state), err)
+		err = fmt.Errorf("%s: %w", state.Label(), err)
 	}
 	return match, err
 }
@@ -247,7 +248,7 @@ func (s *selector) readAndMatch(ctx context.Context, resource live.Resource) (*l
 		return state, match, err
 	}
 	if err := s.client.live.Hydrate(ctx, state, s.filter.Needs()); err != nil {
-		return nil, ccpatch.Match{}, fmt.Errorf("%s: %w", nameOf(state), err)
+		return nil, ccpatch.Match{}, fmt.Errorf("%s: %w", state.Label(), err)
 	}
 	match, err = s.match(state)
 	return state, match, err

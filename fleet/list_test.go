@@ -21,7 +21,7 @@ import (
 )
 
 func TestTemplatesAndGroupsAreReadInBulk(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addApps(450)
 	a.addTemplate("other", otherImage)
 	for _, test := range []struct {
@@ -36,7 +36,7 @@ func TestTemplatesAndGroupsAreReadInBulk(t *testing.T) {
 	}
 	a.ResetCalls()
 	plan := must(a.Plan(t.Context(), onOldImage, roll(launchtemplate.Options{Follow: true, SetDefault: true})))
-	if calls := a.Count("", ""); plan.Count(ccpatch.ActionUpdate) != 450 || calls != 3+3+5 {
+	if calls := a.Count("", ""); plan.Count(ccpatch.ActionUpdate) != 450 || calls != 3+3+5+1 {
 		t.Errorf("%d planned in %d calls", len(plan.Members), calls)
 	}
 	if alike := plan.Alike(ccpatch.ActionUpdate); len(alike) != 1 {
@@ -45,7 +45,7 @@ func TestTemplatesAndGroupsAreReadInBulk(t *testing.T) {
 }
 
 func TestATemplateThatChangesDuringTheListingIsReadAgain(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addTemplate("web", otherImage)
 	change := sync.OnceFunc(func() { must(a.AddVersion("web", version(oldImage))) })
 	a.SetHook(func(call sandbox.Call) sandbox.Fault {
@@ -67,7 +67,7 @@ func (a *account) addQueues(n int) {
 }
 
 func TestAnyTypeIsReadOnlyAsFarAsTheConditionsNeed(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addQueues(120)
 	for _, test := range []struct {
 		conditions   []string
@@ -82,7 +82,7 @@ func TestAnyTypeIsReadOnlyAsFarAsTheConditionsNeed(t *testing.T) {
 }
 
 func TestATypeThatIsListedWithinAParent(t *testing.T) {
-	a := newAccount(sandbox.Options{Example: true}, "")
+	a := newAccount(sandbox.Options{Example: true})
 	for cluster, want := range map[string]int{"demo": 1, "other": 0} {
 		if found := must(a.List(t.Context(), where(sandbox.NodegroupType, "ClusterName="+cluster))); len(found) != want {
 			t.Errorf("cluster %s has %v", cluster, found)
@@ -94,7 +94,7 @@ func TestATypeThatIsListedWithinAParent(t *testing.T) {
 }
 
 func TestWhatCannotBeReadIsNeverLeftOut(t *testing.T) {
-	a := newAccount(sandbox.Options{Example: true}, "")
+	a := newAccount(sandbox.Options{Example: true})
 	_, err := a.List(t.Context(), where("AWS::RDS::DBInstance", "MasterUserPassword!=x"))
 	if !errors.Is(err, ccpatch.ErrUnreadable) {
 		t.Errorf("a condition on a password gives %v", err)
@@ -111,7 +111,7 @@ func TestWhatCannotBeReadIsNeverLeftOut(t *testing.T) {
 }
 
 func TestAuditLooksAtTheVersionsInUse(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.templates.Searches = refs.Searches(a.Config())
 	a.addTemplate("mended", oldImage, oldImage, newImage)
 	a.addGroup("on-latest", "mended:$Latest")
@@ -137,7 +137,7 @@ func TestAuditLooksAtTheVersionsInUse(t *testing.T) {
 }
 
 func TestAuditNamesAVersionThatIsGone(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addTemplate("web", newImage, newImage, oldImage, newImage)
 	a.addGroup("web", "web:2", "web:3")
 	must(ec2.NewFromConfig(a.Config()).DeleteLaunchTemplateVersions(t.Context(), &ec2.DeleteLaunchTemplateVersionsInput{
@@ -159,7 +159,7 @@ func TestAnEmptyReplyIsNoEmptyAccount(t *testing.T) {
 		if found, err := fleet.New(client, launchtemplate.Register(client, cfg)).List(t.Context(), where(typeName)); err == nil {
 			t.Errorf("%s: found %v", typeName, found)
 		}
-		if found := must(newAccount(sandbox.Options{}, "").List(t.Context(), where(typeName))); len(found) > 0 {
+		if found := must(newAccount(sandbox.Options{}).List(t.Context(), where(typeName))); len(found) > 0 {
 			t.Errorf("%s: an empty account has %v", typeName, found)
 		}
 	}

@@ -20,6 +20,8 @@ type Change struct {
 	Rollout launchtemplate.Options
 	// Canaries is how many resources are finished, with any instance refresh, before the others start.
 	Canaries int
+	// Unattended says that nobody will look at the plan before it is applied. See live.Planned.Unattended.
+	Unattended bool
 }
 
 // Plan is one change, planned for each selected resource. Nothing changes it once it is made.
@@ -30,10 +32,14 @@ type Plan struct {
 	Action ccpatch.Action `json:"action"`
 	// Members are in the order in which they start.
 	Members []Member `json:"resources"`
-	// Skipped names the launch templates that meet the conditions and belong to an AWS service, which are left alone.
+	// Skipped names the templates and groups that meet the conditions and belong to a service, which are left alone.
 	Skipped []string `json:"skipped,omitempty"`
+	// Findings say which listed resources were not tested against the conditions.
+	Findings []ccpatch.Finding `json:"findings,omitempty"`
+	// Selection is what the plan was made for.
+	Selection Selection `json:"-"`
 
-	notes notes
+	skipsBlocked bool
 }
 
 // Member is one resource of a plan.
@@ -42,18 +48,40 @@ type Member struct {
 	// Name is what people call the resource. For most types it is the identifier.
 	Name   string `json:"name"`
 	Canary bool   `json:"canary,omitempty"`
-	// Unfinished says that an earlier run of the same change stopped part of the way through
-	// this resource. It is selected for that reason, even if it no longer meets the conditions.
-	Unfinished bool `json:"unfinished,omitempty"`
 	*live.Planned
-
-	// writes names the other resources that the member's steps write, such as its groups.
-	writes []string
 }
 
 // Stopped reports whether the plan cannot be applied.
 func (p *Plan) Stopped() bool {
 	return p.Action == ccpatch.ActionBlocked || p.Action == ccpatch.ActionReplace
+}
+
+// SkippingBlocked returns the plan as one that leaves out the members that are blocked or need a replacement, and updates the others.
+func (p *Plan) SkippingBlocked() *Plan {
+	skipping := *p
+	skipping.skipsBlocked = true
+	skipping.settleAction()
+	return &skipping
+}
+
+// RollingBackOnFailure returns the plan as one that reverts each member whose run fails.
+func (p *Plan) RollingBackOnFailure() *Plan {
+	rolling := *p
+	rolling.Members = slices.Clone(p.Members)
+	for i := range rolling.Members {
+		planned := *rolling.Members[i].Planned
+		planned.RollsBackOnFailure, rolling.Members[i].Planned = true, &planned
+	}
+	return &rolling
+}
+
+func (p *Plan) settleAction() {
+	p.Action = ccpatch.ActionNone
+	for _, action := range []ccpatch.Action{ccpatch.ActionUpdate, ccpatch.ActionReplace, ccpatch.ActionBlocked} {
+		if p.Count(action) > 0 && (action == ccpatch.ActionUpdate || !p.skipsBlocked) {
+			p.Action = action
+		}
+	}
 }
 
 // Count returns how many members have the action.
@@ -73,15 +101,16 @@ func (c *Client) Plan(ctx context.Context, selection Selection, change Change) (
 	case len(selection.Identifiers) == 0 && len(selection.Where) == 0:
 		return nil, errors.New("no resources are selected: give identifiers or a condition")
 	case !change.Rollout.ApplyTo(selection.Type):
-		return nil, fmt.Errorf("only %s has versions to roll out or back", launchtemplate.TemplateType)
+		return nil, errNoVersions
 	case change.Canaries < 0:
 		return nil, errors.New("the number of canaries cannot be negative")
 	}
+	ctx = c.paced(ctx)
 	s, err := c.newSelector(ctx, selection)
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Type: selection.Type, Action: ccpatch.ActionNone}
+	plan := &Plan{Type: selection.Type, Selection: selection}
 	if s.inBulk() {
 		err = s.planTemplates(ctx, &change, plan)
 	} else {
@@ -90,14 +119,62 @@ func (c *Client) Plan(ctx context.Context, selection Selection, change Change) (
 	if err != nil {
 		return nil, err
 	}
-	for _, action := range []ccpatch.Action{ccpatch.ActionUpdate, ccpatch.ActionReplace, ccpatch.ActionBlocked} {
-		if plan.Count(action) > 0 {
-			plan.Action = action
-		}
+	if len(selection.Where) > 0 {
+		s.warnOfStacks(plan)
 	}
-	plan.chooseCanaries(change.Canaries, len(selection.Identifiers) > 0)
+	plan.finish(&change)
 	return plan, nil
 }
+
+// Revert plans the undoing of as much of a plan as has been carried out, as live.Client.Revert does for each member. Of the
+// change's request it takes only AllowLoss. Its options for a rollout reach groups beyond those that the plan did. It writes nothing.
+func (c *Client) Revert(ctx context.Context, plan *Plan, change Change) (*Plan, error) {
+	switch {
+	case plan.Stopped():
+		return nil, fmt.Errorf("the plan's action is %s, so it was never applied, and there is nothing to revert", plan.Action)
+	case !change.Rollout.ApplyTo(plan.Type):
+		return nil, errNoVersions
+	case change.Rollout.Rollback != "" || change.Rollout.From != "":
+		return nil, errors.New("a plan says itself what is to be undone, so its rollback takes no version")
+	}
+	var states []*live.State
+	var plans []*live.Planned
+	for _, member := range plan.Members {
+		if member.Action == ccpatch.ActionUpdate {
+			states, plans = append(states, member.State), append(plans, member.Planned)
+		}
+	}
+	ctx = c.pacedFor(ctx, len(states))
+	clients := slices.Repeat([]*live.Client{c.live}, len(states))
+	if plan.Type == launchtemplate.TemplateType && c.templates != nil && len(states) > 0 {
+		planner, err := c.templates.NewPlanner(states[0].Schema, nil, &change.Request, change.Rollout)
+		if err == nil {
+			clients, err = planner.Clients(ctx, states)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	reverted := &Plan{Type: plan.Type, Selection: plan.Selection}
+	// The conditions describe the resources from before the change.
+	if reverted.Selection.Where = nil; !plan.Selection.IsSingle() {
+		reverted.Selection.Identifiers = nil
+	}
+	err := c.planEach(ctx, reverted, states, func(ctx context.Context, i int) (*live.Planned, error) {
+		planned, err := clients[i].Revert(ctx, live.Reversal{Planned: plans[i], AllowLoss: change.Request.AllowLoss})
+		if errors.Is(err, live.ErrNoResource) && !plan.Selection.IsSingle() {
+			return plans[i].Gone(), nil
+		}
+		return planned, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	reverted.finish(&change)
+	return reverted, nil
+}
+
+var errNoVersions = fmt.Errorf("only %s has versions to roll out or back", launchtemplate.TemplateType)
 
 func (s *selector) planAnyType(ctx context.Context, change *Change, plan *Plan) error {
 	candidates, err := s.candidates(ctx)
@@ -115,69 +192,98 @@ func (s *selector) planAnyType(ctx context.Context, change *Change, plan *Plan) 
 	if err != nil {
 		return err
 	}
-	states = slices.DeleteFunc(states, func(state *live.State) bool { return state == nil })
-	plan.Members, err = s.client.planEach(ctx, states, func(ctx context.Context, i int) (*live.Planned, error) {
+	_, plan.Findings = s.leftOut()
+	states = slices.DeleteFunc(distinct(states), func(state *live.State) bool { return s.leavesToOwner(state, plan) })
+	return s.client.planEach(ctx, plan, states, func(ctx context.Context, i int) (*live.Planned, error) {
 		return s.client.live.PlanState(ctx, states[i], change.Request)
 	})
-	return err
 }
 
-// planEach returns a member for each state for which plan returns a plan. The resources that fail alike share one error.
-func (c *Client) planEach(ctx context.Context, states []*live.State, plan func(ctx context.Context, i int) (*live.Planned, error)) ([]Member, error) {
+// distinct returns the states that are not nil, and only the first of a resource that was given under two names.
+func distinct(states []*live.State) []*live.State {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(states, func(state *live.State) bool {
+		isNew := state != nil && !seen[state.Identifier]
+		if isNew {
+			seen[state.Identifier] = true
+		}
+		return !isNew
+	})
+}
+
+// planEach gives a plan a member for each state for which planOne returns a plan. The resources that fail alike share one error.
+func (c *Client) planEach(ctx context.Context, plan *Plan, states []*live.State, planOne func(ctx context.Context, i int) (*live.Planned, error)) error {
 	plans, errs := make([]*live.Planned, len(states)), make([]error, len(states))
 	err := c.forEach(ctx, len(states), func(ctx context.Context, i int) error {
-		plans[i], errs[i] = plan(ctx, i)
+		plans[i], errs[i] = planOne(ctx, i)
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	members := []Member{}
-	var distinct []error
+	plan.Members = []Member{}
+	var failures []error
 	names := map[string][]string{}
 	for i, state := range states {
 		switch {
 		case errs[i] != nil:
 			if names[errs[i].Error()] == nil {
-				distinct = append(distinct, errs[i])
+				failures = append(failures, errs[i])
 			}
-			names[errs[i].Error()] = append(names[errs[i].Error()], nameOf(state))
+			names[errs[i].Error()] = append(names[errs[i].Error()], state.Label())
 		case plans[i] != nil:
-			members = append(members, newMember(state, plans[i]))
+			plan.Members = append(plan.Members, newMember(plans[i]))
 		}
 	}
-	for i, err := range distinct {
-		distinct[i] = fmt.Errorf("%s: %w", words.Some(names[err.Error()]), err)
+	for i, err := range failures {
+		failures[i] = plan.naming(words.Some(names[err.Error()]), err)
 	}
-	return members, errors.Join(distinct...)
+	return errors.Join(failures...)
 }
 
-func newMember(state *live.State, planned *live.Planned) Member {
-	member := Member{Identifier: state.Identifier, Name: nameOf(state), Planned: planned}
-	for _, step := range planned.Steps {
+// naming puts a name before an error, unless the plan is for just that resource.
+func (p *Plan) naming(name string, err error) error {
+	if p.Selection.IsSingle() {
+		return err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+func newMember(planned *live.Planned) Member {
+	return Member{Identifier: planned.State.Identifier, Name: planned.State.Label(), Planned: planned}
+}
+
+// groups names the groups that the member's steps write.
+func (m *Member) groups() (names []string) {
+	for _, step := range m.Steps {
 		if step.Kind == launchtemplate.StepGroup || step.Kind == launchtemplate.StepRefresh {
-			member.writes = append(member.writes, step.Target)
+			names = append(names, step.Target)
 		}
 	}
-	return member
+	return names
 }
 
-// chooseCanaries puts the canaries first. What an earlier run left unfinished is tried before anything new. Then come the
-// resources in the caller's order or, if the caller named none, those whose groups the run writes, since only they can show a fault.
-func (p *Plan) chooseCanaries(n int, keepOrder bool) {
+// finish settles the plan's action, and puts the canaries first. What an earlier run left unfinished is tried before anything new. Then come
+// the resources in the caller's order or, if the caller named none, those whose groups the run writes, since only they can show a fault.
+func (p *Plan) finish(change *Change) {
+	for i := 0; change.Unattended && i < len(p.Members); i++ {
+		p.Members[i].Planned = p.Members[i].Unattended()
+	}
+	p.settleAction()
+	keepsOrder := len(p.Selection.Identifiers) > 0 || change.Canaries == 0
 	rank := func(m Member) int {
 		switch {
-		case m.Action == ccpatch.ActionNone:
+		case m.Action != ccpatch.ActionUpdate:
 			return 3
 		case m.Unfinished:
 			return 0
-		case len(m.writes) > 0 || keepOrder || n == 0:
+		case keepsOrder || len(m.groups()) > 0:
 			return 1
 		}
 		return 2
 	}
 	slices.SortStableFunc(p.Members, func(a, b Member) int { return rank(a) - rank(b) })
-	for i := range p.Members[:min(n, len(p.Members))] {
-		p.Members[i].Canary = p.Members[i].Action != ccpatch.ActionNone
+	for i := 0; i < min(change.Canaries, len(p.Members)); i++ {
+		p.Members[i].Canary = p.Members[i].Action == ccpatch.ActionUpdate
 	}
 }

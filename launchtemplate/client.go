@@ -1,6 +1,7 @@
 // Package launchtemplate holds all that is particular to EC2 launch templates and the groups that use them.
-// [Register] plugs it into a live.Client, whose plans for a template then become rollouts: the template's
-// own tags, a new version, the default version, each group, and instance refreshes.
+// [Register] plugs it into a live.Client, whose plans for a template then become rollouts: a new
+// version, the default version, each group, instance refreshes, and the template's own tags.
+// It supplies those steps, and package live runs them.
 package launchtemplate
 
 import (
@@ -35,11 +36,9 @@ type Client struct {
 	// ActBesideRole lets those clients write for a resource that names a role for Cloud Control.
 	// Without it, such a template's own tags go through Cloud Control, which makes a version for them.
 	ActBesideRole bool
-	// JournalDir is a folder in which an unfinished rollout notes the version that it started from.
-	// Without it, a rerun can finish a rollout only if nobody else has made a version since.
-	JournalDir string
 	// AllowValues lists values, such as an instance type, that AWS has added since the linked SDK was released.
-	// A plan that gives a template any other value that the SDK does not list is blocked. A * allows them all.
+	// A plan that gives a template any other value that the SDK does not list is blocked. An image in the list is
+	// not checked. A * allows them all.
 	AllowValues []string
 	// Searches find references in the services that this package does not link. Package refs has them.
 	Searches map[Kind]Search
@@ -74,10 +73,10 @@ func Offline(allowValues ...string) *live.Client {
 }
 
 // With returns a copy of the registered client whose plans for a template do what the options say.
-// The copy lists the account's groups once for all of its plans, so make a new one for each run.
+// The copy lists the account's groups, and checks an image, once for all of its plans, so make a new one for each run.
 func (c *Client) With(options Options) *live.Client {
 	client := *c.live
-	client.Handle(TemplateType, &templateHandler{client: c, options: options, groups: &groupListing{}})
+	client.Handle(TemplateType, &templateHandler{client: c, options: options, shared: &sharedReads{}})
 	return &client
 }
 
@@ -110,11 +109,25 @@ func (c *Client) pacer() pace.Pacer {
 
 // Describe returns the template with an id or a name. If there is none, the error wraps live.ErrNoResource.
 func (c *Client) Describe(ctx context.Context, idOrName string) (ec2.Template, error) {
+	if strings.HasPrefix(idOrName, "lt-") {
+		if template, isRead := pace.InBulk(ctx, "launch templates", idOrName, c.describeAll); isRead {
+			return template, nil
+		}
+	}
 	template, err := c.templates().Describe(ctx, idOrName)
 	if errors.Is(err, ec2.ErrNotFound) {
 		err = fmt.Errorf("launch template %s %w in %s", idOrName, live.ErrNoResource, c.region)
 	}
 	return template, err
+}
+
+func (c *Client) describeAll(ctx context.Context, ids []string) (map[string]ec2.Template, error) {
+	templates, err := c.templates().Among(ctx, ids)
+	byID := make(map[string]ec2.Template, len(templates))
+	for _, template := range templates {
+		byID[template.ID] = template
+	}
+	return byID, err
 }
 
 // open reads a template and its schema at the same time.

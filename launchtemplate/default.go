@@ -3,93 +3,98 @@ package launchtemplate
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsec2 "github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	"github.com/ccpatch/ccpatch/hydrators"
+	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/live"
 )
 
-func (r *rollout) planDefault(ctx context.Context) error {
-	if !r.options.SetDefault || r.version == r.template.Default {
+func (r *rollout) planDefault(ctx context.Context) (err error) {
+	if r.Stopped() {
 		return nil
 	}
-	isAhead, err := r.supersedes(ctx, r.template.Default)
-	if !isAhead {
-		r.add(StepDefault, r.template.Name, (*run).setDefault, "make %s the default, in place of %d", r.versionName(), r.template.Default)
+	if r.newDefault, err = r.defaultHop(ctx); r.newDefault != nil {
+		description := fmt.Sprintf("make %s the default, in place of %d", versionName(r.newDefault.To), r.newDefault.From)
+		r.add(StepDefault, r.template.Name, &defaultWork{r.client, *r.newDefault}, description)
 	}
 	return err
 }
 
-// setDefault is the step that moves the default version. EC2 has no conditional write for it,
-// so the step reads just before, and checks afterwards that no version came between.
-func (r *run) setDefault(ctx context.Context) error {
-	now, err := r.client.Describe(ctx, r.template.ID)
-	if err != nil {
-		return err
-	}
-	latest := max(now.Latest, r.seen.Latest)
-	if now.Default == r.version {
-		r.seen.Default = now.Default
-		return nil
-	}
-	if now.Default != r.template.Default && !slices.Contains(r.origins, now.Default) {
-		if isAhead, err := r.supersedes(ctx, now.Default); isAhead || err != nil {
-			return err
-		}
-		return fmt.Errorf("someone else has made version %d the default: launch template %s %w", now.Default, r.template.Name, live.ErrStale)
-	}
-	if err := r.checkNoLaterRollout(ctx, latest); err != nil {
-		return err
-	}
-	r.journal.noteDefault(now.Default)
-	latestAfter, err := r.writeDefault(ctx, r.version)
-	if err != nil || latestAfter <= latest {
-		return err
-	}
-	return r.checkNoLaterRollout(ctx, latestAfter)
-}
-
-// checkNoLaterRollout fails if another rollout has made a version that the plan did not see. It may be setting the default at this moment.
-func (r *run) checkNoLaterRollout(ctx context.Context, latest int64) error {
-	if latest <= max(r.version, r.template.Latest) {
-		return nil
-	}
-	later, err := r.readVersion(ctx, latest)
-	if err != nil || !isGenerated(later.Description) || later.Description == r.versions[r.version].Description {
-		return err
-	}
-	return fmt.Errorf("another rollout has made version %d of launch template %s, and may set the default too; look at which version is the default now", latest, r.template.Name)
-}
-
-func (r *run) restoreDefault(ctx context.Context) error {
-	var now int64
-	// A read may trail our own write, so it takes a while to be sure that someone else has set another default.
-	_, err := r.client.pacer().Eventually(ctx, func() (bool, error) {
-		template, err := r.client.Describe(ctx, r.template.ID)
-		now = template.Default
-		return now != r.journal.Default || r.seen.Default != r.version, err
-	})
-	if err == nil && now == r.version {
-		_, err = r.writeDefault(ctx, r.journal.Default)
-	}
-	return err
-}
-
-// writeDefault returns the template's latest version at the time of the write.
-func (r *run) writeDefault(ctx context.Context, version int64) (latest int64, err error) {
-	output, err := r.client.ec2().ModifyLaunchTemplate(ctx, &awsec2.ModifyLaunchTemplateInput{
-		LaunchTemplateId: &r.template.ID, DefaultVersion: aws.String(strconv.FormatInt(version, 10)),
-	})
+// defaultHop returns where the default goes, or nil if it stays.
+func (r *rollout) defaultHop(ctx context.Context) (*hop, error) {
+	now := r.template.Default
 	switch {
-	case err != nil:
-		return 0, hydrators.NameDenied(err, "ec2:ModifyLaunchTemplate")
-	case output.LaunchTemplate == nil || aws.ToInt64(output.LaunchTemplate.DefaultVersionNumber) != version:
-		return 0, fmt.Errorf("EC2 did not confirm version %d as the default of launch template %s", version, r.template.Name)
+	case r.saved != nil && r.saved.newDefault != nil && r.undoesFailure():
+		back := r.saved.back(*r.saved.newDefault)
+		return &back, nil
+	case r.saved != nil && r.saved.newDefault != nil:
+		return r.reverse(ctx, "The default", *r.saved.newDefault, now)
+	case !r.options.SetDefault || now == r.version:
+		return nil, nil
+	case r.undoing != nil:
+		// A revert takes the default off the change, and gives it nothing else.
+		isUndone, err := r.isUndone(ctx, now)
+		if way, exists := r.wayBack(ctx, now); isUndone && exists {
+			return &way, nil
+		}
+		return nil, err
+	case r.isLeftAlone || r.saved != nil:
+		return nil, nil
 	}
-	r.seen.Default = version
-	return aws.ToInt64(output.LaunchTemplate.LatestVersionNumber), nil
+	if isAhead, err := r.supersedes(ctx, now); isAhead || err != nil {
+		return nil, err
+	}
+	way := r.hopFrom(now)
+	return &way, nil
+}
+
+// defaultWork moves the default version. EC2 has no conditional write for it, so it is looked at again after the last step.
+type defaultWork struct {
+	client *Client
+	hop
+}
+
+func (w *defaultWork) Prepare(ctx context.Context, run *live.Run) (live.Write, error) {
+	j := newJob(w.client, run)
+	if isDone, err := w.isDone(ctx, j); isDone || err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) error {
+		version := j.destination(w.To)
+		output, err := j.client.ec2().ModifyLaunchTemplate(ctx, &awsec2.ModifyLaunchTemplateInput{
+			LaunchTemplateId: &j.template.ID, DefaultVersion: aws.String(strconv.FormatInt(version, 10)),
+		})
+		switch {
+		case err != nil:
+			return hydrators.NameDenied(err, "ec2:ModifyLaunchTemplate")
+		case output.LaunchTemplate == nil || aws.ToInt64(output.LaunchTemplate.DefaultVersionNumber) != version:
+			return fmt.Errorf("EC2 did not confirm version %d as the default of launch template %s", version, j.template.Name)
+		}
+		return nil
+	}, nil
+}
+
+func (w *defaultWork) isDone(ctx context.Context, j *job) (bool, error) {
+	now, err := j.describe(ctx)
+	if err != nil {
+		return false, err
+	}
+	isDone, err := j.hasArrived(ctx, "the default of launch template "+j.template.Name, w.hop, now.Default)
+	if !isDone {
+		return false, err
+	}
+	return true, j.record(func(template *ec2.Template, _ *ec2.Version) { template.Default = now.Default })
+}
+
+func (w *defaultWork) Confirm(ctx context.Context, run *live.Run) error {
+	j := newJob(w.client, run)
+	isDone, err := j.client.pacer().Eventually(ctx, func() (bool, error) { return w.isDone(ctx, j) })
+	if err == nil && !isDone {
+		return fmt.Errorf("someone else has set the default of launch template %s back, so it is not version %d", j.template.Name, j.destination(w.To))
+	}
+	return err
 }

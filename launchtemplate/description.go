@@ -23,27 +23,43 @@ const (
 	maxDescription = 255
 )
 
-// Two kinds of description are read again, by a later rollback on any machine. Each names the version
+// Descriptions are read again by a later run, on any machine. Each ends in the version
 // that was the latest, so that a copy of it on a later version is not believed.
 const (
 	rollbackFormat  = generatedPrefix + "rollback to version %d (undoes version %d)"
+	revertFormat    = generatedPrefix + "reverted version %d (from version %d)"
 	otherBaseFormat = " (from version %d, not %d)"
 )
 
 var (
 	rollbackPattern  = regexp.MustCompile(`^` + generatedPrefix + `rollback to version (\d+) \(undoes version (\d+)\)$`)
+	revertPattern    = regexp.MustCompile(`^` + generatedPrefix + `reverted version (\d+) \(from version (\d+)\)$`)
+	basePattern      = regexp.MustCompile(`^` + generatedPrefix + `.* \(from version (\d+)\)$`)
 	otherBasePattern = regexp.MustCompile(`^` + generatedPrefix + `.* \(from version (\d+), not (\d+)\)$`)
 )
 
 func isGenerated(description string) bool { return strings.HasPrefix(description, generatedPrefix) }
 
-// namedIn returns the version that a version's description names in one of the two ways, or 0.
+// namedIn returns the version that a version's description names first, or 0.
 func namedIn(version ec2.Version, pattern *regexp.Regexp) int64 {
 	match := pattern.FindStringSubmatch(version.Description)
 	if match == nil || match[2] != strconv.FormatInt(version.Number-1, 10) {
 		return 0
 	}
 	number, _ := strconv.ParseInt(match[1], 10, 64)
+	return number
+}
+
+func isRollback(version ec2.Version) bool {
+	return namedIn(version, rollbackPattern) != 0 || namedIn(version, revertPattern) != 0
+}
+
+// plannedOn returns the version that was the latest when another was planned, or 0. It differs
+// from the parent if someone else's version came between the read and the write.
+func plannedOn(version ec2.Version) (number int64) {
+	if match := basePattern.FindStringSubmatch(version.Description); match != nil {
+		number, _ = strconv.ParseInt(match[1], 10, 64)
+	}
 	return number
 }
 
@@ -64,7 +80,7 @@ func (r *rollout) writesDescription(plan *ccpatch.Plan) bool {
 	compared := patch.Of(plan).Comparison
 	isDeclared := compared != nil && compared.Desired.Get(descriptionProperty).Exists() || slices.ContainsFunc(plan.Changes, changesDescription)
 	switch {
-	case r.options.Rollback != "":
+	case r.isRollback():
 		return true
 	case isDeclared && !r.change.IsPatch, r.change.Request.Prune:
 		return false
@@ -98,8 +114,11 @@ func (r *rollout) planDescription() string {
 
 // describeChanges names as many of the changes as fit. It holds no secret.
 func (r *rollout) describeChanges() string {
-	if r.options.Rollback != "" {
-		return fmt.Sprintf(rollbackFormat, r.rollbackTo, r.template.Latest)
+	if restored := r.restoredVersion(); restored != 0 {
+		return fmt.Sprintf(rollbackFormat, restored, r.template.Latest)
+	}
+	if r.undoing != nil {
+		return fmt.Sprintf(revertFormat, r.undoing.first.Number, r.template.Latest)
 	}
 	suffix := fmt.Sprintf(" (from version %d)", r.base)
 	if r.base != r.template.Latest {

@@ -41,6 +41,17 @@ func (d *draft) block(code, path, message, fix string) {
 	}
 }
 
+// addFindings blocks the plan if any of them is an error.
+func (d *draft) addFindings(findings []ccpatch.Finding) {
+	for _, finding := range findings {
+		if isError(finding) {
+			d.block(finding.Code, finding.Path, finding.Message, finding.Fix)
+		} else {
+			d.Findings = append(d.Findings, finding)
+		}
+	}
+}
+
 func (d *draft) note(severity ccpatch.Severity, code, message, fix string) {
 	d.Findings = append(d.Findings, ccpatch.Finding{Code: code, Severity: severity, Message: message, Fix: fix})
 }

@@ -1,12 +1,11 @@
 package launchtemplate
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
@@ -23,12 +22,14 @@ const (
 	RouteRefresh = "refresh"
 )
 
-// arrival is what a group gets when it goes from one version to the rollout's.
+// arrival is what groups get when they go from one version to another.
 type arrival struct {
-	diff *ccpatch.Plan
+	from, to int64
+	diff     *ccpatch.Plan
 	// carried names the settings that differ for another reason than the rollout's own change.
 	carried []string
-	groups  []string
+	// asked are the groups for which the options ask for those too, and unasked the others.
+	asked, unasked []string
 }
 
 // planEffects says what each group will get, against the version that it runs now.
@@ -36,74 +37,123 @@ func (r *rollout) planEffects(ctx context.Context) error {
 	if r.Stopped() {
 		return nil
 	}
-	arrivals := map[int64]*arrival{}
-	add := func(u *user, route string, from int64) (err error) {
-		if arrivals[from] == nil {
-			if arrivals[from], err = r.arrivalFrom(ctx, from); err != nil {
-				return err
+	var arrivals []*arrival
+	add := func(u *user, route string, from, to int64) (*arrival, error) {
+		i := slices.IndexFunc(arrivals, func(a *arrival) bool { return a.from == from && a.to == to })
+		if i < 0 {
+			a, err := r.newArrival(ctx, from, to)
+			if err != nil {
+				return nil, err
 			}
+			i, arrivals = len(arrivals), append(arrivals, a)
 		}
-		a := arrivals[from]
-		a.groups = append(a.groups, u.name)
-		r.effects = append(r.effects, live.Effect{Target: u.name, Route: route, From: from, Changes: a.diff.Changes, MaskedChanges: a.diff.MaskedChanges()})
-		return nil
+		a := arrivals[i]
+		isShown := func(e live.Effect) bool {
+			return e.Target == u.name && e.From == from && e.To == to && (e.Route == route || route == RouteRefresh)
+		}
+		if slices.ContainsFunc(r.effects, isShown) {
+			return a, nil
+		}
+		r.effects = append(r.effects, live.Effect{Target: u.name, Route: route, From: from, To: to, Changes: a.diff.Changes, MaskedChanges: a.diff.MaskedChanges()})
+		if r.asksToCarry(u, route) {
+			a.asked = append(a.asked, u.name)
+		} else {
+			a.unasked = append(a.unasked, u.name)
+		}
+		return a, nil
 	}
 	for _, u := range r.users {
-		others := slices.Clone(r.instanceVersions[u.name])
 		for _, use := range u.uses {
-			if use.fate != moves && use.fate != picksUp {
+			if !use.changes() {
 				continue
 			}
-			if err := add(u, cmp.Or(use.alias, RouteMove), use.version); err != nil {
+			a, err := add(u, cmp.Or(use.alias, RouteMove), use.version, use.way.To)
+			if err != nil {
 				return err
 			}
-			r.checkImageOverrides(u, use, arrivals[use.version].diff)
-			others = slices.DeleteFunc(others, func(version int64) bool { return version == use.version })
+			r.checkImageOverrides(u, use, a.diff)
 		}
-		for _, version := range others {
-			if err := add(u, RouteRefresh, version); err != nil {
+		for _, version := range u.outdated {
+			if _, err := add(u, RouteRefresh, version, u.refreshedTo); err != nil {
 				return err
 			}
 		}
 	}
-	for _, from := range slices.Sorted(maps.Keys(arrivals)) {
-		if a := arrivals[from]; len(a.carried) > 0 {
-			r.note(ccpatch.SeverityWarning, codes.CarriesChanges,
-				fmt.Sprintf("Going from version %d to %s gives %s changes that this command did not make: %s.", from, r.versionName(), listed(a.groups), listed(a.carried)),
-				r.wayToLeaveOut(from))
-		}
+	slices.SortStableFunc(arrivals, func(a, b *arrival) int { return cmp.Compare(a.from, b.from) })
+	for _, a := range arrivals {
+		r.noteCarried(a)
 	}
 	return nil
 }
 
-func (r *rollout) wayToLeaveOut(from int64) string {
-	if !r.has(StepVersion) || r.options.Rollback != "" {
-		return ""
-	}
-	return fmt.Sprintf("To leave them out, build on version %d with Options.From.", from)
+// asksToCarry reports whether the options say which version a user is to get, whoever made the changes in it.
+func (r *rollout) asksToCarry(u *user, route string) bool {
+	namesVersion := r.options.From != "" || r.options.ExpectVersion != 0 || r.restores != 0
+	// Whoever gave a group its number chose the version that its instances get.
+	isOwnNumber := route == RouteRefresh && r.asksNoChange() && !slices.ContainsFunc(u.uses, func(use use) bool { return use.alias != "" || use.changes() })
+	return namesVersion || u.named || isOwnNumber
 }
 
-func (r *rollout) arrivalFrom(ctx context.Context, number int64) (*arrival, error) {
-	from, err := r.readIfPresent(ctx, number)
-	if err != nil {
-		return nil, err
+func (r *rollout) noteCarried(a *arrival) {
+	if len(a.carried) == 0 {
+		return
 	}
-	diff, err := diffData(r.state.Schema, r.template, dataOf(from), r.targetData)
-	if err != nil {
-		return nil, err
+	var leaveOut string
+	if r.making != nil && !r.isRollback() {
+		leaveOut = fmt.Sprintf("To leave them out, build on version %d with Options.From.", a.from)
 	}
-	a := &arrival{diff: diff}
-	if start := cmp.Or(r.resumedFrom, r.base); len(r.ownChanges) > 0 && r.sameData(from, r.versions[start]) {
-		return a, nil
+	message := func(groups []string) string {
+		return fmt.Sprintf("Going from version %d to %s gives %s changes that this command did not make: %s.", a.from, versionName(a.to), listed(groups), listed(a.carried))
 	}
-	for _, change := range diff.Changes {
-		isOwn := func(own ccpatch.Change) bool { return own.Path == change.Path && bytes.Equal(own.After, change.After) }
-		if !slices.ContainsFunc(r.ownChanges, isOwn) {
-			a.carried = append(a.carried, settingName(change.Path))
+	for _, groups := range [][]string{a.asked, a.unasked} {
+		if len(groups) > 0 {
+			r.note(ccpatch.SeverityWarning, codes.CarriesChanges, message(groups), leaveOut)
 		}
 	}
+	if len(a.unasked) > 0 {
+		accept := fmt.Sprintf("To accept them, name the groups in Options.Groups, or set Options.ExpectVersion to %d. ", r.template.Latest)
+		r.objections = append(r.objections, ccpatch.Finding{
+			Code: codes.CarriesChanges, Severity: ccpatch.SeverityError, Message: message(a.unasked), Fix: strings.TrimSpace(accept + leaveOut),
+		})
+	}
+}
+
+// dataAt returns the data of a version that has been read, where 0 is the one that is yet to be made.
+func (r *rollout) dataAt(number int64) document.Value {
+	if number == 0 {
+		return r.targetData
+	}
+	return dataOf(r.versions[number])
+}
+
+func (r *rollout) newArrival(ctx context.Context, number, to int64) (*arrival, error) {
+	from, err := r.read(ctx, number)
+	if err == nil {
+		_, err = r.read(ctx, to)
+	}
+	if err != nil {
+		return nil, err
+	}
+	a := &arrival{from: number, to: to}
+	if a.diff, err = diffData(r.state.Schema, r.template, dataOf(from), r.dataAt(to)); err != nil {
+		return nil, err
+	}
+	isOwnChange := to == r.version && (r.making != nil || r.resumedFrom != 0) && r.sameData(from, r.versions[r.start()])
+	if isOwnChange || r.saved.returnsTo(number, to) {
+		return a, nil
+	}
+	// Whatever the change itself would not have made of that version is someone else's.
+	rest := a.diff
+	if plan := r.planAgainst(ctx, from); plan != nil && makesVersion(plan) {
+		if rest, err = diffData(r.state.Schema, r.template, targetOf(plan).Get(dataProperty), r.dataAt(to)); err != nil {
+			return nil, err
+		}
+	}
+	for _, change := range rest.Changes {
+		a.carried = append(a.carried, settingName(change.Path))
+	}
 	// Settings that the schema lacks cannot be compared, so any of them may differ.
-	for _, path := range slices.Concat(from.Hydration.Lossy, r.versions[r.version].Hydration.Lossy) {
+	for _, path := range slices.Concat(from.Hydration.Lossy, r.versions[to].Hydration.Lossy) {
 		a.carried = append(a.carried, "possibly "+settingName(path))
 	}
 	return a, nil
@@ -120,8 +170,8 @@ func (r *rollout) checkImageOverrides(u *user, use use, diff *ccpatch.Plan) {
 
 var metadataTagsPath = document.Path{"MetadataOptions", "InstanceMetadataTags"}
 
-func (r *rollout) targetHasMetadataTags() bool {
-	return r.targetData.At(metadataTagsPath).Text() == "enabled"
+func (r *rollout) getsMetadataTags(use use) bool {
+	return use.changes() && r.dataAt(use.way.To).At(metadataTagsPath).Text() == "enabled"
 }
 
 func (r *rollout) turnsOnMetadataTags() bool {
@@ -131,7 +181,7 @@ func (r *rollout) turnsOnMetadataTags() bool {
 
 // noteSkippedVersions says what a version that builds on an older one lacks.
 func (r *rollout) noteSkippedVersions(ctx context.Context) error {
-	latest, err := r.readVersion(ctx, r.template.Latest)
+	latest, err := r.read(ctx, r.template.Latest)
 	if err != nil {
 		return err
 	}

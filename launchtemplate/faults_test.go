@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,13 +26,12 @@ const sentinel = "U0VOVElORUw="
 // TestRolloutsUnderFaults runs a rollout, and reruns it until it succeeds, while the account
 // misbehaves. Each seed also picks one reading of what is unknown about AWS.
 func TestRolloutsUnderFaults(t *testing.T) {
-	journals := t.TempDir()
 	var failures atomic.Int64
 	var running errgroup.Group
 	running.SetLimit(16)
 	for seed := range uint64(*rollouts) {
 		running.Go(func() error {
-			failed, err := rollOutUnderFaults(t, seed, filepath.Join(journals, strconv.FormatUint(seed, 10)))
+			failed, err := rollOutUnderFaults(t, seed)
 			if failures.Add(int64(failed)); err != nil {
 				t.Errorf("seed %d: %v", seed, err)
 			}
@@ -46,12 +44,12 @@ func TestRolloutsUnderFaults(t *testing.T) {
 	}
 }
 
-func rollOutUnderFaults(t *testing.T, seed uint64, journalDir string) (failures int, _ error) {
+func rollOutUnderFaults(t *testing.T, seed uint64) (failures int, _ error) {
 	t.Helper()
 	random := rand.New(rand.NewPCG(seed, 0))
 	a := newAccount(sandbox.Options{
 		TemplateTags: sandbox.TagHandling(random.IntN(3)), RefuseReadOnlyTest: random.IntN(2) == 0, RefuseReferenceChanges: random.IntN(4) == 0,
-	}, journalDir)
+	})
 	rates := map[sandbox.Fault]float64{}
 	for _, fault := range sandbox.AllFaults() {
 		rates[fault] = []float64{0, 0.02, 0.1, 0.3}[random.IntN(4)]

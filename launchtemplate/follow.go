@@ -8,16 +8,22 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/document"
 )
 
 // planGroups adds the steps for groups, and says what each will get.
 func (r *rollout) planGroups(ctx context.Context) error {
+	if r.undoesFailure() {
+		r.putGroupsBack()
+		return nil
+	}
 	if !r.looksAtGroups() {
 		return nil
 	}
-	references, err := r.groups.using(ctx, r.client, r.template)
+	references, err := r.shared.groupsUsing(ctx, r.client, r.template)
 	if err != nil {
-		if r.options.concernsGroups() || r.turnsOnMetadataTags() || ctx.Err() != nil {
+		if r.concernsGroups() || r.turnsOnMetadataTags() || ctx.Err() != nil {
 			return fmt.Errorf("finding the groups that use launch template %s: %w", r.template.Name, err)
 		}
 		r.note(ccpatch.SeverityWarning, codes.Unchecked, "The groups that use the template could not be read, so the plan cannot show what they get: "+err.Error(), "")
@@ -26,12 +32,19 @@ func (r *rollout) planGroups(ctx context.Context) error {
 	if r.users, err = r.withNodeGroups(ctx, usersOf(references)); err != nil {
 		return err
 	}
+	var inUse []int64
+	for _, reference := range references {
+		inUse = append(inUse, reference.Resolves)
+	}
+	if err := r.readAhead(ctx, inUse); err != nil {
+		return err
+	}
 	for _, u := range r.users {
 		if err := r.planUser(ctx, u); err != nil {
 			return err
 		}
 	}
-	if err := r.checkRollback(ctx, r.users); err != nil {
+	if err := r.checkRollback(ctx); err != nil {
 		return err
 	}
 	r.checkReach()
@@ -42,17 +55,19 @@ func (r *rollout) planGroups(ctx context.Context) error {
 	return r.planEffects(ctx)
 }
 
+func (r *rollout) concernsGroups() bool { return r.options.concernsGroups() || r.saved != nil }
+
 func (r *rollout) looksAtGroups() bool {
 	switch {
 	case r.Stopped():
 		return false
-	case r.options.concernsGroups():
+	case r.concernsGroups(), r.onlyFinishes:
 		return true
 	case r.isForProvider() && r.options.IsZero():
 		// A provider plans its groups itself, so only a certain failure is worth the listing.
-		return r.has(StepVersion) && r.turnsOnMetadataTags()
+		return r.making != nil && r.turnsOnMetadataTags()
 	}
-	return r.has(StepVersion) || r.has(StepDefault)
+	return r.making != nil || r.newDefault != nil
 }
 
 // withNodeGroups marks the users that the options name. It adds the node groups among those and, for a rollback, all others.
@@ -63,11 +78,13 @@ func (r *rollout) withNodeGroups(ctx context.Context, groups []*user) ([]*user, 
 	others := slices.DeleteFunc(slices.Clone(r.options.Groups), isGroup)
 	var nodeGroups []*user
 	rollbackSearches := r.options.Rollback != "" && r.client.Searches[KindNodeGroup] != nil
-	if len(others) > 0 || rollbackSearches {
-		references, err := r.groups.nodeGroupsUsing(ctx, r.client, r.template)
+	if len(others) > 0 || rollbackSearches || r.saved.movesNodeGroups() {
+		references, err := r.shared.nodeGroupsUsing(ctx, r.client, r.template)
 		switch {
 		case err != nil && len(others) > 0:
 			return nil, fmt.Errorf("no Auto Scaling group %s uses the template, and node groups could not be read: %w", others[0], err)
+		case err != nil && r.saved.movesNodeGroups():
+			return nil, fmt.Errorf("the node groups that the plan moved could not be read: %w", err)
 		case err != nil:
 			r.note(ccpatch.SeverityWarning, codes.Unchecked, "EKS node groups could not be read, so one may stay on the version that the rollback undoes: "+err.Error(), "")
 		}
@@ -82,7 +99,7 @@ func (r *rollout) withNodeGroups(ctx context.Context, groups []*user) ([]*user, 
 			return nil, err
 		}
 	}
-	nodeGroups = slices.DeleteFunc(nodeGroups, func(u *user) bool { return !u.named && r.options.Rollback == "" })
+	nodeGroups = slices.DeleteFunc(nodeGroups, func(u *user) bool { return !u.named && !r.isRollback() })
 	// A node group stands for the Auto Scaling group that it manages.
 	groups = slices.DeleteFunc(groups, func(group *user) bool {
 		return !group.named && group.owner != nil && slices.ContainsFunc(nodeGroups, func(u *user) bool { return u.name == group.owner.Name })
@@ -108,74 +125,144 @@ func managedBy(owner *Owner) string {
 	return strings.TrimSpace(fmt.Sprintf("managed by %s %s", owner.Kind, owner.Name))
 }
 
-func (r *rollout) planUser(ctx context.Context, u *user) (err error) {
-	var from []int64
+func (r *rollout) planUser(ctx context.Context, u *user) error {
+	work := &moveWork{client: r.client, Kind: u.kind, Name: u.name, Places: map[string]hop{}}
 	for i := range u.uses {
 		use := &u.uses[i]
-		if use.fate, err = r.fateOf(ctx, u, use); err != nil {
+		if err := r.planUse(ctx, u, use); err != nil {
 			return err
 		}
 		if use.fate == moves {
-			from = append(from, use.version)
+			work.Places[use.place] = use.way
+		}
+		isBehind := use.fate == stays && r.meetsConditions(r.versions[use.version]) && (r.isLeftAlone && !r.changesData() || r.lacksChange(ctx, use.version))
+		if isBehind && !slices.Contains(r.behind, u.name) {
+			r.behind = append(r.behind, u.name)
 		}
 	}
-	if key := refusedTagKey(u.launchTags); key != "" && u.has(moves, picksUp) && r.targetHasMetadataTags() {
+	if key := refusedTagKey(u.launchTags); key != "" && slices.ContainsFunc(u.uses, r.getsMetadataTags) {
 		r.blockLaunchTag(u.name, key)
 	}
-	if len(from) == 0 {
-		return nil
+	if len(work.Places) > 0 {
+		r.addMove(work)
 	}
-	what := "group " + u.name
-	if u.kind == KindNodeGroup {
-		what = "node group " + u.name + ", which replaces its nodes,"
-	}
-	move := func(r *run, ctx context.Context) error { return r.moveForward(ctx, u, from) }
-	r.add(StepGroup, u.name, move, "move %s from version %s to %s", what, strings.ReplaceAll(strings.Trim(fmt.Sprint(from), "[]"), " ", " and "), r.versionName())
-	r.steps[len(r.steps)-1].ReplacesNodes = u.kind == KindNodeGroup
 	return nil
 }
 
-func (r *rollout) fateOf(ctx context.Context, u *user, use *use) (fate, error) {
-	switch {
-	case use.alias == Latest && r.has(StepVersion), use.alias == Default && r.has(StepDefault):
-		return picksUp, nil
-	case use.version == r.version:
-		return onTarget, nil
+// planUse settles a reference's fate, and its way if it has one.
+func (r *rollout) planUse(ctx context.Context, u *user, use *use) error {
+	version, err := r.read(ctx, use.version)
+	if err != nil {
+		return err
 	}
-	if isAhead, err := r.supersedes(ctx, use.version); isAhead || err != nil {
+	var way *hop
+	switch planned := r.saved.hopOf(u, use.place); {
+	case use.alias == Latest && r.making != nil:
+		use.fate, use.way = picksUp, r.hopFrom(use.version)
+		return nil
+	case use.alias == Default && r.newDefault != nil:
+		use.fate, use.way = picksUp, *r.newDefault
+		return nil
+	case use.alias != "" || u.owner != nil:
+	case planned != nil:
+		way, err = r.reverse(ctx, "Group "+u.name, *planned, use.version)
+	case use.version != r.version:
+		way, err = r.wayOf(ctx, u, version, use.version)
+	}
+	switch {
+	case err != nil:
+	case way != nil:
+		use.fate, use.way = moves, *way
+	default:
+		use.fate, err = r.fateInPlace(ctx, use.version)
+	}
+	return err
+}
+
+// wayOf returns the move of a reference to a number, or nil if the options ask for none.
+func (r *rollout) wayOf(ctx context.Context, u *user, version ec2.Version, number int64) (*hop, error) {
+	follows := r.options.Follow && u.kind == KindGroup
+	if !follows && !u.named {
+		return nil, nil
+	}
+	if r.undoing != nil {
+		isUndone, err := r.isUndone(ctx, number)
+		if way, exists := r.wayBack(ctx, number); err != nil || isUndone && exists {
+			return &way, err
+		}
+	}
+	if isAhead, err := r.supersedes(ctx, number); isAhead || err != nil {
+		return nil, err
+	}
+	isMoved, err := r.isOrigin(ctx, number)
+	switch {
+	case !u.named:
+	case r.isLeftAlone:
+		isMoved = r.meetsConditions(version) && !r.lacksChange(ctx, r.version)
+	default:
+		isMoved = true
+	}
+	if way := r.hopFrom(number); isMoved && err == nil {
+		return &way, nil
+	}
+	return nil, err
+}
+
+// hopFrom returns the way from a version to the rollout's.
+func (r *rollout) hopFrom(number int64) hop {
+	if r.making == nil && r.resumedFrom == 0 {
+		return hop{From: number, To: r.version}
+	}
+	return hop{From: number, To: r.version, Base: r.start()}
+}
+
+// fateInPlace returns the fate of a reference that goes on meaning the same version.
+func (r *rollout) fateInPlace(ctx context.Context, number int64) (fate, error) {
+	version := r.versions[number]
+	switch isAhead, err := r.supersedes(ctx, number); {
+	case r.isLeftAlone && r.meetsConditions(version), version.Number == 0:
+		return stays, err
+	case number == r.version && !r.isLeftAlone:
+		return onTarget, err
+	case isAhead || err != nil:
 		return hasChange, err
 	}
-	canMove := use.alias == "" && u.owner == nil
-	if canMove && u.named {
-		return moves, nil
+	// If the template was as declared already, or a change is only taken back, other differences do not matter.
+	isChangeAlone := r.undoing != nil || r.saved != nil || r.making == nil && r.resumedFrom == 0 && !r.asksNoChange()
+	if isChangeAlone && !r.lacksChange(ctx, number) || r.hasData(version, r.targetData) {
+		return hasChange, nil
 	}
-	if !r.options.concernsGroups() {
-		return stays, nil
+	return stays, nil
+}
+
+// lacksChange reports whether a version that has been read launches something that the change replaces.
+func (r *rollout) lacksChange(ctx context.Context, number int64) bool {
+	if r.undoing != nil {
+		isUndone, _ := r.isUndone(ctx, number)
+		return isUndone
 	}
-	if canMove && r.options.Follow && u.kind == KindGroup {
-		if follows, err := r.isOrigin(ctx, use.version); follows || err != nil {
-			return moves, err
-		}
+	if !r.changesData() {
+		return false
 	}
-	version, err := r.readIfPresent(ctx, use.version)
-	if err != nil || version.Number == 0 || len(version.Hydration.Lossy) > 0 {
-		return stays, err
+	plan := r.planAgainst(ctx, r.versions[number])
+	return plan == nil || slices.ContainsFunc(plan.Changes, func(c ccpatch.Change) bool { return document.IsUnder(c.Path, ec2.DataPath) })
+}
+
+// supersedes reports whether a version was made after the rollout's and has its change too.
+// Taking a group or the default from there to the rollout's version would be a step backwards.
+func (r *rollout) supersedes(ctx context.Context, number int64) (bool, error) {
+	// With no change to look for, or with a version that the user chose, nothing later will do instead.
+	isChosen := r.version == r.base && r.options.From != ""
+	if r.version == 0 || number <= r.version || r.asksNoChange() || isChosen {
+		return false, nil
 	}
-	if r.version != 0 && r.resumedFrom == 0 && !r.asksNoChange() {
-		// The template was as declared already, so the group may have been too.
-		if plan, err := r.planAgainst(ctx, version); err == nil && !makesVersion(plan) {
-			return hasChange, nil
-		}
-	}
-	if diff, err := diffData(r.state.Schema, r.template, dataOf(version), r.targetData); err != nil || len(diff.Changes) > 0 {
-		return stays, err
-	}
-	return hasChange, nil
+	later, err := r.read(ctx, number)
+	return err == nil && r.isAsDeclared(ctx, later), err
 }
 
 // isOrigin reports whether the change starts from a version, or from one with the same data.
 func (r *rollout) isOrigin(ctx context.Context, number int64) (bool, error) {
-	isLater := r.options.From == "" && r.version != 0 && number > r.version
+	isLater := r.base == r.template.Latest && r.version != 0 && number > r.version
 	if number == r.version || isLater {
 		return false, nil
 	}
@@ -183,11 +270,11 @@ func (r *rollout) isOrigin(ctx context.Context, number int64) (bool, error) {
 		return true, nil
 	}
 	for _, origin := range r.origins {
-		start, err := r.readIfPresent(ctx, origin)
+		start, err := r.read(ctx, origin)
 		if err != nil {
 			return false, err
 		}
-		version, err := r.readIfPresent(ctx, number)
+		version, err := r.read(ctx, number)
 		if err != nil || r.sameData(start, version) {
 			return err == nil, err
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/live"
 )
@@ -48,12 +49,8 @@ func specsIn(group document.Value) []placedSpec {
 	return specs
 }
 
-// groupHandler is the live.Handler of Auto Scaling groups, and of the node groups that a rollout moves.
-type groupHandler struct {
-	client *Client
-	// checked says that the version to which the group moves has been read and checked already.
-	checked bool
-}
+// groupHandler is the live.Handler and live.Recoverer of Auto Scaling groups.
+type groupHandler struct{ client *Client }
 
 func (h *groupHandler) Plan(ctx context.Context, client *live.Client, state *live.State, change live.Change) (*live.Planned, error) {
 	plan, err := change.Plan(ctx, state)
@@ -64,37 +61,31 @@ func (h *groupHandler) Plan(ctx context.Context, client *live.Client, state *liv
 		return &live.Planned{Plan: plan}, nil
 	}
 	d := newDraft(plan)
-	if !h.checked {
-		// Another tool may have made the version a moment ago, and so may a provider's previous resource.
-		mayBeNew := change.IsPatch || change.Request.OnlyChanges
-		err := h.client.through(client).checkReferences(ctx, d, state.Identifier, mayBeNew)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if err != nil {
-			d.note(ccpatch.SeverityWarning, codes.Unchecked, "The group's launch template version could not be checked: "+err.Error(), "")
-		}
+	// Another tool may have made the version a moment ago, and so may a provider's previous resource.
+	mayBeNew := change.IsPatch || change.Request.OnlyChanges
+	err = h.client.through(client).checkReferences(ctx, d, state.Identifier, mayBeNew)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		d.note(ccpatch.SeverityWarning, codes.Unchecked, "The group's launch template version could not be checked: "+err.Error(), "")
 	}
 	planned := d.finish()
-	planned.Procedure.Guards = versionGuards(model(state.Live), plan.Patch)
-	if changesOnlyReferences(plan) {
-		planned.Procedure.Recover = func(ctx context.Context, client *live.Client, failure *live.UpdateError) error {
-			return h.client.through(client).fallBack(ctx, plan, failure)
-		}
-	}
+	planned.Procedure = procedureFor(plan)
 	return planned, nil
 }
 
-// versionGuards tests each version that the patch overwrites, so that a slow run cannot move a group backwards.
-func versionGuards(group document.Value, patch ccpatch.Patch) (guards ccpatch.Patch) {
+// procedureFor tests each version that a group's patch overwrites, so that a slow run cannot move the group backwards.
+func procedureFor(plan *ccpatch.Plan) live.Procedure {
+	procedure, group := live.Procedure{Recovers: changesOnlyReferences(plan)}, patch.Of(plan).Live
 	for _, s := range specsIn(group) {
 		path := s.path.Child("Version")
 		overwrites := func(op ccpatch.Operation) bool { return op.Op != "test" && op.Path == path.String() }
-		if version := group.At(path); version.Exists() && slices.ContainsFunc(patch, overwrites) {
-			guards = append(guards, ccpatch.Operation{Op: "test", Path: path.String(), Value: version.JSON()})
+		if group.At(path).Exists() && slices.ContainsFunc(plan.Patch, overwrites) {
+			procedure.Guarded = append(procedure.Guarded, path.String())
 		}
 	}
-	return guards
+	return procedure
 }
 
 // checkReferences blocks a group's plan that refers to a version that does not exist, or with which the group's
@@ -179,15 +170,11 @@ func changesOnlyReferences(plan *ccpatch.Plan) bool {
 	})
 }
 
-// fallBack answers the known faults of Cloud Control's group handler with Auto Scaling's
-// own update. It returns any other failure as it is.
-func (c *Client) fallBack(ctx context.Context, plan *ccpatch.Plan, failure *live.UpdateError) error {
+// Recover answers the known faults of Cloud Control's group handler with Auto Scaling's own update.
+func (h *groupHandler) Recover(ctx context.Context, client *live.Client, plan *ccpatch.Plan, failure *live.UpdateError) error {
+	c := h.client.through(client)
 	isKnown := func(fault string) bool { return strings.Contains(failure.Message, fault) }
-	if failure.Resource.Type != GroupType || !slices.ContainsFunc(handlerFaults, isKnown) {
-		return failure
-	}
-	// The caller's own credentials must not stand in for the role that it named.
-	if failure.Resource.RoleArn != "" && !c.ActBesideRole {
+	if !slices.ContainsFunc(handlerFaults, isKnown) || c.isRoleOnly(failure.Resource) {
 		return failure
 	}
 	name := failure.Resource.Identifier

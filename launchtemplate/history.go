@@ -12,6 +12,9 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/live"
 )
 
 const dataProperty = "LaunchTemplateData"
@@ -32,94 +35,155 @@ func Resolve(template ec2.Template, version string) (int64, error) {
 	return number, nil
 }
 
-// readVersion returns a version's data and description, and reads each version once.
-func (r *rollout) readVersion(ctx context.Context, number int64) (version ec2.Version, err error) {
-	version, cached := r.versions[number]
-	switch {
-	case cached:
-		return version, nil
-	case number < r.template.Latest:
-		version, err = r.client.templates().Version(ctx, r.state.Schema, r.template.ID, number)
-	case number == r.template.Latest && knows(r.state, ec2.DataPath):
-		values := withoutTags(r.state.Hydration.Values)
-		version = ec2.Version{Number: number, Description: values.Get(descriptionProperty).Text(), Hydration: r.state.Hydration}
-		version.Hydration.Values, version.Hydration.Known = values.JSON(), []string{ec2.DataPath, ec2.DescriptionPath}
-	default:
-		version, err = r.client.templates().AwaitVersion(ctx, r.state.Schema, r.template.ID, number)
-	}
-	if err == nil {
-		r.versions[number] = version
-	}
-	return version, err
+// history is a template's versions, each of which it reads once.
+type history struct {
+	client *Client
+	// state and template are the template as it was read. The state may hold its latest version.
+	state    *live.State
+	template ec2.Template
+	// versions has the zero Version for one that has been deleted. It has all that exist from listedFrom to the latest.
+	versions   map[int64]ec2.Version
+	listedFrom int64
 }
 
-// readGiven returns a version that the user has named.
-func (r *rollout) readGiven(ctx context.Context, version string) (ec2.Version, error) {
-	number, err := Resolve(r.template, version)
+func newHistory(client *Client, state *live.State) *history {
+	template := templateOf(state)
+	return &history{client: client, state: state, template: template, versions: map[int64]ec2.Version{}, listedFrom: template.Latest}
+}
+
+// read returns a version that exists or has existed. For one that has been deleted, it returns the zero Version.
+func (h *history) read(ctx context.Context, number int64) (version ec2.Version, err error) {
+	version, isKnown := h.versions[number]
+	switch {
+	case isKnown, number < 1, number >= h.listedFrom && number < h.template.Latest:
+		return version, nil
+	case number < h.template.Latest:
+		version, err = h.client.templates().Version(ctx, h.state.Schema, h.template.ID, number)
+	case number == h.template.Latest && knows(h.state, ec2.DataPath):
+		version = latestOf(h.state)
+	default:
+		version, err = h.client.templates().AwaitVersion(ctx, h.state.Schema, h.template.ID, number)
+	}
+	isDeleted := errors.Is(err, ec2.ErrVersionNotFound) && number != h.template.Latest
+	if err != nil && !isDeleted {
+		return version, err
+	}
+	h.versions[number] = version
+	return version, nil
+}
+
+// readGiven returns a version that the user has named, which must exist.
+func (h *history) readGiven(ctx context.Context, text string) (ec2.Version, error) {
+	number, err := Resolve(h.template, text)
 	if err != nil {
 		return ec2.Version{}, err
 	}
-	if number > r.template.Latest {
-		return r.client.templates().Version(ctx, r.state.Schema, r.template.ID, number)
+	if number == h.template.Latest {
+		return h.read(ctx, number)
 	}
-	return r.readVersion(ctx, number)
-}
-
-// readIfPresent is readVersion for a version that may have been deleted, for which it returns the zero Version.
-func (r *rollout) readIfPresent(ctx context.Context, number int64) (ec2.Version, error) {
-	version, err := r.readVersion(ctx, number)
-	if errors.Is(err, ec2.ErrVersionNotFound) {
-		return ec2.Version{}, nil
-	}
+	version, err := h.client.templates().Version(ctx, h.state.Schema, h.template.ID, number)
+	h.versions[number] = version
 	return version, err
 }
 
-// versionsAfter returns the versions from start+1 to the planned latest, oldest first.
-func (r *rollout) versionsAfter(ctx context.Context, start int64) (later []ec2.Version, err error) {
-	if _, err := r.readVersion(ctx, r.template.Latest); err != nil {
+// readAhead reads several earlier versions in one call.
+func (h *history) readAhead(ctx context.Context, numbers []int64) error {
+	numbers = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(numbers))), func(number int64) bool {
+		_, isKnown := h.versions[number]
+		return isKnown || number < 1 || number >= h.listedFrom
+	})
+	found, err := h.client.templates().VersionsAmong(ctx, h.state.Schema, h.template.ID, numbers)
+	for _, version := range found {
+		h.versions[version.Number] = version
+	}
+	return err
+}
+
+// after returns the versions from start+1 to the latest, oldest first.
+func (h *history) after(ctx context.Context, start int64) (later []ec2.Version, err error) {
+	if _, err := h.read(ctx, h.template.Latest); err != nil {
 		return nil, err
 	}
-	if start+1 < r.listedFrom {
-		listed, err := r.client.templates().VersionsAfter(ctx, r.state.Schema, r.template.ID, start)
+	if start+1 < h.listedFrom {
+		listed, err := h.client.templates().VersionsAfter(ctx, h.state.Schema, h.template.ID, start)
 		if err != nil {
 			return nil, err
 		}
-		r.listedFrom = start + 1
 		for _, version := range listed {
-			r.versions[version.Number] = version
+			h.versions[version.Number] = version
 		}
+		h.listedFrom = start + 1
 	}
-	for _, number := range slices.Sorted(maps.Keys(r.versions)) {
-		if number > start && number <= r.template.Latest {
-			later = append(later, r.versions[number])
+	for _, number := range slices.Sorted(maps.Keys(h.versions)) {
+		if version := h.versions[number]; number > start && number <= h.template.Latest && version.Number != 0 {
+			later = append(later, version)
 		}
 	}
 	return later, nil
 }
 
-// planAgainst plans the change as if base were the latest version.
-func (r *rollout) planAgainst(ctx context.Context, base ec2.Version) (*ccpatch.Plan, error) {
-	state, err := stateAt(r.state.Resource, r.state.Schema, r.template, base)
-	if err != nil {
-		return nil, err
+// origin is the one search of a history. From a version that has some quality, it goes back to the first of those that
+// had it without a break, and returns that and the version that it was built on. The second is zero if no earlier one is left.
+func (h *history) origin(ctx context.Context, start int64, has func(ec2.Version) bool) (first, former ec2.Version, err error) {
+	if first, err = h.read(ctx, start); err != nil {
+		return first, former, err
 	}
-	return r.change.Plan(ctx, state)
+	for number := parentOf(first); number >= 1; {
+		// Most searches end at the first step. A longer one reads four times as far back with each call.
+		if _, isKnown := h.versions[number]; !isKnown && number < h.listedFrom && number < start-1 {
+			if _, err := h.after(ctx, max(number-4*(start-number), 0)); err != nil {
+				return first, former, err
+			}
+		}
+		switch former, err = h.read(ctx, number); {
+		case err != nil:
+			return first, former, err
+		case former.Number == 0:
+			number--
+		case has(former):
+			first, number = former, min(parentOf(former), number-1)
+		default:
+			return first, former, nil
+		}
+	}
+	return first, ec2.Version{}, nil
 }
 
-// supersedes reports whether a version was made after the rollout's and has its change too.
-// Taking a group or the default from there to the rollout's version would be a step backwards.
-func (r *rollout) supersedes(ctx context.Context, number int64) (bool, error) {
-	// With no change to look for, or with a version that the user chose, nothing later will do instead.
-	isChosen := r.version == r.base && r.options.From != ""
-	if r.version == 0 || number <= r.version || r.asksNoChange() || isChosen {
-		return false, nil
+// stateAt returns the template as it would read if a version were its latest.
+func (h *history) stateAt(version ec2.Version) (*live.State, error) {
+	return stateAt(h.state.Resource, h.state.Schema, h.template, version)
+}
+
+// carry makes in a version's data the change that leads from one version to another.
+// The conflicts are the settings that have the value of neither, and stay as they are.
+func (h *history) carry(from, to ec2.Version, data document.Value) (result document.Value, conflicts []string) {
+	result, paths := patch.Carry(schema.Of(h.state.Schema).Root().Member(dataProperty), dataOf(from), dataOf(to), data)
+	for _, path := range paths {
+		conflicts = append(conflicts, dataPath.Child(path...).String())
 	}
-	later, err := r.readIfPresent(ctx, number)
-	if err != nil || later.Number == 0 {
-		return false, err
+	return result, conflicts
+}
+
+// keeps reports whether a version still has all of the change that leads from one version to another.
+func (h *history) keeps(version, from, to ec2.Version) bool {
+	result, conflicts := h.carry(from, to, dataOf(version))
+	return version.Number != 0 && len(conflicts) == 0 && document.Equal(result, dataOf(version))
+}
+
+// firstMadeBy returns the first of the versions that holds exactly what a plan sends, and perhaps another description.
+// If there is none, it returns the zero Version and how the last one falls short.
+func (h *history) firstMadeBy(plan *ccpatch.Plan, anyDescription bool, versions []ec2.Version) (_ ec2.Version, shortfall []ccpatch.Finding) {
+	for _, version := range versions {
+		hydration := version.Hydration
+		if anyDescription {
+			hydration.Known = []string{ec2.DataPath}
+		}
+		findings, err := plan.Verify(h.state.Schema, h.template.Live(), hydration)
+		if shortfall = findings; err == nil && len(findings) == 0 {
+			return version, nil
+		}
 	}
-	plan, planErr := r.planAgainst(ctx, later)
-	return planErr == nil && !makesVersion(plan), nil
+	return ec2.Version{}, shortfall
 }
 
 func dataOf(version ec2.Version) document.Value {
@@ -127,17 +191,22 @@ func dataOf(version ec2.Version) document.Value {
 }
 
 // sameData reports whether two versions are certain to launch the same instances.
-func (r *rollout) sameData(a, b ec2.Version) bool {
+func (h *history) sameData(a, b ec2.Version) bool {
 	if a.Number == 0 || b.Number == 0 {
 		return false
 	}
 	if a.Number == b.Number {
 		return true
 	}
-	if len(a.Hydration.Lossy)+len(b.Hydration.Lossy) > 0 {
+	return len(b.Hydration.Lossy) == 0 && h.hasData(a, dataOf(b))
+}
+
+// hasData reports whether a version is certain to launch what the data says.
+func (h *history) hasData(version ec2.Version, data document.Value) bool {
+	if len(version.Hydration.Lossy) > 0 {
 		return false
 	}
-	diff, err := diffData(r.state.Schema, r.template, dataOf(a), dataOf(b))
+	diff, err := diffData(h.state.Schema, h.template, dataOf(version), data)
 	return err == nil && len(diff.Changes) == 0
 }
 

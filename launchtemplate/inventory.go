@@ -12,7 +12,7 @@ import (
 	"github.com/ccpatch/ccpatch/live"
 )
 
-// Inventory is the account's templates and groups, read in bulk for one run on many templates.
+// Inventory is the account's templates, read in bulk for one run on many templates.
 // Package fleet is built on it. It is safe for concurrent use.
 type Inventory struct {
 	client  *Client
@@ -21,11 +21,9 @@ type Inventory struct {
 	// templates are sorted by name, and byID has their indexes.
 	templates []ec2.Template
 	byID      map[string]int
-	groups    *groupListing
 }
 
-// Inventory lists the templates. The groups are listed when they are first needed.
-// The role, which may be empty, is for Cloud Control, as in live.Resource.
+// Inventory lists the templates. The role, which may be empty, is for Cloud Control, as in live.Resource.
 func (c *Client) Inventory(ctx context.Context, schema *ccpatch.Schema, roleArn string) (*Inventory, error) {
 	templates, err := c.templates().List(ctx)
 	if err != nil {
@@ -33,7 +31,7 @@ func (c *Client) Inventory(ctx context.Context, schema *ccpatch.Schema, roleArn 
 	}
 	slices.SortFunc(templates, func(a, b ec2.Template) int { return strings.Compare(a.Name, b.Name) })
 	templates = slices.CompactFunc(templates, func(a, b ec2.Template) bool { return a.ID == b.ID })
-	inventory := &Inventory{client: c, schema: schema, roleArn: roleArn, groups: &groupListing{}}
+	inventory := &Inventory{client: c, schema: schema, roleArn: roleArn}
 	inventory.hold(templates)
 	return inventory, nil
 }
@@ -144,68 +142,4 @@ func (i *Inventory) eachAliased(ctx context.Context, alias string, visit func(in
 		}
 		return visit(index, version)
 	})
-}
-
-// ListGroups lists the groups now, so that a caller can have that done while it reads the versions.
-// Any error comes again from the methods that need the groups.
-func (i *Inventory) ListGroups(ctx context.Context) {
-	_, _ = i.groups.using(ctx, i.client, ec2.Template{})
-}
-
-// Planners returns, for each template, the client that plans its rollout. Each group that the
-// options name goes to the templates that it uses, and it is an error if it uses none of them.
-func (i *Inventory) Planners(ctx context.Context, states []*live.State, options Options) ([]*live.Client, error) {
-	named, err := i.shareNamedGroups(ctx, states, options.Groups)
-	if err != nil {
-		return nil, err
-	}
-	planners := make([]*live.Client, len(states))
-	for index := range states {
-		own := options
-		own.Groups = named[index]
-		if len(options.Groups) > 0 && len(own.Groups) == 0 && !options.Follow {
-			// Naming groups limits the refresh to them.
-			own.Refresh, own.RefreshPreferences = false, nil
-		}
-		client := *i.client.live
-		client.Handle(TemplateType, &templateHandler{client: i.client, options: own, groups: i.groups})
-		planners[index] = &client
-	}
-	return planners, nil
-}
-
-// shareNamedGroups returns, for each template, those of the named groups and node groups that use it.
-func (i *Inventory) shareNamedGroups(ctx context.Context, states []*live.State, names []string) ([][]string, error) {
-	shares := make([][]string, len(states))
-	// Node groups are searched only for the names that no Auto Scaling group has.
-	for _, using := range []func(context.Context, *Client, ec2.Template) ([]Reference, error){i.groups.using, i.groups.nodeGroupsUsing} {
-		placed := map[string]bool{}
-		for index := 0; len(names) > 0 && index < len(states); index++ {
-			references, err := using(ctx, i.client, templateOf(states[index]))
-			if err != nil {
-				return nil, fmt.Errorf("looking for the group %s: %w", names[0], err)
-			}
-			for _, name := range names {
-				if slices.ContainsFunc(references, func(r Reference) bool { return isCalled(r.Kind, r.Name, name) }) {
-					shares[index], placed[name] = append(shares[index], name), true
-				}
-			}
-		}
-		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return placed[name] })
-	}
-	if len(names) > 0 && len(states) > 0 {
-		return nil, fmt.Errorf("no group or node group named %s uses any of the selected launch templates", strings.Join(names, " or "))
-	}
-	return shares, nil
-}
-
-// isCalled reports whether a name that the user gave means a group. A node group may be named without its cluster.
-func isCalled(kind Kind, fullName, given string) bool {
-	isShortName := kind == KindNodeGroup && strings.HasSuffix(fullName, "/"+given)
-	return fullName == given || isShortName
-}
-
-// IsOwned reports whether an AWS service made the template for its own use, as EKS does for each managed node group.
-func IsOwned(state *live.State) bool {
-	return state.Managed || templateOf(state).Tags["eks:nodegroup-name"] != ""
 }

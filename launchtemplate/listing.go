@@ -4,41 +4,38 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
+
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/pace"
 )
 
-// groupListing is the account's groups and node groups, each read on first use. Neither service has a filter by template.
-type groupListing struct{ groups, nodeGroups listing }
-
-// using returns the groups' references to a template.
-func (l *groupListing) using(ctx context.Context, c *Client, template ec2.Template) ([]Reference, error) {
-	return l.groups.of(ctx, c, template, KindGroup)
+// sharedReads holds what the plans of one run need only once. Each part is read on first use.
+type sharedReads struct {
+	// withInstances says that the groups are listed with their instances.
+	withInstances bool
+	// mentions are those of the whole account, since no service has a filter by template.
+	mentions      pace.Memo[Kind, mentionIndex]
+	images        pace.Memo[string, ec2types.Image]
+	architectures pace.Memo[string, []ec2types.ArchitectureType]
 }
 
-func (l *groupListing) nodeGroupsUsing(ctx context.Context, c *Client, template ec2.Template) ([]Reference, error) {
-	return l.nodeGroups.of(ctx, c, template, KindNodeGroup)
+// groupsUsing returns the Auto Scaling groups' references to a template.
+func (s *sharedReads) groupsUsing(ctx context.Context, c *Client, template ec2.Template) ([]Reference, error) {
+	index, err := s.mentions.Get(ctx, KindGroup, func() (mentionIndex, error) {
+		mentions, err := c.listGroups(ctx, s.withInstances)
+		return indexMentions(mentions), err
+	})
+	return index.of(template, KindGroup), err
 }
 
-// listing holds the mentions of one kind.
-type listing struct {
-	mu       sync.Mutex
-	listed   bool
-	err      error
-	mentions mentionIndex
-}
-
-func (l *listing) of(ctx context.Context, c *Client, template ec2.Template, kind Kind) ([]Reference, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.listed {
-		var mentions []Mention
-		mentions, l.err = c.mentions(ctx, kind)
-		// A caller that gave up must not spoil the listing for the others.
-		l.listed, l.mentions = ctx.Err() == nil, indexMentions(mentions)
-	}
-	return l.mentions.of(template, kind), l.err
+func (s *sharedReads) nodeGroupsUsing(ctx context.Context, c *Client, template ec2.Template) ([]Reference, error) {
+	index, err := s.mentions.Get(ctx, KindNodeGroup, func() (mentionIndex, error) {
+		mentions, err := c.mentions(ctx, KindNodeGroup)
+		return indexMentions(mentions), err
+	})
+	return index.of(template, KindNodeGroup), err
 }
 
 // mentionIndex holds each mention under its template's id or, if it has none, under the name.

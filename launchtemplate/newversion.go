@@ -2,11 +2,8 @@ package launchtemplate
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"strconv"
-	"time"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
@@ -26,158 +23,104 @@ func (e *ForeignVersionError) Error() string {
 		"compare the two, and run the command again to go on with version %[3]d", e.Foreign, e.Template, e.Ours)
 }
 
-// begin notes the run in the journal and, before the tags are written, checks that the whole plan still holds.
-func (r *run) begin(ctx context.Context) error {
-	if len(r.tagEdits) > 0 {
-		r.journal.Tags = digestOf(r.tagEdits.appliedTo(r.template.Tags))
-	}
-	if r.has(StepVersion) {
-		r.journal.write(r.origins, r.journal.Sent)
-	} else if r.has(StepTags) {
-		r.journal.write(r.journal.Origins, r.journal.Sent)
-	}
-	if r.has(StepVersion) && r.journal.Sent {
-		r.client.pacer().Report("Checking whether the last run made a version")
-		if _, err := r.awaitVersion(ctx, true); err != nil {
-			return err
-		}
-	}
-	// The version step checks for itself.
-	expectsOnly := r.options.ExpectVersion != 0 && len(r.steps) > 0 && !r.has(StepVersion)
-	if !r.has(StepTags) && !expectsOnly {
-		return nil
-	}
-	return r.checkFresh(ctx)
+// versionWork sends the plan's patch. It needs the latest version to be the planned one. It is done
+// if a later version is exactly what the patch makes, and the latest still has that change.
+type versionWork struct {
+	client *Client
+	Latest int64 `json:"latest"`
+	// AnyDescription says that the description is a generated one, which is no part of the change.
+	AnyDescription bool `json:"anyDescription,omitempty"`
+	// Tags, if set, are sent with the version. TagsMustLand says that no other step writes them.
+	Tags         *tagChange `json:"tags,omitempty"`
+	TagsMustLand bool       `json:"tagsMustLand,omitempty"`
 }
 
-// checkFresh reads the template again, and fails if the plan would now overwrite someone's change.
-func (r *run) checkFresh(ctx context.Context) (err error) {
-	if r.seen, err = r.client.Describe(ctx, r.template.ID); err != nil {
-		return err
-	}
-	if err := r.checkTagsFresh(r.seen.Tags); err != nil {
-		return err
-	}
-	switch {
-	case r.seen.Latest <= r.template.Latest:
-	case r.version == 0:
-		return r.adoptOrRefuse(ctx)
-	case r.options.ExpectVersion != 0 && !r.has(StepVersion):
-		return r.staleError()
-	}
-	return nil
+func (w *versionWork) Prepare(ctx context.Context, run *live.Run) (live.Write, error) {
+	return w.prepare(ctx, newJob(w.client, run))
 }
 
-// adoptOrRefuse handles a latest version that the plan did not see. It may be
-// the very one that is planned, from a run whose answer was lost.
-func (r *run) adoptOrRefuse(ctx context.Context) error {
-	if _, err := r.awaitVersion(ctx, false); err != nil || r.version != 0 {
-		return err
+func (w *versionWork) prepare(ctx context.Context, j *job) (live.Write, error) {
+	now, err := j.describe(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return r.staleError()
-}
-
-func (r *run) staleError() error {
-	return fmt.Errorf("someone else made a version after %d: launch template %s %w", r.template.Latest, r.template.Name, live.ErrStale)
-}
-
-// awaitVersion looks among the versions after the planned one for that which holds the plan,
-// and adopts it. It waits for reads to show that version or, unless certain, any.
-func (r *run) awaitVersion(ctx context.Context, certain bool) (shortfall []ccpatch.Finding, err error) {
-	var later []ec2.Version
-	var made ec2.Version
-	_, err = r.client.pacer().Eventually(ctx, func() (done bool, err error) {
-		if later, err = r.client.templates().VersionsAfter(ctx, r.state.Schema, r.template.ID, r.template.Latest); err != nil {
-			return false, err
-		}
-		made, shortfall, err = r.firstMeeting(&r.Plan, later)
-		anyWillDo := !certain && len(later) > 0
-		return made.Number != 0 || anyWillDo, err
-	})
-	if err != nil || made.Number == 0 {
-		return shortfall, err
-	}
-	latest := later[len(later)-1]
-	r.version, r.seen.Latest = made.Number, latest.Number
-	r.versions[made.Number], r.versions[latest.Number] = made, latest
-	r.journal.write(append(slices.Clone(r.origins), made.Number), false)
-	if latest.Number > made.Number {
-		r.client.pacer().Report("%s", laterVersionMessage(made.Number, latest.Number))
-	}
-	if later[0].Number != made.Number {
-		return nil, &ForeignVersionError{r.template.Name, made.Number, later[0].Number}
-	}
-	return nil, nil
-}
-
-// makeVersion is the step that sends the patch, and finds the version that it made.
-func (r *run) makeVersion(ctx context.Context) error {
-	var err error
-	_, waitErr := r.client.pacer().UntilFree(ctx, r.state.Resource, func() (bool, error) {
-		err = r.sendVersion(ctx)
-		var failure *live.UpdateError
-		return !errors.As(err, &failure) || !failure.Busy(), nil
-	})
-	if err != nil || waitErr != nil {
-		return errors.Join(err, waitErr)
-	}
-	if err := r.settleTags(ctx); err != nil {
-		return err
-	}
-	if r.version == 0 {
-		shortfall, err := r.awaitVersion(ctx, true)
+	// Without its guard, a patch that is sent on a read which trails would make the version a second time.
+	if now.Latest > w.Latest || !j.run.IsGuarded() {
+		later, _, err := w.await(ctx, j, func(later []ec2.Version, _ bool) bool {
+			return now.Latest <= w.Latest || len(later) > 0 && later[len(later)-1].Number >= now.Latest
+		})
 		switch {
 		case err != nil:
-			return err
-		case len(shortfall) > 0:
-			r.journal.write(r.origins, false)
-			return &live.NotAppliedError{Resource: r.state.Resource, Findings: shortfall}
-		case r.version == 0:
-			return fmt.Errorf("the update of launch template %s was reported as a success, but no new version shows", r.template.Name)
+			return nil, err
+		case len(later) > 0 || now.Latest > w.Latest:
+			return nil, w.adopt(j, later)
 		}
 	}
-	r.client.pacer().Report("Version %d reads back as planned", r.version)
+	if err := w.Tags.checkFresh(now); err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) error { return w.send(ctx, j, now) }, nil
+}
+
+// await reads the versions after the planned one until they are enough, or reads have had time to catch up.
+func (w *versionWork) await(ctx context.Context, j *job, isEnough func(later []ec2.Version, hasOurs bool) bool) (later []ec2.Version, shortfall []ccpatch.Finding, err error) {
+	_, err = j.client.pacer().Eventually(ctx, func() (_ bool, err error) {
+		later, err = j.client.templates().VersionsAfter(ctx, j.state.Schema, j.template.ID, w.Latest)
+		var made ec2.Version
+		made, shortfall = j.firstMadeBy(j.run.Planned.Plan, w.AnyDescription, later)
+		return isEnough(later, made.Number != 0), err
+	})
+	return later, shortfall, err
+}
+
+// adopt takes the plan's version from among the later ones, whoever made it.
+func (w *versionWork) adopt(j *job, later []ec2.Version) error {
+	made, _ := j.firstMadeBy(j.run.Planned.Plan, w.AnyDescription, later)
+	if made.Number == 0 {
+		return fmt.Errorf("someone else made a version after %d: launch template %s %w", w.Latest, j.template.Name, live.ErrStale)
+	}
+	latest := later[len(later)-1]
+	if !j.keeps(latest, versionWith(currentOf(j.run.Planned.Plan)), made) {
+		return fmt.Errorf("version %d has the change, but version %d has undone or overwritten it: launch template %s %w", made.Number, latest.Number, j.template.Name, live.ErrStale)
+	}
+	j.run.Outcome.Version = made.Number
+	if latest.Number > made.Number {
+		j.client.pacer().Report("%s", laterVersionMessage(made.Number, latest.Number))
+	}
+	if later[0].Number != made.Number && j.run.Outcome.Wrote {
+		return &ForeignVersionError{j.template.Name, made.Number, later[0].Number}
+	}
+	return j.record(func(template *ec2.Template, version *ec2.Version) { template.Latest, *version = latest.Number, latest })
+}
+
+// send updates the template on condition that its latest version is the planned one, and finds the version that it made.
+// The patch has the template's tags as they are now, since the handler may take an update without them for their removal.
+func (w *versionWork) send(ctx context.Context, j *job, now ec2.Template) error {
+	watch := newTagWatch(j, now.Tags, w.Tags)
+	guard := ccpatch.Patch{{Op: "test", Path: latestPath, Value: document.NewString(strconv.FormatInt(w.Latest, 10)).JSON()}}
+	if err := j.run.Send(ctx, guard, withValue(j.run.Planned.Patch, ec2.TagsPath, specificationsOf(watch.sent), ""), watch.look); err != nil {
+		return err
+	}
+	if err := watch.settle(ctx, w.TagsMustLand); err != nil {
+		return err
+	}
+	later, shortfall, err := w.await(ctx, j, func(_ []ec2.Version, hasOurs bool) bool { return hasOurs })
+	switch {
+	case err != nil:
+		return err
+	case len(shortfall) > 0:
+		return &live.NotAppliedError{Resource: j.state.Resource, Findings: shortfall}
+	case len(later) == 0:
+		return fmt.Errorf("the update of launch template %s was reported as a success, but no new version shows", j.template.Name)
+	}
+	if err := w.adopt(j, later); err != nil {
+		return err
+	}
+	j.client.pacer().Report("Version %d reads back as planned", j.run.Outcome.Version)
 	return nil
 }
 
-// sendVersion updates the template on condition that its latest version is the planned one.
-// Whether Cloud Control takes a test on a read-only path is unknown, so a refusal is tried again without.
-func (r *run) sendVersion(ctx context.Context) (err error) {
-	guard := ccpatch.Patch{{Op: "test", Path: latestPath, Value: document.NewString(strconv.FormatInt(r.template.Latest, 10)).JSON()}}
-	for _, guards := range []ccpatch.Patch{guard, nil} {
-		if r.version != 0 {
-			return nil
-		}
-		if err := r.checkFresh(ctx); err != nil || r.version != 0 {
-			return err
-		}
-		r.journal.write(r.origins, true)
-		err = r.send(ctx, guards)
-		var refusal *live.UpdateError
-		if !errors.As(err, &refusal) || refusal.RequestToken != "" {
-			return err
-		}
-		r.journal.write(r.origins, false)
-		if refusal.TestFailed() {
-			return r.adoptOrRefuse(ctx)
-		}
-		if !refusal.PatchRefused() {
-			break
-		}
-	}
-	return err
-}
-
-// send sends the patch with the template's tags as they are now, since the handler may take an update
-// without them for their removal. It watches the tags until the update ends.
-func (r *run) send(ctx context.Context, guards ccpatch.Patch) (err error) {
-	r.watch = tagWatch{sent: r.tagEdits.appliedTo(r.seen.Tags), theirs: tagEdits{}}
-	watching := *r.client.live
-	watching.Sleep = func(ctx context.Context, d time.Duration) error {
-		r.watchTags(ctx)
-		return r.client.pacer().Pause(ctx, d)
-	}
-	patch := withValue(r.Patch, ec2.TagsPath, specificationsOf(r.watch.sent), "")
-	r.outcome.RequestToken, err = watching.Send(ctx, r.state.Resource, slices.Concat(guards, patch), r.Redact)
-	return err
+// versionWith returns a version, with no number, that has a model's data.
+func versionWith(template document.Value) ec2.Version {
+	return ec2.Version{Hydration: ccpatch.Hydration{Values: document.NewObject().With(dataProperty, template.Get(dataProperty)).JSON()}}
 }

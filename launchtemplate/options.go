@@ -2,7 +2,8 @@ package launchtemplate
 
 import scalingtypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-// Previous is the value of [Options.Rollback] that stands for the version from before the last change.
+// Previous is the value of [Options.Rollback] that reverts one change and keeps the later ones. The change is
+// the one that made a [Planner]'s conditions on the data true or, without such conditions, the last one.
 const Previous = "$Previous"
 
 // Options say what a rollout does beyond changing the template. A finding's Fix names them as Options.Follow.
@@ -20,14 +21,14 @@ type Options struct {
 	// RefreshPreferences are laid over the defaults, which are to skip the instances that are up to date
 	// and, unless the group has an instance maintenance policy, to launch before terminating.
 	RefreshPreferences *scalingtypes.RefreshPreferences
-	// RollbackOnFailure puts the groups and the default version back if a later step fails.
+	// RollbackOnFailure reverts the rollout if a step fails, or if the context's deadline passes.
 	RollbackOnFailure bool
 	// From is the version that the change builds on. It is the latest if empty.
 	From string
 	// ExpectVersion, if not 0, blocks the rollout unless it is the latest version.
 	ExpectVersion int64
-	// Rollback, if set, is a version to go back to, or [Previous]. The new version gets exactly its data,
-	// so that groups on $Latest go back too. Of the request, only AllowLoss is then used.
+	// Rollback, if set, is a version whose whole data is restored, or [Previous]. A rollback makes a new
+	// version, so that groups on $Latest go back too. Of the request, only AllowLoss is then used.
 	Rollback string
 }
 

@@ -1,14 +1,11 @@
 package launchtemplate
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,15 +32,10 @@ type slowLine struct {
 }
 
 func (l *slowLine) Do(request *http.Request) (*http.Response, error) {
-	body := must(io.ReadAll(request.Body))
-	request.Body = io.NopCloser(bytes.NewReader(body))
-	// All groups are listed under a lock, which would stop the test's clock.
-	if !bytes.Contains(body, []byte("Action=DescribeAutoScalingGroups&Include")) {
-		l.mu.Lock()
-		delay := time.Duration(l.random.ExpFloat64() * float64(60*time.Millisecond))
-		l.mu.Unlock()
-		time.Sleep(delay)
-	}
+	l.mu.Lock()
+	delay := time.Duration(l.random.ExpFloat64() * float64(60*time.Millisecond))
+	l.mu.Unlock()
+	time.Sleep(delay)
 	return l.next.Do(request)
 }
 
@@ -79,7 +71,6 @@ func TestTwoRolloutsRacing(t *testing.T) {
 	for _, name := range []string{TemplateType, GroupType} {
 		loaded[name] = must(schemas.Schema(t.Context(), name, ""))
 	}
-	journals := t.TempDir()
 	var bySuccesses [3]atomic.Int64
 	const shards = 4
 	t.Run("seeds", func(t *testing.T) {
@@ -89,11 +80,8 @@ func TestTwoRolloutsRacing(t *testing.T) {
 				for seed := shard; seed < uint64(*rollouts); seed += shards {
 					var successes int
 					var err error
-					now := time.Now()
 					synctest.Test(t, func(t *testing.T) {
-						// The journals' files have real times, and would look expired from the test's clock.
-						time.Sleep(time.Until(now))
-						successes, err = race(t.Context(), seed, loaded, filepath.Join(journals, strconv.FormatUint(seed, 10)))
+						successes, err = race(t.Context(), seed, loaded)
 					})
 					bySuccesses[successes].Add(1)
 					if err != nil {
@@ -109,13 +97,10 @@ func TestTwoRolloutsRacing(t *testing.T) {
 	}
 }
 
-func newRacer(a *account, random *rand.Rand, loaded loadedSchemas, journalDir, path, value, tag string) *racer {
+func newRacer(a *account, random *rand.Rand, loaded loadedSchemas, path, value, tag string) *racer {
 	cfg := a.Config()
 	cfg.HTTPClient = &slowLine{next: cfg.HTTPClient, random: rand.New(rand.NewPCG(random.Uint64(), 0))}
 	r := &racer{client: Register(live.New(cfg, loaded, ec2.New(cfg)), cfg)}
-	if journalDir != "" {
-		r.client.JournalDir = filepath.Join(journalDir, tag)
-	}
 	var assignments []string
 	kind := random.IntN(4)
 	if kind != 0 {
@@ -128,20 +113,16 @@ func newRacer(a *account, random *rand.Rand, loaded loadedSchemas, journalDir, p
 	return r
 }
 
-func race(ctx context.Context, seed uint64, loaded loadedSchemas, journalDir string) (successes int, _ error) {
+func race(ctx context.Context, seed uint64, loaded loadedSchemas) (successes int, _ error) {
 	random := rand.New(rand.NewPCG(seed, 1))
 	a := newAccount(sandbox.Options{
 		Duration: time.Second, TemplateTags: sandbox.TagHandling(random.IntN(3)),
 		RefuseReadOnlyTest: random.IntN(2) == 0, RefuseReferenceChanges: random.IntN(4) == 0,
-	}, "")
+	})
 	a.SetFaults(seed, map[sandbox.Fault]float64{sandbox.Throttle: []float64{0, 0.1}[random.IntN(2)]})
-	// With no journal, each rerun is as on another machine.
-	if seed%2 == 1 {
-		journalDir = ""
-	}
 	racers := []*racer{
-		newRacer(a, random, loaded, journalDir, "LaunchTemplateData.InstanceType", "m7i.large", "team"),
-		newRacer(a, random, loaded, journalDir, "LaunchTemplateData.ImageId", "ami-0fedcba9876543210", "cost"),
+		newRacer(a, random, loaded, "LaunchTemplateData.InstanceType", "m7i.large", "team"),
+		newRacer(a, random, loaded, "LaunchTemplateData.ImageId", "ami-0fedcba9876543210", "cost"),
 	}
 	var running sync.WaitGroup
 	for i, r := range racers {
@@ -155,9 +136,7 @@ func race(ctx context.Context, seed uint64, loaded loadedSchemas, journalDir str
 	time.Sleep(time.Minute)
 	a.SetFaults(0, nil)
 	succeeded := slices.DeleteFunc(slices.Clone(racers), func(r *racer) bool { return r.err != nil })
-	// A run that failed halfway leaves a group on the old version. The other run then passes that group by, and its plan says so.
-	passedBy := len(succeeded) == 1 && strings.Contains(finding(succeeded[0].planned, codes.StaysBehind), "web-mixed (version 3)")
-	if err := a.checkChangesReached(succeeded, passedBy); err != nil {
+	if err := a.checkChangesReached(succeeded, true); err != nil {
 		return len(succeeded), fmt.Errorf("after the race (%v; %v): %w", racers[0].err, racers[1].err, err) //nolint:errorlint // The runs' errors are only context.
 	}
 	for _, r := range slices.Concat(racers, racers) {
@@ -175,21 +154,19 @@ func race(ctx context.Context, seed uint64, loaded loadedSchemas, journalDir str
 }
 
 // checkChangesReached checks that the latest version, the default and each group that follows have every racer's change.
-func (a *account) checkChangesReached(racers []*racer, withoutMixed bool) error {
+// A run that finds another halfway leaves the groups that that has yet to move. If allowed, its plan must then name them.
+func (a *account) checkChangesReached(racers []*racer, mayLeaveGroups bool) error {
 	template := must(a.Template("web"))
-	groups := strings.Fields(a.versions())[:3]
-	if withoutMixed {
-		groups = groups[:1]
-	}
-	versions := append(slices.Clip(groups), fmt.Sprint(template.Default), fmt.Sprint(len(template.Versions)))
+	versions := append(strings.Fields(a.versions())[:3], fmt.Sprint(template.Default), fmt.Sprint(len(template.Versions)))
 	for _, r := range racers {
 		isLost := r.tag != "" && template.Tags[r.tag] != "raced"
 		if isLost || template.Tags["env"] != "production" {
 			return fmt.Errorf("a tag is lost: %v", template.Tags)
 		}
-		for _, version := range versions {
-			if !strings.Contains(template.Versions[must(strconv.Atoi(version))-1].Data, r.setting) {
-				return fmt.Errorf("version %s lacks %s; the groups, the default and the latest are %v", version, r.setting, versions)
+		for i, holder := range []string{"web", "web-mixed", "web-mixed", "the default", "the latest"} {
+			isNamed := mayLeaveGroups && slices.Contains(r.planned.Behind, holder)
+			if !isNamed && !strings.Contains(template.Versions[must(strconv.Atoi(versions[i]))-1].Data, r.setting) {
+				return fmt.Errorf("%s lacks %s; the groups, the default and the latest are %v", holder, r.setting, versions)
 			}
 		}
 	}

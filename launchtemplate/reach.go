@@ -1,7 +1,6 @@
 package launchtemplate
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,12 +16,12 @@ func (r *rollout) checkReach() {
 	}
 	for _, u := range r.users {
 		if u.named && !u.isReached() {
-			r.block(codes.NoGroupReached, "", fmt.Sprintf("Group %s would not get %s, since it is on %s.", u.name, r.versionName(), u.describeStaying()), r.waysToReach([]*user{u}))
+			r.block(codes.NoGroupReached, "", fmt.Sprintf("Group %s would not get %s, since it is on %s.", u.name, versionName(r.version), u.describeStaying()), r.waysToReach([]*user{u}))
 		}
 	}
 	var asked string
 	switch {
-	case r.Stopped():
+	case r.Stopped(), r.onlyFinishes, r.undoing != nil, r.saved != nil:
 		return
 	case r.options.Follow && !r.followReaches():
 		asked = "No group would be moved to"
@@ -32,7 +31,7 @@ func (r *rollout) checkReach() {
 		return
 	}
 	behind := slices.DeleteFunc(slices.Clone(r.users), (*user).isReached)
-	r.block(codes.NoGroupReached, "", fmt.Sprintf("%s %s. The groups are on other versions: %s.", asked, r.versionName(), describeUsers(behind)), r.waysToReach(behind))
+	r.block(codes.NoGroupReached, "", fmt.Sprintf("%s %s. The groups are on other versions: %s.", asked, versionName(r.version), describeUsers(behind)), r.waysToReach(behind))
 }
 
 // followReaches reports whether following is of any use. Groups on an alias count, unless a group that names a
@@ -46,7 +45,7 @@ func (r *rollout) followReaches() bool {
 				return true
 			case use.fate != stays:
 				byAlias = true
-			case use.alias == "" && u.owner == nil && use.version == cmp.Or(r.resumedFrom, r.base)-1:
+			case use.alias == "" && u.owner == nil && use.version == r.start()-1:
 				justBehind = true
 			}
 		}
@@ -91,9 +90,16 @@ func (r *rollout) noteFates() {
 		}
 	}
 	if len(aliased) > 0 {
-		r.note(ccpatch.SeverityInfo, codes.PicksUp, fmt.Sprintf("These groups launch from %s with no update: %s.", r.versionName(), listed(aliased)), "")
+		r.note(ccpatch.SeverityInfo, codes.PicksUp, fmt.Sprintf("These groups get the change with no update: %s.", listed(aliased)), "")
 	}
-	if behind := slices.DeleteFunc(slices.Clone(r.users), func(u *user) bool { return !u.has(stays) }); len(behind) > 0 {
+	isNoMatter := func(u *user) bool { return !u.has(stays) || r.isLeftAlone && !slices.Contains(r.behind, u.name) }
+	switch behind := slices.DeleteFunc(slices.Clone(r.users), isNoMatter); {
+	case len(behind) == 0:
+	case r.isLeftAlone:
+		r.note(ccpatch.SeverityWarning, codes.StaysBehind,
+			"The latest version does not meet the conditions, so no version is made, but these groups launch one that does: "+describeUsers(behind)+".",
+			"Options.Groups moves a group to the latest version, if that has the change. Options.From builds on another version, for a template that you name.")
+	default:
 		r.note(ccpatch.SeverityWarning, codes.StaysBehind, "These groups stay behind: "+describeUsers(behind)+".", r.waysToReach(behind))
 	}
 }
@@ -105,7 +111,7 @@ func (r *rollout) noteOvertaken() {
 	for _, u := range r.users {
 		for _, use := range u.uses {
 			switch {
-			case use.fate == moves:
+			case use.fate == moves && use.way.To == r.version:
 				moving = append(moving, u.name)
 			case use.fate == hasChange && use.alias == "" && r.version != 0 && use.version > r.version:
 				later = max(later, use.version)
@@ -141,7 +147,7 @@ func (u *user) describeStaying() string {
 	if u.owner != nil {
 		parts = append(parts, managedBy(u.owner))
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(slices.Compact(parts), ", ")
 }
 
 // listed joins names, each once, up to as many as a person reads.

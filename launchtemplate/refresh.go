@@ -17,9 +17,6 @@ import (
 	"github.com/ccpatch/ccpatch/live"
 )
 
-// errStillRefreshing is in the error for a refresh that goes on although we have stopped waiting for it.
-var errStillRefreshing = errors.New("is still running")
-
 // isUnfinished reports whether a refresh still holds its group. A status that is newer than the SDK counts as unfinished.
 func isUnfinished(status scalingtypes.InstanceRefreshStatus) bool {
 	return !slices.Contains([]scalingtypes.InstanceRefreshStatus{
@@ -49,45 +46,81 @@ func (c *Client) newestRefresh(ctx context.Context, group string, ids ...string)
 	return refreshes[0], err
 }
 
-// refresh is the step that replaces a group's instances. A group takes one refresh at a time, so it first waits
-// for any that is running. That one may have begun before the group moved, so only the instances show whether it did the job.
-func (r *run) refresh(ctx context.Context, name string, version int64) error {
-	running, err := r.client.newestRefresh(ctx, name)
+// refreshWork replaces a group's instances. It is done when none, in service or in the warm pool, runs another version.
+type refreshWork struct {
+	client *Client
+	Group  string `json:"group"`
+	// To is 0 for the version that the plan makes.
+	To          int64                            `json:"to,omitempty"`
+	Preferences *scalingtypes.RefreshPreferences `json:"preferences"`
+	// NeedsOwn says that the instances cannot show whether the group has been refreshed, as when it has none. The step
+	// is then done only after a refresh has succeeded since the plan, when the group's newest was After.
+	NeedsOwn bool   `json:"needsOwn,omitempty"`
+	After    string `json:"after,omitempty"`
+}
+
+func (w *refreshWork) Prepare(ctx context.Context, run *live.Run) (live.Write, error) {
+	j := newJob(w.client, run)
+	newest, err := j.client.newestRefresh(ctx, w.Group)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	waited := isUnfinished(running.Status)
-	if waited {
-		r.client.pacer().Report("Waiting for the instance refresh that group %s already has", name)
-		if running, err = r.client.awaitRefresh(ctx, name, aws.ToString(running.InstanceRefreshId)); err != nil {
-			return err
+	// A refresh from before this run's writes did not bring them to the instances.
+	hasOwn := newest.Status == scalingtypes.InstanceRefreshStatusSuccessful && aws.ToString(newest.InstanceRefreshId) != w.After && !run.Outcome.Wrote
+	if !isUnfinished(newest.Status) && (hasOwn || !w.NeedsOwn) {
+		if isDone, err := w.isDone(ctx, j); isDone || err != nil {
+			return nil, err
 		}
 	}
-	group, err := r.readGroupOnVersion(ctx, name, version)
+	return func(ctx context.Context) error { return w.refresh(ctx, j, &newest) }, nil
+}
+
+// isDone reports whether the group and its instances have reached the version, or have gone on to one that was made since.
+func (w *refreshWork) isDone(ctx context.Context, j *job) (bool, error) {
+	version := j.destination(w.To)
+	group, launched, err := j.readGroup(ctx, w.Group)
+	if err != nil || len(launched) == 0 || version == 0 {
+		return false, err
+	}
+	reached := version
+	if !slices.Contains(launched, version) {
+		if reached = slices.Max(launched); reached <= max(version, j.template.Latest) {
+			return false, nil
+		}
+	}
+	isLeft := func(instance scalingtypes.Instance) bool { return versionOf(&instance, j.template) != version }
+	return stopsEarly(w.Preferences) || !slices.ContainsFunc(outdatedInstances(group, j.template, reached, w.Preferences), isLeft), nil
+}
+
+// refresh first waits for any refresh that is running, since a group takes one at a time.
+// That one may have begun before the group moved, so only the instances show whether it did the job.
+func (w *refreshWork) refresh(ctx context.Context, j *job, newest *scalingtypes.InstanceRefresh) error {
+	hasSucceeded := false
+	if isUnfinished(newest.Status) {
+		j.client.pacer().Report("Waiting for the instance refresh that group %s already has", w.Group)
+		ended, err := j.client.awaitRefresh(ctx, w.Group, aws.ToString(newest.InstanceRefreshId))
+		if err != nil {
+			return err
+		}
+		hasSucceeded = ended.Status == scalingtypes.InstanceRefreshStatusSuccessful
+	}
+	version := j.destination(w.To)
+	group, err := j.readGroupOnVersion(ctx, w.Group, version)
+	if err != nil || hasSucceeded && len(outdatedInstances(group, j.template, version, w.Preferences)) == 0 {
+		return err
+	}
+	id, err := j.client.startRefresh(ctx, w.Group, w.Preferences)
 	if err != nil {
 		return err
 	}
-	preferences := r.preferencesFor(group)
-	if waited && running.Status == scalingtypes.InstanceRefreshStatusSuccessful && len(outdatedInstances(group, r.template, version, preferences)) == 0 {
-		return nil
-	}
-	// A failure of the refresh that an earlier run of this rollout started is this step's failure.
-	if waited && running.Status != scalingtypes.InstanceRefreshStatusSuccessful && aws.ToString(running.InstanceRefreshId) == r.journal.Refresh {
-		return refreshFailure(name, &running)
-	}
-	id, err := r.client.startRefresh(ctx, name, preferences)
-	if err != nil {
-		return err
-	}
-	r.journal.noteRefresh(id)
-	ended, err := r.client.awaitRefresh(ctx, name, id)
+	ended, err := j.client.awaitRefresh(ctx, w.Group, id)
 	switch {
 	case err != nil:
 		return err
 	case ended.Status != scalingtypes.InstanceRefreshStatusSuccessful:
-		return refreshFailure(name, &ended)
+		return fmt.Errorf("instance refresh %s of group %s ended as %q: %s", id, w.Group, ended.Status, aws.ToString(ended.StatusReason))
 	}
-	return r.checkRefreshed(ctx, name, version, preferences)
+	return j.checkRefreshed(ctx, w.Group, version, w.Preferences)
 }
 
 // startRefresh returns the id of the refresh that it starts. The call has no client token, so a refusal
@@ -104,24 +137,13 @@ func (c *Client) startRefresh(ctx context.Context, group string, preferences *sc
 	return aws.ToString(started.InstanceRefreshId), nil
 }
 
-func refreshFailure(group string, refresh *scalingtypes.InstanceRefresh) error {
-	return fmt.Errorf("instance refresh %s of group %s ended as %q: %s", aws.ToString(refresh.InstanceRefreshId), group, refresh.Status, aws.ToString(refresh.StatusReason))
-}
-
 // readGroupOnVersion reads a group, and fails unless it launches from the version.
 // Otherwise a refresh would give it something that the plan did not show.
-func (r *run) readGroupOnVersion(ctx context.Context, name string, version int64) (group *scalingtypes.AutoScalingGroup, err error) {
-	onVersion, err := r.client.pacer().Eventually(ctx, func() (bool, error) {
-		if group, err = r.readGroup(ctx, name); err != nil {
-			return false, err
-		}
-		template, mentions := r.template, mentionsIn([]scalingtypes.AutoScalingGroup{*group})
-		if slices.ContainsFunc(mentions, func(m Mention) bool { return spec{version: m.Version}.number() == 0 }) {
-			if template, err = r.client.Describe(ctx, r.template.ID); err != nil {
-				return false, err
-			}
-		}
-		return slices.ContainsFunc(referencesTo(template, KindGroup, mentions), func(reference Reference) bool { return reference.Resolves == version }), nil
+func (j *job) readGroupOnVersion(ctx context.Context, name string, version int64) (group *scalingtypes.AutoScalingGroup, err error) {
+	onVersion, err := j.client.pacer().Eventually(ctx, func() (_ bool, err error) {
+		var launched []int64
+		group, launched, err = j.readGroup(ctx, name)
+		return slices.Contains(launched, version), err
 	})
 	if err == nil && !onVersion {
 		err = fmt.Errorf("group %s no longer launches from version %d, so it is not refreshed: it %w", name, version, live.ErrStale)
@@ -129,33 +151,66 @@ func (r *run) readGroupOnVersion(ctx context.Context, name string, version int64
 	return group, err
 }
 
-func (r *run) readGroup(ctx context.Context, name string) (*scalingtypes.AutoScalingGroup, error) {
-	groups, err := r.client.describeGroups(ctx, true, name)
+// readGroup returns a group with all of its instances, and the versions of the template that it launches from.
+func (j *job) readGroup(ctx context.Context, name string) (_ *scalingtypes.AutoScalingGroup, launched []int64, _ error) {
+	groups, err := j.client.describeInstances(ctx, name)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(groups) == 0 {
-		return nil, fmt.Errorf("group %s %w", name, live.ErrNoResource)
+		return nil, nil, fmt.Errorf("group %s %w", name, live.ErrNoResource)
 	}
-	return &groups[0], nil
+	template, mentions := j.template, mentionsIn(groups)
+	if slices.ContainsFunc(mentions, func(m Mention) bool { return spec{version: m.Version}.number() == 0 }) {
+		template, err = j.describe(ctx)
+	}
+	for _, reference := range referencesTo(template, KindGroup, mentions) {
+		launched = append(launched, reference.Resolves)
+	}
+	return &groups[0], launched, err
+}
+
+// describeInstances returns those of the named groups that exist. Their instances include those of a warm pool, which a refresh replaces too.
+func (c *Client) describeInstances(ctx context.Context, names ...string) ([]scalingtypes.AutoScalingGroup, error) {
+	groups, err := c.describeGroups(ctx, true, names...)
+	for i := 0; err == nil && i < len(groups); i++ {
+		if groups[i].WarmPoolConfiguration == nil {
+			continue
+		}
+		var warm []scalingtypes.Instance
+		warm, err = hydrators.Pages(func(token *string) ([]scalingtypes.Instance, *string, error) {
+			page, err := c.scaling().DescribeWarmPool(ctx, &autoscaling.DescribeWarmPoolInput{AutoScalingGroupName: groups[i].AutoScalingGroupName, NextToken: token})
+			if err != nil {
+				return nil, nil, hydrators.NameDenied(err, "autoscaling:DescribeWarmPool")
+			}
+			return page.Instances, page.NextToken, nil
+		})
+		groups[i].Instances = append(groups[i].Instances, warm...)
+	}
+	return groups, err
+}
+
+// stopsEarly reports whether a refresh's last checkpoint leaves some instances as they are.
+func stopsEarly(preferences *scalingtypes.RefreshPreferences) bool {
+	return len(preferences.CheckpointPercentages) > 0 && slices.Max(preferences.CheckpointPercentages) < 100
 }
 
 // checkRefreshed fails if a refresh that was called a success has left instances on an older version.
-func (r *run) checkRefreshed(ctx context.Context, name string, version int64, preferences *scalingtypes.RefreshPreferences) error {
-	if checkpoints := preferences.CheckpointPercentages; len(checkpoints) > 0 && slices.Max(checkpoints) < 100 {
-		r.client.pacer().Report("Group %s is refreshed up to its last checkpoint of %d%%", name, slices.Max(checkpoints))
+func (j *job) checkRefreshed(ctx context.Context, name string, version int64, preferences *scalingtypes.RefreshPreferences) error {
+	if stopsEarly(preferences) {
+		j.client.pacer().Report("Group %s is refreshed up to its last checkpoint of %d%%", name, slices.Max(preferences.CheckpointPercentages))
 		return nil
 	}
 	var left []string
-	_, err := r.client.pacer().Eventually(ctx, func() (bool, error) {
-		group, err := r.readGroup(ctx, name)
+	_, err := j.client.pacer().Eventually(ctx, func() (bool, error) {
+		group, _, err := j.readGroup(ctx, name)
 		if err != nil {
 			return false, err
 		}
 		left = nil
-		outdated := outdatedInstances(group, r.template, version, preferences)
+		outdated := outdatedInstances(group, j.template, version, preferences)
 		for i := range outdated {
-			if versionOf(&outdated[i], r.template) != 0 {
+			if versionOf(&outdated[i], j.template) != 0 {
 				left = append(left, aws.ToString(outdated[i].InstanceId))
 			}
 		}
@@ -167,7 +222,7 @@ func (r *run) checkRefreshed(ctx context.Context, name string, version int64, pr
 	case len(left) > 0:
 		return fmt.Errorf("the refresh of group %s was reported as a success, but these instances do not run version %d: %s", name, version, listed(left))
 	}
-	r.client.pacer().Report("Group %s is refreshed", name)
+	j.client.pacer().Report("Group %s is refreshed", name)
 	return nil
 }
 
@@ -183,7 +238,7 @@ func (c *Client) awaitRefresh(ctx context.Context, group, id string) (refresh sc
 		progress := fmt.Sprintf("%d%% (%s) %s", aws.ToInt32(refresh.PercentageComplete), refresh.Status, aws.ToString(refresh.StatusReason))
 		switch {
 		case err != nil:
-			return refresh, fmt.Errorf("stopped waiting; instance refresh %s of group %s %w: %w", id, group, errStillRefreshing, err)
+			return refresh, fmt.Errorf("stopped waiting; instance refresh %s of group %s is still running: %w", id, group, err)
 		case refresh.Status == "" && waited < unseenLimit:
 		case refresh.Status == "":
 			return refresh, fmt.Errorf("instance refresh %s of group %s was started, but Auto Scaling does not list it", id, group)

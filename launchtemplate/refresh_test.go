@@ -41,7 +41,7 @@ func TestARefreshLaunchesFirstUnlessTheGroupOrTheUserSaysOtherwise(t *testing.T)
 		"100 110 true 30": {given: &scalingtypes.RefreshPreferences{InstanceWarmup: aws.Int32(30)}},
 		"75 0 false 0":    {given: &scalingtypes.RefreshPreferences{MinHealthyPercentage: aws.Int32(75), SkipMatching: aws.Bool(false)}},
 	} {
-		a := newAccount(sandbox.Options{}, "")
+		a := newAccount(sandbox.Options{})
 		a.addGroup(autoscaling.CreateAutoScalingGroupInput{AutoScalingGroupName: aws.String("g"), LaunchTemplate: onWeb(Latest), InstanceMaintenancePolicy: c.policy})
 		options := refreshing("g")
 		options.RefreshPreferences = c.given
@@ -55,7 +55,7 @@ func TestARefreshLaunchesFirstUnlessTheGroupOrTheUserSaysOtherwise(t *testing.T)
 }
 
 func TestInstancesThatWillStallARefreshAreNamedUpFront(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	instances := a.instances(t.Context(), "web")
 	protected, standby := *instances[0].InstanceId, *instances[1].InstanceId
 	must(a.client.scaling().SetInstanceProtection(t.Context(), &autoscaling.SetInstanceProtectionInput{
@@ -87,7 +87,7 @@ func TestARefreshFromBeforeTheMoveDoesNotCount(t *testing.T) {
 			must(client.CancelInstanceRefresh(t.Context(), &autoscaling.CancelInstanceRefreshInput{AutoScalingGroupName: aws.String("web")}))
 		},
 	} {
-		a := newAccount(sandbox.Options{}, "")
+		a := newAccount(sandbox.Options{})
 		must(a.apply(t.Context(), patchImage, Options{}))
 		must(a.client.scaling().StartInstanceRefresh(t.Context(), &autoscaling.StartInstanceRefreshInput{AutoScalingGroupName: aws.String("web")}))
 		interfere(a, a.client.scaling())
@@ -103,7 +103,7 @@ func TestARefreshFromBeforeTheMoveDoesNotCount(t *testing.T) {
 }
 
 func TestARefreshThatIsRollingBackHasNotEnded(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addGroup(autoscaling.CreateAutoScalingGroupInput{AutoScalingGroupName: aws.String("g"), LaunchTemplate: onWeb("3"), Tags: failsRefresh})
 	started := must(a.client.scaling().StartInstanceRefresh(t.Context(), &autoscaling.StartInstanceRefreshInput{
 		AutoScalingGroupName: aws.String("g"), Preferences: &scalingtypes.RefreshPreferences{AutoRollback: aws.Bool(true)},
@@ -116,15 +116,15 @@ func TestARefreshThatIsRollingBackHasNotEnded(t *testing.T) {
 }
 
 func TestAGroupOnLatestIsNotRefreshedOntoSomeoneElsesVersion(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.before("DescribeInstanceRefreshes", 1)
 	if _, err := a.apply(t.Context(), patchImage, refreshing("web-latest")); !errors.Is(err, live.ErrStale) || a.Count("", "StartInstanceRefresh") > 0 {
 		t.Error(err)
 	}
 }
 
-func TestRollbackOnFailurePutsBackWhatEveryRunMoved(t *testing.T) {
-	a := newAccount(sandbox.Options{}, t.TempDir())
+func TestRollbackOnFailurePutsBackWhatEveryRunOfThePlanDid(t *testing.T) {
+	a := newAccount(sandbox.Options{})
 	a.addGroup(autoscaling.CreateAutoScalingGroupInput{AutoScalingGroupName: aws.String("sick"), LaunchTemplate: onWeb("3"), Tags: failsRefresh})
 	options := Options{Follow: true, SetDefault: true, Refresh: true, RollbackOnFailure: true}
 	ctx, interrupt := context.WithCancel(t.Context())
@@ -135,19 +135,24 @@ func TestRollbackOnFailurePutsBackWhatEveryRunMoved(t *testing.T) {
 		}
 		return sandbox.NoFault
 	})
-	if _, err := a.apply(ctx, patchImage, options); err == nil || !strings.HasPrefix(a.versions(), "4 3 3") {
+	planned, err := a.apply(ctx, patchImage, options)
+	if err == nil || !strings.HasPrefix(a.versions(), "4 3 3") {
 		t.Fatalf("an interrupt is no failure, and left the groups on %s: %v", a.versions(), err)
 	}
 	a.SetHook(nil)
-	outcome, err := a.client.live.Apply(t.Context(), must(a.plan(t.Context(), "web", patchImage, options)))
+	outcome, err := a.client.live.Apply(t.Context(), planned)
 	contains(t, fmt.Sprint(err), "unhealthy")
 	if a.versions() != following(3) || must(a.Template("web")).Default != 2 || outcome.Steps[0].Status != live.StepUndone {
 		t.Errorf("groups %s, default %d, steps %v", a.versions(), must(a.Template("web")).Default, outcome.Steps)
 	}
+	if latest := a.latest(); latest.Number != 5 || strings.Contains(latest.Data, newImage) {
+		t.Errorf("groups on $Latest launch %+v", latest)
+	}
+	contains(t, fmt.Sprint(outcome.Left), "still run the new version", "sick")
 }
 
 func TestARollbackReplacesBadInstancesInAGroupThatWasPutBack(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	must(a.apply(t.Context(), patchImage, refreshing("web")))
 	must(a.apply(t.Context(), noChange, Options{From: "3", Groups: []string{"web"}}))
 	if !strings.HasPrefix(a.versions(), "3 ") || a.instanceVersions(t.Context(), "web") != "44" {

@@ -14,6 +14,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/document"
 )
 
 // Keeping all of a group healthy, with a tenth more allowed, makes a refresh launch an instance before it terminates one.
@@ -44,8 +45,8 @@ func (o *Options) checkPreferences() error {
 		fault = "MaxHealthyPercentage must be at least 100, and at most 100 more than MinHealthyPercentage"
 	case p.CheckpointDelay != nil && len(p.CheckpointPercentages) == 0:
 		fault = "CheckpointDelay needs CheckpointPercentages too"
-	case !slices.IsSorted(p.CheckpointPercentages):
-		fault = "CheckpointPercentages must be in ascending order"
+	case !slices.IsSorted(p.CheckpointPercentages) || len(slices.Compact(slices.Clone(p.CheckpointPercentages))) < len(p.CheckpointPercentages):
+		fault = "CheckpointPercentages must be in ascending order, with none twice"
 	case !slices.Contains(append(p.ScaleInProtectedInstances.Values(), ""), p.ScaleInProtectedInstances):
 		fault = fmt.Sprint("ScaleInProtectedInstances must be one of ", p.ScaleInProtectedInstances.Values())
 	case !slices.Contains(append(p.StandbyInstances.Values(), ""), p.StandbyInstances):
@@ -56,15 +57,23 @@ func (o *Options) checkPreferences() error {
 	return errors.New("refresh preferences: " + fault)
 }
 
-// preferencesFor returns the user's preferences over the safe defaults for a group.
-func (r *rollout) preferencesFor(group *scalingtypes.AutoScalingGroup) *scalingtypes.RefreshPreferences {
+// preferencesFor returns the user's preferences over the safe defaults for a group that gets a version's data.
+func (r *rollout) preferencesFor(group *scalingtypes.AutoScalingGroup, data document.Value) *scalingtypes.RefreshPreferences {
 	var preferences scalingtypes.RefreshPreferences
-	if r.options.RefreshPreferences != nil {
-		preferences = *r.options.RefreshPreferences
+	if given := r.options.RefreshPreferences; given != nil {
+		preferences = *given
+	} else if planned := r.saved.refreshOf(aws.ToString(group.AutoScalingGroupName)); planned != nil {
+		// A rollback has to reach every instance, and may go back to another kind of image.
+		preferences = *planned
+		preferences.CheckpointPercentages, preferences.CheckpointDelay, preferences.SkipMatching = nil, nil, nil
 	}
+	// With an image from Parameter Store, two instances of one version may run different images.
+	isParameter := isParameterImage(data.Get("ImageId").Text())
 	if preferences.SkipMatching == nil {
-		// With an image from Parameter Store, two instances of one version may run different images.
-		preferences.SkipMatching = aws.Bool(!strings.HasPrefix(r.targetData.Get("ImageId").Text(), "resolve:ssm:"))
+		preferences.SkipMatching = aws.Bool(!isParameter)
+	} else if *preferences.SkipMatching && isParameter {
+		r.block(codes.RefreshStalls, "", fmt.Sprintf("Auto Scaling would refuse the refresh of group %s: SkipMatching does not work with a resolve:ssm: image.", aws.ToString(group.AutoScalingGroupName)),
+			"Leave SkipMatching out of Options.RefreshPreferences.")
 	}
 	policy := group.InstanceMaintenancePolicy
 	hasPolicy := policy != nil && policy.MinHealthyPercentage != nil && *policy.MinHealthyPercentage >= 0
@@ -77,17 +86,18 @@ func (r *rollout) preferencesFor(group *scalingtypes.AutoScalingGroup) *scalingt
 // planRefreshes adds a refresh for each group that uses the version and has instances that do not run it.
 // It goes by the instances, so an earlier refresh counts only for what it really replaced.
 func (r *rollout) planRefreshes(ctx context.Context) error {
-	if !r.options.Refresh || r.Stopped() {
+	if r.Stopped() {
 		return nil
 	}
 	users, names := map[string]*user{}, []string{}
 	for _, u := range r.users {
-		isChosen := u.named || r.options.Follow || len(r.options.Groups) == 0
+		isAsked := r.options.Refresh && (u.named || r.options.Follow || len(r.options.Groups) == 0)
+		isChosen := isAsked || r.saved.refreshOf(u.name) != nil
 		if isChosen && u.kind == KindGroup && u.owner == nil && u.isReached() {
 			users[u.name], names = u, append(names, u.name)
 		}
 	}
-	groups, err := r.client.describeGroups(ctx, true, names...)
+	groups, err := r.client.describeInstances(ctx, names...)
 	if err != nil {
 		return err
 	}
@@ -103,42 +113,62 @@ func (r *rollout) planRefreshes(ctx context.Context) error {
 }
 
 func (r *rollout) planRefresh(ctx context.Context, u *user, group *scalingtypes.AutoScalingGroup) error {
-	preferences := r.preferencesFor(group)
-	// A group that needs no move may still have instances of the version that a rollback undoes.
-	var ownVersion int64
-	if !u.has(moves, picksUp, onTarget) {
-		ownVersion = u.uses[slices.IndexFunc(u.uses, func(use use) bool { return use.fate == hasChange })].version
+	// The first fate in this order decides which version the instances are to run.
+	decisive := slices.MinFunc(slices.DeleteFunc(slices.Clone(u.uses), func(use use) bool { return use.fate == stays }), func(a, b use) int { return cmp.Compare(a.fate, b.fate) })
+	work := &refreshWork{client: r.client, Group: u.name, To: decisive.version}
+	if decisive.changes() {
+		work.To = decisive.way.To
 	}
-	outdated := outdatedInstances(group, r.template, cmp.Or(ownVersion, r.version), preferences)
-	isSuperseded := r.version != 0 && ownVersion > r.version
-	needsNothing := ownVersion != 0 && len(outdated) == 0
-	if isSuperseded || needsNothing {
+	work.Preferences = r.preferencesFor(group, r.dataAt(work.To))
+	outdated := outdatedInstances(group, r.template, work.To, work.Preferences)
+	var versions []int64
+	for i := range outdated {
+		if version := versionOf(&outdated[i], r.template); version != 0 && !slices.Contains(versions, version) {
+			versions = append(versions, version)
+		}
+	}
+	if err := r.readAhead(ctx, versions); err != nil {
+		return err
+	}
+	// A group that the run does nothing else for is refreshed only for instances that lack the change.
+	finishesEmpty := r.resumedFrom != 0 && len(group.Instances) == 0
+	isIncidental := !decisive.changes() && (decisive.fate == hasChange || r.onlyFinishes && !finishesEmpty || r.saved != nil)
+	if isIncidental && !slices.ContainsFunc(versions, func(number int64) bool { return r.instancesNeed(ctx, number) }) {
 		return nil
 	}
+	work.NeedsOwn = len(group.Instances) == 0 || !*work.Preferences.SkipMatching || stopsEarly(work.Preferences)
 	var newest scalingtypes.InstanceRefresh
-	if !u.has(moves, picksUp) {
+	if !decisive.changes() || work.NeedsOwn {
 		var err error
 		if newest, err = r.client.newestRefresh(ctx, u.name); err != nil {
 			return err
 		}
-		succeeded := newest.Status == scalingtypes.InstanceRefreshStatusSuccessful
-		showsVersion := succeeded || len(group.Instances) > 0
-		if len(outdated) == 0 && showsVersion && !isUnfinished(newest.Status) && *preferences.SkipMatching {
-			return nil
-		}
+		work.After = aws.ToString(newest.InstanceRefreshId)
 	}
-	for i := range outdated {
-		if version := versionOf(&outdated[i], r.template); version != 0 && !slices.Contains(r.instanceVersions[u.name], version) {
-			r.instanceVersions[u.name] = append(r.instanceVersions[u.name], version)
-		}
+	showsVersion := newest.Status == scalingtypes.InstanceRefreshStatusSuccessful || len(group.Instances) > 0
+	if !decisive.changes() && len(outdated) == 0 && showsVersion && !isUnfinished(newest.Status) && *work.Preferences.SkipMatching {
+		return nil
 	}
-	r.checkStalls(u.name, outdated, preferences)
-	description := "replace the instances of group " + u.name + describePreferences(preferences)
-	if isUnfinished(newest.Status) {
-		description = "wait for the running instance refresh of group " + u.name + ", and replace any instances that it leaves"
+	u.outdated, u.refreshedTo = versions, work.To
+	r.checkStalls(u.name, outdated, work.Preferences)
+	description := "replace the instances of group " + u.name + describePreferences(work.Preferences)
+	if isUnfinished(newest.Status) && !decisive.changes() {
+		description, work.After = "wait for the running instance refresh of group "+u.name+", and replace any instances that it leaves", ""
 	}
-	r.add(StepRefresh, u.name, func(r *run, ctx context.Context) error { return r.refresh(ctx, u.name, cmp.Or(ownVersion, r.version)) }, "%s", description)
+	r.add(StepRefresh, u.name, work, description)
 	return nil
+}
+
+// instancesNeed reports whether the instances of a version lack something that the rollout is to give them.
+func (r *rollout) instancesNeed(ctx context.Context, number int64) bool {
+	version, _ := r.read(ctx, number) // A version that cannot be read has nothing of the change.
+	switch {
+	case r.saved != nil && r.undoing == nil:
+		return number == r.saved.Planned.Version
+	case r.asksNoChange():
+		return !r.isLeftAlone
+	}
+	return r.lacksChange(ctx, number) && (!r.onlyFinishes || r.meetsConditions(version))
 }
 
 func describePreferences(preferences *scalingtypes.RefreshPreferences) string {
@@ -153,15 +183,15 @@ func describePreferences(preferences *scalingtypes.RefreshPreferences) string {
 
 // versionOf returns the version of the template that an instance was launched from, or 0 if it came from elsewhere.
 func versionOf(instance *scalingtypes.Instance, template ec2.Template) int64 {
-	held := instance.LaunchTemplate
-	if held == nil {
-		return 0
+	if launched := specOf(instance); launched.names(template) {
+		return launched.number()
 	}
-	s := spec{aws.ToString(held.LaunchTemplateId), aws.ToString(held.LaunchTemplateName), aws.ToString(held.Version)}
-	if !s.names(template) {
-		return 0
-	}
-	return s.number()
+	return 0
+}
+
+func specOf(instance *scalingtypes.Instance) spec {
+	held := cmp.Or(instance.LaunchTemplate, &scalingtypes.LaunchTemplateSpecification{})
+	return spec{aws.ToString(held.LaunchTemplateId), aws.ToString(held.LaunchTemplateName), aws.ToString(held.Version)}
 }
 
 func isStandby(instance *scalingtypes.Instance) bool {

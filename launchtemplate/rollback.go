@@ -2,7 +2,6 @@ package launchtemplate
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -13,132 +12,267 @@ import (
 	"github.com/ccpatch/ccpatch/live"
 )
 
-// chooseRollback reads the version to go back to, and makes going back to it the rollout's change.
-func (r *rollout) chooseRollback(ctx context.Context) (err error) {
-	if r.options.From != "" {
-		return errors.New("a rollback builds on no other version: give only the version to go back to")
+// undoing is the change that a rollback reverts: the one from former to first.
+type undoing struct{ former, first ec2.Version }
+
+func (r *rollout) isRollback() bool { return r.options.Rollback != "" || r.saved != nil }
+
+// chooseRollback finds what a rollback undoes, and makes undoing it the rollout's change.
+func (r *rollout) chooseRollback(ctx context.Context) error {
+	if !r.isRollback() {
+		return nil
 	}
-	// The latest version is needed for certain.
-	if err := r.client.live.Hydrate(ctx, r.state, []string{ec2.DataPath, ec2.DescriptionPath}); err != nil {
+	if err := r.hydrate(ctx); err != nil {
 		return err
 	}
-	var old ec2.Version
-	if r.options.Rollback == Previous {
-		old, err = r.beforeLastChange(ctx)
-	} else {
-		old, err = r.readGiven(ctx, r.options.Rollback)
+	r.change.Plan = r.planRevert
+	switch {
+	case r.saved != nil:
+		return r.chooseSaved(ctx)
+	case r.options.Rollback != Previous:
+		return r.chooseRestored(ctx)
+	case len(r.versionConditions()) > 0:
+		return r.chooseByConditions(ctx)
 	}
+	return r.chooseLastChange(ctx)
+}
+
+func (r *rollout) chooseRestored(ctx context.Context) error {
+	old, err := r.readGiven(ctx, r.options.Rollback)
+	r.restores = old.Number
+	r.change.Plan = func(_ context.Context, state *live.State) (*ccpatch.Plan, error) {
+		// What the present version has beyond the schema is meant to go; what the old one has would be lost.
+		return r.planData(state, dataOf(old), old.Hydration.Lossy, old.Number == r.template.Latest)
+	}
+	return err
+}
+
+// chooseLastChange undoes the last change to the data. If that was a rollback, it only finishes it.
+func (r *rollout) chooseLastChange(ctx context.Context) error {
+	latest, err := r.read(ctx, r.template.Latest)
 	if err != nil {
 		return err
 	}
-	r.rollbackTo = old.Number
-	allowLoss := r.change.Request.AllowLoss
-	r.change.Plan = func(_ context.Context, state *live.State) (*ccpatch.Plan, error) {
-		return planExactly(state, old, allowLoss, old.Number == r.template.Latest)
+	first, former, err := r.origin(ctx, latest.Number, func(version ec2.Version) bool { return r.sameData(version, latest) })
+	switch {
+	case err != nil:
+		return err
+	case former.Number == 0 && first.Number == 1:
+		return fmt.Errorf("launch template %s has no earlier version with other data, so there is no change to undo", r.template.Name)
+	case isRollback(first) && former.Number != 0:
+		r.undoing = &undoing{former: first, first: former}
+		r.notes = append(r.notes, ccpatch.Finding{
+			Code: codes.NotRolledBack, Severity: ccpatch.SeverityWarning,
+			Message: fmt.Sprintf("The last change, version %d, is itself a rollback, so it is not undone.", first.Number),
+			Fix:     "To go to another version, name it with Options.Rollback.",
+		})
+	default:
+		err = r.undo(first, former)
+	}
+	r.objectToChoice("Nothing says which change to undo")
+	return err
+}
+
+// chooseByConditions undoes the change that made the conditions true. One that has always been true only selects.
+func (r *rollout) chooseByConditions(ctx context.Context) error {
+	newest := r.template.Latest
+	if r.onlyFinishes {
+		_, met, err := r.origin(ctx, newest, func(version ec2.Version) bool { return !r.meetsConditions(version) })
+		if newest = met.Number; err != nil {
+			return err
+		}
+	}
+	if newest == 0 {
+		return ErrNotSelected
+	}
+	var changes []undoing
+	for _, condition := range r.versionConditions() {
+		first, former, err := r.origin(ctx, newest, func(version ec2.Version) bool { return r.meets(version, condition) })
+		if err != nil {
+			return err
+		}
+		if former.Number != 0 {
+			changes = append(changes, undoing{former, first})
+		}
+	}
+	if len(changes) == 0 {
+		r.change.Plan = r.planImpossible(fmt.Sprintf("Every version up to %d meets the conditions, so no change made them true.", newest))
+		return nil
+	}
+	last := slices.MaxFunc(changes, func(a, b undoing) int { return int(a.first.Number - b.first.Number) })
+	if last.former.Number != parentOf(last.first) {
+		r.change.Plan = r.planImpossible(fmt.Sprintf("Version %d, from before the change, has been deleted.", parentOf(last.first)))
+		return nil
+	}
+	r.undoing = &last
+	if slices.ContainsFunc(changes, func(other undoing) bool { return other.first.Number != last.first.Number }) {
+		r.objectToChoice("The conditions became true in different versions")
 	}
 	return nil
 }
 
-// beforeLastChange returns the version that the last change to the data started from.
-// If that change was a rollback, it returns the version that it went back to, so that a rerun only finishes it.
-func (r *rollout) beforeLastChange(ctx context.Context) (ec2.Version, error) {
-	latest, err := r.readVersion(ctx, r.template.Latest)
-	if err != nil {
-		return latest, err
+func (r *rollout) undo(first, former ec2.Version) error {
+	if r.undoing = (&undoing{former, first}); former.Number != parentOf(first) {
+		return fmt.Errorf("version %d of launch template %s, from before the last change, has been deleted: name a version to go back to", parentOf(first), r.template.Name)
 	}
-	restored, err := r.readIfPresent(ctx, namedIn(latest, rollbackPattern))
-	if err != nil {
-		return restored, err
-	}
-	if restored.Number != 0 && document.Equal(dataOf(restored), dataOf(latest)) {
-		r.notes = append(r.notes, ccpatch.Finding{
-			Code: codes.NotRolledBack, Severity: ccpatch.SeverityWarning,
-			Message: fmt.Sprintf("The last change, version %d, is itself a rollback to version %d, so it is not undone.", latest.Number, restored.Number),
-			Fix:     "To go to another version, name it with Options.Rollback.",
-		})
-		return restored, nil
-	}
-	for number := parentOf(latest); number >= 1; {
-		version, err := r.readIfPresent(ctx, number)
-		switch {
-		case err != nil:
-			return version, err
-		case version.Number == 0:
-			return version, fmt.Errorf("version %d of launch template %s, from before the last change, has been deleted: name a version to go back to", number, r.template.Name)
-		case !r.sameData(version, latest):
-			return version, nil
-		}
-		number = parentOf(version)
-	}
-	return ec2.Version{}, fmt.Errorf("launch template %s has no earlier version with other data, so there is no change to undo", r.template.Name)
+	return nil
 }
 
-// planExactly plans a version with exactly the data of an old one.
-// Settings of the old version that the schema cannot hold block it, unless allowLoss names them.
-func planExactly(state *live.State, old ec2.Version, allowLoss []string, isLatest bool) (*ccpatch.Plan, error) {
-	onlyData := func(data document.Value) []byte { return document.NewObject().With(dataProperty, data).JSON() }
-	request := ccpatch.Request{
-		Live: state.Live, Hydration: state.Hydration, AllowLoss: allowLoss,
-		// With the present data as prior, all that it has and the old data lacks is removed.
-		Prior: onlyData(model(state.Hydration.Values).Get(dataProperty)), Desired: onlyData(dataOf(old)),
+// objectToChoice asks for a person's eye on a rollback that has chosen its change by itself.
+func (r *rollout) objectToChoice(reason string) {
+	if r.options.ExpectVersion != 0 {
+		return
 	}
-	// What the present version has beyond the schema is meant to go; what the old one has would be lost.
-	request.Hydration.Lossy = old.Hydration.Lossy
+	r.objections = append(r.objections, ccpatch.Finding{
+		Code: codes.RollbackUnnamed, Severity: ccpatch.SeverityError,
+		Message: fmt.Sprintf("%s. This would undo the one in version %d, which may be someone else's.", reason, r.undoing.first.Number),
+		Fix:     fmt.Sprintf("If that is the one, set Options.ExpectVersion to %d. Otherwise name a version with Options.Rollback, or the bad value with one condition.", r.template.Latest),
+	})
+}
+
+// planImpossible returns a change that is blocked on any version. A template that only an older version selected is left alone.
+func (r *rollout) planImpossible(reason string) func(context.Context, *live.State) (*ccpatch.Plan, error) {
+	return func(_ context.Context, state *live.State) (*ccpatch.Plan, error) {
+		plan, err := planNothing(state)
+		if err != nil {
+			return nil, err
+		}
+		d := newDraft(plan)
+		d.block(codes.NotRolledBack, "", reason, "Set the value that you want, or name a version to go back to with Options.Rollback.")
+		return &d.Plan, nil
+	}
+}
+
+// planRevert plans a version without the change that is undone, and with all the others that the state has.
+func (r *rollout) planRevert(_ context.Context, state *live.State) (*ccpatch.Plan, error) {
+	data := model(state.Hydration.Values).Get(dataProperty)
+	var conflicts, lossy []string
+	if u := r.undoing; u != nil {
+		data, conflicts = r.carry(u.first, u.former, data)
+		// What the change brought in beyond the schema is meant to go.
+		cameLater := slices.DeleteFunc(slices.Clone(state.Hydration.Lossy), func(path string) bool { return slices.Contains(u.first.Hydration.Lossy, path) })
+		lossy = slices.Compact(slices.Sorted(slices.Values(slices.Concat(u.former.Hydration.Lossy, cameLater))))
+	}
+	plan, err := r.planData(state, data, lossy, r.undoing == nil || len(conflicts) > 0)
+	if err != nil {
+		return nil, err
+	}
+	d := newDraft(plan)
+	d.addFindings(live.ChangedSince(slices.Concat(conflicts, r.saved.tagConflicts())))
+	if d.Stopped() && r.undoesFailure() {
+		return planNothingBut(state, d.Findings)
+	}
+	return &d.Plan, nil
+}
+
+// planData plans a version with exactly the given data. The lossy settings, which the schema
+// cannot hold, block it unless their loss is allowed. So does no change beside such settings, unless that is certain.
+func (r *rollout) planData(state *live.State, data document.Value, lossy []string, isCertain bool) (*ccpatch.Plan, error) {
+	tags := templateOf(state).Tags
+	declare := func(data document.Value, tags map[string]string) []byte {
+		return document.NewObject().With(dataProperty, data).With(tagsProperty, specificationsOf(tags)).JSON()
+	}
+	request := ccpatch.Request{
+		Live: state.Live, Hydration: state.Hydration, AllowLoss: r.change.Request.AllowLoss,
+		// With the present values as prior, all that they have and the wanted ones lack is removed.
+		Prior: declare(model(state.Hydration.Values).Get(dataProperty), tags), Desired: declare(data, r.saved.tagsBack().appliedTo(tags)),
+	}
+	request.Hydration.Lossy = lossy
 	plan, err := ccpatch.PlanUpdate(state.Schema, request)
-	if err != nil || plan.Action != ccpatch.ActionNone || isLatest || len(allowLoss) > 0 {
+	if err != nil || plan.Action != ccpatch.ActionNone || isCertain || len(request.AllowLoss) > 0 {
 		return plan, err
 	}
-	// The two may differ in just those settings, so this is no proof that there is nothing to do.
 	d := newDraft(plan)
-	for _, path := range slices.Concat(state.Hydration.Lossy, old.Hydration.Lossy) {
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(state.Hydration.Lossy, lossy)))) {
 		d.block(codes.Unchecked, path, "This setting is not in the schema, so it cannot be compared, and the two versions differ in nothing else.", "Roll back through EC2's own API.")
 	}
 	return &d.Plan, nil
 }
 
-// checkRollback blocks a rollback that would leave a group on the version that it undoes.
-func (r *rollout) checkRollback(ctx context.Context, users []*user) error {
-	if r.options.Rollback == "" {
+func planNothing(state *live.State) (*ccpatch.Plan, error) {
+	return ccpatch.PlanUpdate(state.Schema, ccpatch.Request{Live: state.Live, Hydration: state.Hydration})
+}
+
+// restoredVersion returns the version whose whole data a rollback's new version has, or 0.
+func (r *rollout) restoredVersion() int64 {
+	if r.undoing != nil && document.Equal(r.targetData, dataOf(r.undoing.former)) {
+		return r.undoing.former.Number
+	}
+	return r.restores
+}
+
+// isUndone reports whether a version has what the rollback undoes.
+func (r *rollout) isUndone(ctx context.Context, number int64) (bool, error) {
+	if r.undoing == nil {
+		return r.isOrigin(ctx, number)
+	}
+	version, err := r.read(ctx, number)
+	if err != nil || version.Number == 0 {
+		return false, err
+	}
+	reverted, _ := r.carry(r.undoing.first, r.undoing.former, dataOf(version))
+	cameAfter := number >= r.undoing.first.Number || r.sameData(version, r.undoing.first)
+	return cameAfter && !document.Equal(reverted, dataOf(version)), nil
+}
+
+// wayBack returns the hop that takes a reference off a version with the change that is undone. It leads to the rollback's
+// own version, unless that would bring later changes along and the version from before the change would not.
+func (r *rollout) wayBack(ctx context.Context, number int64) (_ hop, exists bool) {
+	hasTarget := !r.isLeftAlone && (r.making != nil || r.resumedFrom != 0)
+	if r.undoing == nil || hasTarget && r.sameData(r.versions[number], r.versions[r.start()]) {
+		return r.hopFrom(number), true
+	}
+	if former := r.undoing.former; r.versions[former.Number].Number != 0 && r.madeFrom(ctx, r.versions[number], former).Number != 0 {
+		return hop{From: number, To: former.Number, Base: number}, true
+	}
+	return r.hopFrom(number), !r.isLeftAlone
+}
+
+// checkRollback blocks a rollback that would leave a group on a version with what it undoes.
+// That of a plan only warns, since the plan did not take the group there.
+func (r *rollout) checkRollback(ctx context.Context) error {
+	if !r.isRollback() {
 		return nil
 	}
-	var numbered, onDefault, nodeGroups, managed []string
-	for _, u := range users {
+	var numbered, onDefault, toName, managed []string
+	for _, u := range r.users {
 		for _, use := range u.uses {
-			if use.fate != stays {
-				continue
-			}
-			undone, err := r.isOrigin(ctx, use.version)
+			undone, err := r.isUndone(ctx, use.version)
 			switch {
 			case err != nil:
 				return err
-			case !undone:
-			case u.kind == KindNodeGroup:
-				nodeGroups = append(nodeGroups, u.name)
-			case u.isNodeGroup():
-				nodeGroups = append(nodeGroups, u.owner.Name)
-			case use.alias == Default:
-				onDefault = append(onDefault, u.name)
+			case !undone || use.fate != stays:
+			case u.kind == KindGroup && u.isNodeGroup():
+				toName = append(toName, u.owner.Name)
 			case u.owner != nil:
 				managed = append(managed, u.name)
+			case use.alias == Default:
+				onDefault = append(onDefault, u.name)
+			case u.kind == KindNodeGroup || r.options.Follow:
+				toName = append(toName, u.name)
 			default:
 				numbered = append(numbered, u.name)
 			}
 		}
 	}
-	const stay = "These %s would stay on the version that the rollback undoes: %s."
-	blockFor := func(names []string, what, fix string) {
-		if len(names) > 0 {
-			r.block(codes.NotRolledBack, "", fmt.Sprintf(stay, what, listed(names)), fix)
+	report := func(blocks bool, names []string, what, fix string) {
+		message := fmt.Sprintf("These %s would stay on the version that the rollback undoes: %s.", what, listed(names))
+		if len(names) > 0 && blocks {
+			r.block(codes.NotRolledBack, "", message, fix)
+		} else if len(names) > 0 {
+			r.note(ccpatch.SeverityWarning, codes.NotRolledBack, message, fix)
 		}
 	}
-	blockFor(numbered, "groups", "Add Options.Follow to move them back.")
-	blockFor(onDefault, "groups use $Default, and", "Add Options.SetDefault to move the default version back.")
-	blockFor(nodeGroups, "EKS node groups", "Name them in Options.Groups, which replaces their nodes.")
-	if len(managed) > 0 {
-		r.note(ccpatch.SeverityWarning, codes.NotRolledBack, fmt.Sprintf(stay, "groups are managed by an AWS service, and", listed(managed)), "Roll them back through that service.")
+	blocks := r.saved == nil
+	report(blocks, numbered, "groups", "Add Options.Follow to move them back.")
+	report(blocks, onDefault, "groups use $Default, and", "Add Options.SetDefault to move the default version back.")
+	report(blocks, toName, "groups or EKS node groups", "Name them in Options.Groups, which replaces the nodes of a node group.")
+	report(false, managed, "groups are managed by an AWS service, and", "Roll them back through that service.")
+	if len(onDefault) > 0 || r.newDefault != nil {
+		return nil
 	}
-	defaultUndone, err := r.isOrigin(ctx, r.template.Default)
-	if defaultUndone && len(onDefault) == 0 && !r.options.SetDefault {
+	defaultUndone, err := r.isUndone(ctx, r.template.Default)
+	if defaultUndone {
 		r.note(ccpatch.SeverityWarning, codes.NotRolledBack, "The default version stays on the version that the rollback undoes.", "Add Options.SetDefault to move it back.")
 	}
 	return err

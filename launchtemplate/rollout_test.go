@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -14,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/live"
@@ -39,14 +38,13 @@ type account struct {
 // schemas is shared by all tests, as a warm cache would be.
 var schemas = registry.New(must(sandbox.New(sandbox.Options{})).Config(), registry.Options{})
 
-func newAccount(options sandbox.Options, journalDir string) *account {
+func newAccount(options sandbox.Options) *account {
 	options.Example = true
 	a := &account{Sandbox: must(sandbox.New(options))}
 	updates := live.New(a.Config(), schemas, ec2.New(a.Config()))
 	updates.Sleep = func(ctx context.Context, _ time.Duration) error { return ctx.Err() }
 	updates.Progress = func(message string) { a.said = append(a.said, message) }
 	a.client = Register(updates, a.Config())
-	a.client.JournalDir = journalDir
 	return a
 }
 
@@ -104,13 +102,16 @@ func (a *account) operations() string {
 }
 
 func TestCallsOfAnUpdate(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	must(a.apply(t.Context(), resize, Options{}))
 	want := []string{
 		"DescribeLaunchTemplates",        // the id, the latest number and the tags
 		"DescribeLaunchTemplateVersions", // the data
 		"DescribeAutoScalingGroups",      // who picks the version up, and who stays behind
-		"DescribeLaunchTemplates",        // the latest number and the tags again, since they are sent
+		"DescribeLaunchTemplateVersions", // what those launch
+		"DescribeImages",                 // whether the image suits the new instance type
+		"DescribeInstanceTypes",
+		"DescribeLaunchTemplates", // the latest number and the tags again, since they are sent
 		"UpdateResource",
 		"DescribeLaunchTemplates", // the tags that others write meanwhile
 		"GetResourceRequestStatus",
@@ -126,11 +127,11 @@ func TestCallsOfAnUpdate(t *testing.T) {
 }
 
 // TestAnInterruptAtAnyCallConvergesOnTheRerun interrupts before every call, which is before and
-// after every step. The rerun has no journal, as on another machine.
+// after every step.
 func TestAnInterruptAtAnyCallConvergesOnTheRerun(t *testing.T) {
 	options := Options{Follow: true, SetDefault: true, Refresh: true}
 	for stop, finished := 0, false; !finished; stop++ {
-		a := newAccount(sandbox.Options{}, "")
+		a := newAccount(sandbox.Options{})
 		ctx, interrupt := context.WithCancel(t.Context())
 		var calls atomic.Int32
 		a.SetHook(func(sandbox.Call) sandbox.Fault {
@@ -193,12 +194,16 @@ func TestAVersionBySomeoneElse(t *testing.T) {
 		{"caught by the guard", "UpdateResource", sandbox.Options{}, 5, true, func(err error) bool { return errors.Is(err, live.ErrStale) }},
 		{"after ours", "GetResourceRequestStatus", sandbox.Options{}, 4, false, func(err error) bool { return err == nil }},
 	} {
-		a := newAccount(c.options, t.TempDir())
+		a := newAccount(c.options)
 		a.before(c.before, 1)
 		if _, err := a.apply(t.Context(), resize, follow); !c.stops(err) || err != nil && a.versions() != following(3) {
 			t.Errorf("%s: %v, groups %s", c.name, err, a.versions())
 		}
-		must(a.apply(t.Context(), resize, follow))
+		// Their change reaches the groups only if those are named.
+		if rerun := must(a.plan(t.Context(), "web", resize, follow)); rerun.Stopped() != c.keepsTheirs {
+			t.Errorf("%s: the rerun is %s", c.name, rerun)
+		}
+		must(a.apply(t.Context(), resize, Options{Groups: []string{"web", "web-mixed"}}))
 		versions := must(a.Template("web")).Versions
 		if len(versions) != 5 || a.versions() != following(c.ours) || strings.Contains(versions[c.ours-1].Data, "theirs") != c.keepsTheirs {
 			t.Errorf("%s: %d versions, groups %s", c.name, len(versions), a.versions())
@@ -207,7 +212,7 @@ func TestAVersionBySomeoneElse(t *testing.T) {
 }
 
 func TestAVersionBetweenReadAndWriteIsReported(t *testing.T) {
-	a := newAccount(sandbox.Options{RefuseReadOnlyTest: true}, t.TempDir())
+	a := newAccount(sandbox.Options{RefuseReadOnlyTest: true})
 	a.before("UpdateResource", 2)
 	var foreign *ForeignVersionError
 	if _, err := a.apply(t.Context(), resize, Options{Follow: true}); !errors.As(err, &foreign) || foreign.Foreign != 4 || a.versions() != following(3) {
@@ -219,7 +224,7 @@ func TestAVersionBetweenReadAndWriteIsReported(t *testing.T) {
 }
 
 func TestFollowMovesNobodyToAVersionThatTheCommandDidNotMake(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	must(a.AddVersion("web", sandbox.Version{Data: `{"InstanceType":"m7i.large"}`}))
 	if rollout := must(a.plan(t.Context(), "web", resize, Options{Follow: true})); !rollout.Stopped() {
 		t.Errorf("steps %v", rollout.Steps)
@@ -231,7 +236,7 @@ func TestFollowMovesNobodyToAVersionThatTheCommandDidNotMake(t *testing.T) {
 
 func TestTagsSurviveWhateverTheHandlerDoesWithThem(t *testing.T) {
 	for _, handling := range []sandbox.TagHandling{sandbox.TagsReplaced, sandbox.TagsAdded, sandbox.TagsIgnored} {
-		a := newAccount(sandbox.Options{TemplateTags: handling}, "")
+		a := newAccount(sandbox.Options{TemplateTags: handling})
 		must(a.apply(t.Context(), everything, Options{}))
 		if tags := must(a.Template("web")).Tags; !maps.Equal(tags, map[string]string{"team": "core"}) {
 			t.Errorf("handling %d: %v", handling, tags)
@@ -239,44 +244,31 @@ func TestTagsSurviveWhateverTheHandlerDoesWithThem(t *testing.T) {
 	}
 }
 
-func TestARerunRemovesNoSecondItem(t *testing.T) {
-	a := newAccount(sandbox.Options{}, t.TempDir())
+func TestAPlanThatIsAppliedAgainRemovesNoSecondItem(t *testing.T) {
+	a := newAccount(sandbox.Options{})
 	must(a.apply(t.Context(), set(`LaunchTemplateData.SecurityGroupIds=["a","b","c"]`), Options{Follow: true}))
-	byIndex, options := set("LaunchTemplateData.SecurityGroupIds.1", "TagSpecifications.0.Tags.env"), Options{Follow: true, SetDefault: true}
+	byIndex := set("LaunchTemplateData.SecurityGroupIds.1", "TagSpecifications.0.Tags.0")
+	planned := must(a.plan(t.Context(), "web", byIndex, Options{Follow: true, SetDefault: true}))
+	contains(t, finding(planned.Unattended(), codes.RemovedByIndex), "error", "SecurityGroupIds.1", "Tags.0")
 	a.Deny("ec2:ModifyLaunchTemplate")
-	if _, err := a.apply(t.Context(), byIndex, options); err == nil {
+	if err := a.run(t.Context(), planned); err == nil {
 		t.Fatal("the default was set without the permission")
 	}
 	a.Deny()
-	a.ResetCalls()
-	rerun := must(a.plan(t.Context(), "web", byIndex, options))
-	if reads := a.Count(sandbox.EC2, "DescribeLaunchTemplateVersions"); reads != 4 {
-		t.Errorf("%d reads, for the latest version, the one that the first run started from, and the two that other groups run", reads)
-	}
-	if err := a.run(t.Context(), rerun); err != nil {
-		t.Fatal(err)
-	}
-	if template := must(a.Template("web")); len(template.Versions) != 5 || len(template.Tags) != 1 || a.versions() != following(5) || template.Default != 5 {
-		t.Errorf("%d versions, tags %v, groups %s", len(template.Versions), template.Tags, a.versions())
+	for range 2 {
+		must(0, a.run(t.Context(), planned))
+		if template := must(a.Template("web")); len(template.Versions) != 5 || len(template.Tags) != 1 || a.versions() != following(5) || template.Default != 5 {
+			t.Errorf("%d versions, tags %v, groups %s", len(template.Versions), template.Tags, a.versions())
+		}
 	}
 }
 
 func TestAnEmptyStringThatEC2DropsMakesOneVersion(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	for range 2 {
 		must(a.apply(t.Context(), set("VersionDescription=", "LaunchTemplateData.KeyName=k"), Options{}))
 	}
 	if versions := must(a.Template("web")).Versions; len(versions) != 4 || versions[3].Description != "" {
 		t.Error(versions)
-	}
-}
-
-// TestAJournalOfFormatOneOpens pins the file's name, checksum and fields, which a later release must still read.
-func TestAJournalOfFormatOneOpens(t *testing.T) {
-	dir := t.TempDir()
-	must(0, os.Mkdir(filepath.Join(dir, "rollouts-v1"), 0o700))
-	must(0, os.WriteFile(filepath.Join(dir, "rollouts-v1", "d71a4311e97a50c589dcf09dcbcb8a59"), []byte("a7cf82b9\n"+`{"origins":[3,5],"tags":"t","sent":true}`), 0o600))
-	if j := newAccount(sandbox.Options{}, dir).client.openJournal("lt-1", "command"); !slices.Equal(j.Origins, []int64{3, 5}) || j.Tags != "t" || !j.Sent {
-		t.Errorf("%+v", j)
 	}
 }

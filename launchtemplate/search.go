@@ -38,10 +38,11 @@ type Mention struct {
 // groupFacts is what a rollout needs to know of an Auto Scaling group, beside its references.
 type groupFacts struct {
 	owner *Owner
+	// running holds what the group's instances were launched from, if it was read with them. A warm pool's are never among them.
+	running     []spec
+	hasWarmPool bool
 	// launchTags are the tag keys that the group puts on its instances.
 	launchTags []string
-	// imageOverrides holds, for the place of a reference, the instance types that use it with an ImageId of their own.
-	imageOverrides map[string][]string
 	// overrides are those of the mixed instances policy.
 	overrides []scalingtypes.LaunchTemplateOverrides
 }
@@ -78,8 +79,12 @@ func (c *Client) describeGroups(ctx context.Context, withInstances bool, names .
 	return groups, nil
 }
 
-func (c *Client) groupMentions(ctx context.Context) (mentions []Mention, err error) {
-	err = c.groupPages(ctx, false, nil, func(page []scalingtypes.AutoScalingGroup) { mentions = append(mentions, mentionsIn(page)...) })
+func (c *Client) groupMentions(ctx context.Context) ([]Mention, error) {
+	return c.listGroups(ctx, false)
+}
+
+func (c *Client) listGroups(ctx context.Context, withInstances bool) (mentions []Mention, err error) {
+	err = c.groupPages(ctx, withInstances, nil, func(page []scalingtypes.AutoScalingGroup) { mentions = append(mentions, mentionsIn(page)...) })
 	return mentions, err
 }
 
@@ -101,21 +106,20 @@ func overridePlace(i int) string {
 	return fmt.Sprintf("/MixedInstancesPolicy/LaunchTemplate/Overrides/%d/LaunchTemplateSpecification", i)
 }
 
-func imageOverridesOf(policy *scalingtypes.MixedInstancesPolicy) map[string][]string {
-	if policy == nil || policy.LaunchTemplate == nil {
-		return nil
-	}
-	byPlace := map[string][]string{}
-	for i, override := range policy.LaunchTemplate.Overrides {
-		place := mixedPlace
-		if override.LaunchTemplateSpecification != nil {
-			place = overridePlace(i)
+// overridesAt returns the instance types of the overrides that use the reference at a place: those
+// with an ImageId of their own, and those that launch the version's. Among those, one that goes by requirements has the empty type.
+func (f *groupFacts) overridesAt(place string) (withOwnImage, others []string) {
+	for i, override := range f.overrides {
+		usesPlace := place == mixedPlace && override.LaunchTemplateSpecification == nil || place == overridePlace(i)
+		switch {
+		case !usesPlace:
+		case aws.ToString(override.ImageId) != "":
+			withOwnImage = append(withOwnImage, cmp.Or(aws.ToString(override.InstanceType), fmt.Sprint("override ", i)))
+		default:
+			others = append(others, aws.ToString(override.InstanceType))
 		}
-		if aws.ToString(override.ImageId) != "" {
-			byPlace[place] = append(byPlace[place], cmp.Or(aws.ToString(override.InstanceType), fmt.Sprint("override ", i)))
-		}
 	}
-	return byPlace
+	return withOwnImage, others
 }
 
 type heldSpec struct {
@@ -136,7 +140,7 @@ func groupSpecs(group *scalingtypes.AutoScalingGroup) []heldSpec {
 }
 
 func factsOf(group *scalingtypes.AutoScalingGroup) *groupFacts {
-	facts, tags := &groupFacts{imageOverrides: imageOverridesOf(group.MixedInstancesPolicy)}, map[string]string{}
+	facts, tags := &groupFacts{hasWarmPool: group.WarmPoolConfiguration != nil}, map[string]string{}
 	if policy := group.MixedInstancesPolicy; policy != nil && policy.LaunchTemplate != nil {
 		facts.overrides = policy.LaunchTemplate.Overrides
 	}
@@ -146,13 +150,14 @@ func factsOf(group *scalingtypes.AutoScalingGroup) *groupFacts {
 			facts.launchTags = append(facts.launchTags, aws.ToString(tag.Key))
 		}
 	}
-	switch {
-	case tags["eks:nodegroup-name"] != "":
-		facts.owner = &Owner{KindNodeGroup, tags["eks:cluster-name"] + "/" + tags["eks:nodegroup-name"]}
-	case tags["AWSBatchServiceTag"] != "" || strings.HasPrefix(aws.ToString(group.AutoScalingGroupName), "AWSBatch-"):
-		facts.owner = &Owner{Kind: KindComputeEnvironment}
-	case group.Operator != nil && aws.ToString(group.Operator.Principal) != "":
+	facts.owner = ownerOf(GroupType, aws.ToString(group.AutoScalingGroupName), tags)
+	if facts.owner == nil && group.Operator != nil && aws.ToString(group.Operator.Principal) != "" {
 		facts.owner = &Owner{KindService, *group.Operator.Principal}
+	}
+	for i := range group.Instances {
+		if launched := specOf(&group.Instances[i]); !slices.Contains(facts.running, launched) {
+			facts.running = append(facts.running, launched)
+		}
 	}
 	return facts
 }

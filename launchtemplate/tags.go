@@ -12,7 +12,6 @@ import (
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
-	"github.com/ccpatch/ccpatch/internal/selector"
 )
 
 const tagsProperty = "TagSpecifications"
@@ -142,43 +141,41 @@ func (e tagEdits) describe() string {
 // planTags plans the template's own tags. They go through EC2: every Cloud Control
 // update makes a version, and what its handler does with tags is unknown.
 func (r *rollout) planTags() {
-	if r.journal.Tags == digestOf(r.template.Tags) {
-		// An unfinished run has written them.
+	edits := editsBetween(r.template.Tags, tagsIn(r.result.Target))
+	if !slices.ContainsFunc(r.Changes, changesTags) || len(edits) == 0 {
 		r.dropChanges(changesTags)
+		return
 	}
-	if slices.ContainsFunc(r.Changes, changesTags) {
-		r.tagEdits = editsBetween(r.template.Tags, tagsIn(r.result.Target))
-		r.checkTagIndexes()
-	}
+	r.tags = &tagChange{Before: editsBetween(edits.appliedTo(r.template.Tags), r.template.Tags), After: edits}
 	switch {
-	case len(r.tagEdits) == 0:
-		r.dropChanges(changesTags)
-	case r.state.RoleArn != "" && !r.client.ActBesideRole:
-		r.tagsByHandler = true
+	case r.leavesTagsToHandler():
 		r.note(ccpatch.SeverityInfo, codes.TagsLeft, "The template's own tags are written by Cloud Control, which acts as the given role and makes a version for them.", "")
-	default:
-		r.add(StepTags, r.template.Name, (*run).writeTags, "%s", r.tagEdits.describe())
-		if !r.needsVersion() {
-			r.note(ccpatch.SeverityInfo, codes.TagsOnly, "Only the template's own tags change. They are written through EC2, so the patch is not sent and no version is made.", "")
-		}
+	case !makesVersion(&r.Plan):
+		r.note(ccpatch.SeverityInfo, codes.TagsOnly, "Only the template's own tags change. They are written through EC2, so the patch is not sent and no version is made.", "")
 	}
 }
 
-// checkTagIndexes blocks the removal of a tag by its index, if another tag would then have that index.
-// The tags have no history from which a rerun could tell that the removal has been made.
-func (r *rollout) checkTagIndexes() {
-	for _, edit := range r.change.Request.Edits {
-		typed, _ := selector.Parse(edit.Path)
-		path := typed.Literal()
-		if !edit.RemovesByIndex() || len(path) != 4 || !document.SameName(path[0], tagsProperty) {
-			continue
-		}
-		index, _ := document.ParseIndex(path[3])
-		if keys := slices.Sorted(maps.Keys(r.template.Tags)); index < len(keys)-1 {
-			r.block(codes.RemovedByIndex, path.String(), "Running this a second time would remove another tag, since the next one moves up to the same index.",
-				fmt.Sprintf("Name the tag by its key, as in TagSpecifications.0.Tags.%s.", keys[index]))
-		}
+func (r *rollout) leavesTagsToHandler() bool {
+	return r.tags != nil && r.client.isRoleOnly(r.state.Resource)
+}
+
+// addTagsStep comes last, since conditions test tags, and a rerun must still find the template.
+func (r *rollout) addTagsStep() {
+	if r.tags == nil {
+		return
 	}
+	if r.making != nil && (len(r.steps) == 1 || r.leavesTagsToHandler()) {
+		r.making.Tags, r.making.TagsMustLand = r.tags, r.leavesTagsToHandler()
+	}
+	if r.leavesTagsToHandler() {
+		return
+	}
+	work := &tagsWork{client: r.client, tagChange: *r.tags}
+	// The author of a patch asked for a Cloud Control update, so a version is no surprise.
+	if r.change.IsPatch && r.making == nil && len(r.Patch) > 0 {
+		work.IfDenied = &versionWork{Latest: r.template.Latest, Tags: r.tags, TagsMustLand: true}
+	}
+	r.add(StepTags, r.template.Name, work, r.tags.After.describe())
 }
 
 // ignoreVersionFindings takes out what stands only in the way of a new version, for a plan that makes none.

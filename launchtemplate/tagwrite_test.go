@@ -20,7 +20,7 @@ func underEveryHandler(t *testing.T, race func(*testing.T, *account)) {
 	loaded := loadedSchemas{TemplateType: must(schemas.Schema(t.Context(), TemplateType, ""))}
 	for _, handling := range []sandbox.TagHandling{sandbox.TagsReplaced, sandbox.TagsAdded, sandbox.TagsIgnored} {
 		synctest.Test(t, func(t *testing.T) {
-			a := newAccount(sandbox.Options{Duration: time.Second, TemplateTags: handling}, "")
+			a := newAccount(sandbox.Options{Duration: time.Second, TemplateTags: handling})
 			a.client.live.Sleep, a.client.live.Schemas = nil, loaded
 			race(t, a)
 			time.Sleep(time.Minute)

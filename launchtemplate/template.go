@@ -1,7 +1,6 @@
 package launchtemplate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,12 +16,14 @@ import (
 
 const latestPath = "/LatestVersionNumber"
 
-// templateHandler is the live.Handler and live.Reader of launch templates.
+// templateHandler is the live.Handler, live.Reader and live.Stepper of launch templates.
 type templateHandler struct {
 	client  *Client
 	options Options
-	// groups is shared by the plans of one run. If it is nil, each plan lists them.
-	groups *groupListing
+	// shared serves the plans of one run. If it is nil, each plan reads for itself.
+	shared *sharedReads
+	// where is what selected the template, or nil.
+	where *conditions
 }
 
 // Read asks EC2, which takes a name too, and whose answer holds the tags as well as all that GetResource returns.
@@ -55,7 +56,7 @@ func isDenied(err error) bool { return errors.As(err, new(*hydrators.DeniedError
 func newState(resource live.Resource, template ec2.Template, hydration ccpatch.Hydration) *live.State {
 	resource.Identifier = template.ID
 	return &live.State{
-		Resource: resource, Live: template.Live(), Hydration: hydration, Name: template.Name, Managed: template.Managed,
+		Resource: resource, Live: template.Live(), Hydration: hydration, Name: template.Name, Managed: template.Managed, Stack: template.Stack,
 		Title: fmt.Sprintf("%s (%s, version %d)", template.Name, template.ID, template.Latest),
 	}
 }
@@ -71,11 +72,32 @@ func stateAt(resource live.Resource, schema *ccpatch.Schema, template ec2.Templa
 // templateOf is the reverse of newState.
 func templateOf(state *live.State) ec2.Template {
 	read := model(state.Live)
-	template := ec2.Template{ID: read.Get("LaunchTemplateId").Text(), Name: read.Get("LaunchTemplateName").Text(), Managed: state.Managed}
+	template := ec2.Template{ID: read.Get("LaunchTemplateId").Text(), Name: read.Get("LaunchTemplateName").Text(), Managed: state.Managed, Stack: state.Stack}
 	template.Latest, _ = strconv.ParseInt(read.Get("LatestVersionNumber").Text(), 10, 64)
 	template.Default, _ = strconv.ParseInt(read.Get("DefaultVersionNumber").Text(), 10, 64)
 	template.Tags = tagsIn(model(state.Hydration.Values))
 	return template
+}
+
+// latestOf returns the version that a state holds, as far as it has been read.
+func latestOf(state *live.State) ec2.Version {
+	values := withoutTags(state.Hydration.Values)
+	version := ec2.Version{Number: templateOf(state).Latest, Description: values.Get(descriptionProperty).Text(), Hydration: state.Hydration}
+	version.Hydration.Values, version.Hydration.Known = values.JSON(), slices.DeleteFunc(slices.Clone(state.Hydration.Known), inTags)
+	return version
+}
+
+// LatestVersion returns the number of a launch template's latest version, or 0 for a resource of another type.
+func LatestVersion(state *live.State) int64 {
+	if state.Type != TemplateType {
+		return 0
+	}
+	return templateOf(state).Latest
+}
+
+// isRoleOnly reports whether only Cloud Control may write a resource. The caller's own credentials must not stand in for the role that it named.
+func (c *Client) isRoleOnly(resource live.Resource) bool {
+	return resource.RoleArn != "" && !c.ActBesideRole
 }
 
 func knows(state *live.State, path string) bool { return slices.Contains(state.Hydration.Known, path) }
@@ -86,9 +108,8 @@ func (h *templateHandler) Plan(ctx context.Context, client *live.Client, state *
 		return planned, err
 	}
 	// The rules expect no version for tags alone, but Cloud Control makes one whenever it has to write them.
-	isRoleOnly := state.RoleArn != "" && !h.client.ActBesideRole
 	isEC2Denied := !state.Offline && planned.Steps == nil
-	leavesTagsToHandler := isRoleOnly || isEC2Denied
+	leavesTagsToHandler := h.client.isRoleOnly(state.Resource) || isEC2Denied
 	if leavesTagsToHandler && slices.ContainsFunc(planned.Changes, changesTags) {
 		plan := *planned.Plan
 		plan.Recomputed = append(slices.Clip(plan.Recomputed), latestPath)
@@ -98,23 +119,19 @@ func (h *templateHandler) Plan(ctx context.Context, client *live.Client, state *
 }
 
 func (h *templateHandler) plan(ctx context.Context, client *live.Client, state *live.State, change live.Change) (*live.Planned, error) {
-	change = withDataChecked(change, h.client.AllowValues)
 	if state.Offline {
-		plan, err := change.Plan(ctx, state)
+		plan, err := withDataChecked(change, h.client.AllowValues).Plan(ctx, state)
 		if err != nil {
 			return nil, err
 		}
 		return planAsPatch(state, plan), nil
 	}
-	groups := cmp.Or(h.groups, &groupListing{})
 	r := newRollout(h, client, state, change)
-	r.groups = groups
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if h.options.concernsGroups() {
-		template := r.template
 		// They are needed for certain, so they are read meanwhile.
-		go func() { _, _ = groups.using(ctx, r.client, template) }()
+		go func() { _, _ = r.shared.groupsUsing(ctx, r.client, ec2.Template{}) }()
 	}
 	return r.plan(ctx)
 }
@@ -125,10 +142,8 @@ func planAsPatch(state *live.State, plan *ccpatch.Plan) *live.Planned {
 		return &live.Planned{Plan: plan}
 	}
 	d := newDraft(plan)
-	d.review()
+	d.reviewTags()
 	planned := d.finish()
-	if latest := model(state.Live).Get("LatestVersionNumber"); latest.Exists() {
-		planned.Procedure.Guards = ccpatch.Patch{{Op: "test", Path: latestPath, Value: latest.JSON()}}
-	}
+	planned.Procedure.Guarded = []string{latestPath}
 	return planned
 }

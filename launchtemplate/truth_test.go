@@ -67,7 +67,7 @@ func onWeb(version string) *scalingtypes.LaunchTemplateSpecification {
 }
 
 func TestThePlanShowsWhatEachGroupGetsByEveryRoute(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addVersion("InstanceType", "p4d.24xlarge")
 	planned := must(a.plan(t.Context(), "web", patchImage, Options{Groups: []string{"web-pinned"}, SetDefault: true}))
 	var got []string
@@ -87,7 +87,7 @@ func TestThePlanShowsWhatEachGroupGetsByEveryRoute(t *testing.T) {
 }
 
 func TestARefreshShowsWhatOlderInstancesGet(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addVersion("InstanceType", "p4d.24xlarge")
 	planned := must(a.plan(t.Context(), "web", noChange, Options{Refresh: true}))
 	if len(planned.Effects) != 1 || planned.Effects[0].Route != RouteRefresh || planned.Action != ccpatch.ActionUpdate {
@@ -97,7 +97,7 @@ func TestARefreshShowsWhatOlderInstancesGet(t *testing.T) {
 }
 
 func TestFromBuildsOnAnotherVersionOnce(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addVersion("InstanceType", "p4d.24xlarge")
 	options := Options{From: "3", Follow: true}
 	contains(t, finding(must(a.apply(t.Context(), patchImage, options)), codes.VersionsSkipped), "InstanceType")
@@ -114,8 +114,8 @@ func TestFromBuildsOnAnotherVersionOnce(t *testing.T) {
 	}
 }
 
-func TestFromTheDefaultFinishesOnARerunWithNoJournal(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+func TestFromTheDefaultFinishesOnARerun(t *testing.T) {
+	a := newAccount(sandbox.Options{})
 	a.addGroup(autoscaling.CreateAutoScalingGroupInput{AutoScalingGroupName: aws.String("stable"), LaunchTemplate: onWeb("2")})
 	must(a.apply(t.Context(), patchImage, Options{From: Default, SetDefault: true}))
 	rerun := must(a.apply(t.Context(), patchImage, Options{From: Default, SetDefault: true, Follow: true}))
@@ -125,7 +125,7 @@ func TestFromTheDefaultFinishesOnARerunWithNoJournal(t *testing.T) {
 }
 
 func TestAnOverridesOwnImageIsNoted(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	a.addGroup(autoscaling.CreateAutoScalingGroupInput{AutoScalingGroupName: aws.String("arm"), MixedInstancesPolicy: &scalingtypes.MixedInstancesPolicy{
 		LaunchTemplate: &scalingtypes.LaunchTemplate{LaunchTemplateSpecification: onWeb(Latest), Overrides: []scalingtypes.LaunchTemplateOverrides{
 			{InstanceType: aws.String("m6i.large")}, {InstanceType: aws.String("m7g.large"), ImageId: aws.String("ami-0aaaaaaaaaaaaaaaa")},
@@ -138,7 +138,7 @@ func TestAnOverridesOwnImageIsNoted(t *testing.T) {
 }
 
 func TestARollbackLeavesNoGroupOnTheVersionThatItUndoes(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	must(a.apply(t.Context(), patchImage, Options{Follow: true, SetDefault: true}))
 	for want, options := range map[string]Options{
 		"Options.SetDefault": {Rollback: Previous, Follow: true, Refresh: true},
@@ -161,7 +161,7 @@ func TestARollbackLeavesNoGroupOnTheVersionThatItUndoes(t *testing.T) {
 }
 
 func TestAFailedCanaryStrandsNobody(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	must(a.apply(t.Context(), patchImage, Options{Groups: []string{"web"}}))
 	must(a.apply(t.Context(), noChange, Options{Rollback: Previous, Follow: true}))
 	if a.versions() != "5 3 3 $Latest $Default 1" {
@@ -174,7 +174,7 @@ func TestAFailedCanaryStrandsNobody(t *testing.T) {
 }
 
 func TestFollowingOrRefreshingNoGroupIsBlocked(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	must(a.AddTemplate(sandbox.Template{Name: "unused", Versions: []sandbox.Version{{Data: `{"InstanceType":"t3.large"}`}}}))
 	a.addVersion("KeyName", "theirs")
 	for _, c := range []struct {
@@ -197,7 +197,7 @@ func TestFollowingOrRefreshingNoGroupIsBlocked(t *testing.T) {
 }
 
 func TestAStepThatIsConfirmedLateMovesNothingBackwards(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	late := []*live.Planned{
 		must(a.plan(t.Context(), "web", noChange, Options{SetDefault: true})),
 		must(a.plan(t.Context(), "web", noChange, Options{Groups: []string{"web-pinned"}})),
@@ -215,7 +215,7 @@ func TestAStepThatIsConfirmedLateMovesNothingBackwards(t *testing.T) {
 }
 
 func TestApplyingChangesNoPlan(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	planned := must(a.plan(t.Context(), "web", everything, Options{Follow: true}))
 	shown := fmt.Sprint(planned.Steps, planned.Version, planned.Findings, planned.Patch.Document())
 	outcome := must(a.client.live.Apply(t.Context(), planned))
@@ -225,24 +225,22 @@ func TestApplyingChangesNoPlan(t *testing.T) {
 	contains(t, string(must(outcome.State.Model())), "m7i.large", `"core"`)
 }
 
-func TestARemovalByIndexOnAnotherMachineRemovesNoSecondItem(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+func TestARemovalByIndexThatExpectsAVersionIsMadeOnce(t *testing.T) {
+	a := newAccount(sandbox.Options{})
 	must(a.apply(t.Context(), set(`LaunchTemplateData.NetworkInterfaces.0.Groups=["sg-a","sg-b","sg-c"]`), Options{Follow: true}))
 	byIndex := set("LaunchTemplateData.NetworkInterfaces.0.Groups.0")
-	must(a.apply(t.Context(), byIndex, Options{}))
-	contains(t, finding(must(a.apply(t.Context(), byIndex, Options{Follow: true})), codes.RemovedByIndex), "Version 5")
+	must(a.apply(t.Context(), byIndex, Options{ExpectVersion: 4}))
 	a.addVersion("KeyName", "theirs")
-	must(a.apply(t.Context(), byIndex, Options{}))
+	must(a.apply(t.Context(), byIndex, Options{ExpectVersion: 4, Follow: true}))
 	if contains(t, a.latest().Data, `["sg-b","sg-c"]`); a.versions() != following(5) {
 		t.Errorf("groups %s", a.versions())
 	}
 	must(a.apply(t.Context(), byIndex, Options{ExpectVersion: 6}))
 	contains(t, a.latest().Data, `["sg-c"]`)
-	contains(t, finding(must(a.plan(t.Context(), "web", set("TagSpecifications.0.Tags.0"), Options{})), codes.RemovedByIndex), "error", "Tags.env")
 }
 
 func TestANewVersionsDescriptionSaysWhatChanged(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	many := set()
 	for i := range 40 {
 		many.Edits = append(many.Edits, ccpatch.Edit{Path: fmt.Sprint("LaunchTemplateData.TagSpecifications.0.Tags.key", i), Value: "v"})
@@ -269,7 +267,7 @@ func TestANewVersionsDescriptionSaysWhatChanged(t *testing.T) {
 }
 
 func TestRemovingTheLastTagWorksEveryWay(t *testing.T) {
-	a := newAccount(sandbox.Options{}, "")
+	a := newAccount(sandbox.Options{})
 	web := live.Resource{Type: TemplateType, Identifier: sandbox.ExampleWebID}
 	removal := ccpatch.RepairRequest{Patch: `[{"op":"replace","path":"/TagSpecifications/0/Tags","value":[]}]`}
 	online := must(a.client.live.Repair(t.Context(), web, removal))
@@ -287,7 +285,7 @@ func TestRemovingTheLastTagWorksEveryWay(t *testing.T) {
 }
 
 func TestFinishingARolloutThatWasOvertakenMovesNothingBackwards(t *testing.T) {
-	a := newAccount(sandbox.Options{}, t.TempDir())
+	a := newAccount(sandbox.Options{})
 	options := Options{Follow: true, SetDefault: true}
 	a.SetHook(func(call sandbox.Call) sandbox.Fault {
 		if call.Operation == "GetResource" && call.Resource == "web-mixed" {

@@ -14,18 +14,25 @@ type user struct {
 	named      bool
 	launchTags []string
 	uses       []use
+	// outdated are the versions of the instances that a refresh replaces, and refreshedTo the one that they get.
+	outdated    []int64
+	refreshedTo int64
 }
 
-// use is one way in which a user refers to the template. Equal references share one.
+// use is one of a user's references to the template.
 type use struct {
+	place string
 	// alias is Latest, Default, or empty for a number. version is the number that it means now.
 	alias   string
 	version int64
-	places  []string
-	// imageOverrides are the instance types for which the group has an ImageId of its own.
-	imageOverrides []string
-	fate           fate
+	// imageOverrides are the instance types for which the group has an ImageId of its own, and instanceTypes those of its other overrides.
+	imageOverrides, instanceTypes []string
+	fate                          fate
+	// way is set if it moves or picks a version up.
+	way hop
 }
+
+func (u *use) changes() bool { return u.fate == moves || u.fate == picksUp }
 
 // fate is what a rollout does to a use.
 type fate int
@@ -39,7 +46,7 @@ const (
 	picksUp
 	// onTarget means that it is on the rollout's version already.
 	onTarget
-	// hasChange means that it is on another version that needs no move: one with the same data, or a later one with the change.
+	// hasChange means that it is on another version that needs no move: one with the same data, a later one with the change, or one without what a rollback undoes.
 	hasChange
 )
 
@@ -66,16 +73,12 @@ func usersOf(references []Reference) []*user {
 			u = &user{kind: reference.Kind, name: reference.Name, owner: reference.Owner, launchTags: reference.group.launchTags}
 			byName[u.name], users = u, append(users, u)
 		}
-		next := use{version: reference.Resolves}
+		next := use{place: reference.Place, version: reference.Resolves}
+		next.imageOverrides, next.instanceTypes = reference.group.overridesAt(reference.Place)
 		if reference.Version == Latest || reference.Version == Default {
 			next.alias = reference.Version
 		}
-		i := slices.IndexFunc(u.uses, func(other use) bool { return other.alias == next.alias && other.version == next.version })
-		if i < 0 {
-			i, u.uses = len(u.uses), append(u.uses, next)
-		}
-		u.uses[i].places = append(u.uses[i].places, reference.Place)
-		u.uses[i].imageOverrides = append(u.uses[i].imageOverrides, reference.group.imageOverrides[reference.Place]...)
+		u.uses = append(u.uses, next)
 	}
 	slices.SortFunc(users, func(a, b *user) int { return strings.Compare(a.name, b.name) })
 	return users

@@ -68,13 +68,7 @@ func withDataChecked(change live.Change, allowed []string) live.Change {
 			return plan, nil
 		}
 		d := newDraft(plan)
-		for _, finding := range findings {
-			if finding.Severity == ccpatch.SeverityError {
-				d.block(finding.Code, finding.Path, finding.Message, finding.Fix)
-			} else {
-				d.Findings = append(d.Findings, finding)
-			}
-		}
+		d.addFindings(findings)
 		return &d.Plan, nil
 	}
 	return change

@@ -44,6 +44,7 @@ type Client struct {
 	// Sleep, if set, replaces waiting, so that tests need none.
 	Sleep func(ctx context.Context, d time.Duration) error
 
+	config   aws.Config
 	handlers map[string]Handler
 	// listings is set by SharingListings.
 	listings *listingCache
@@ -52,8 +53,12 @@ type Client struct {
 // New returns a client. For launch templates and Auto Scaling groups, pass it to launchtemplate.Register;
 // without that, it blocks each change to them that it cannot show to be right.
 func New(cfg aws.Config, schemas Schemas, hydrator Hydrator) *Client {
-	return &Client{CloudControl: cloudcontrol.NewFromConfig(WithRetries(cfg)), Schemas: schemas, Hydrator: hydrator}
+	cfg = WithRetries(cfg)
+	return &Client{CloudControl: cloudcontrol.NewFromConfig(cfg), Schemas: schemas, Hydrator: hydrator, config: cfg}
 }
+
+// Config returns the settings that the client was made with, and its retries.
+func (c *Client) Config() aws.Config { return c.config }
 
 // Resource names a resource, and how Cloud Control reaches it.
 type Resource struct {

@@ -1,11 +1,11 @@
 package live
 
 import (
-	"errors"
 	"strings"
 	"testing"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
 
@@ -33,9 +33,11 @@ func beforeUpdates(t *testing.T, box *sandbox.Sandbox, next func() string) {
 func TestAListThatIsWrittenWholeLosesNoConcurrentEdit(t *testing.T) {
 	client, box, _ := start(t, sandbox.Options{})
 	planned := must(client.Plan(t.Context(), jobs, set("Tags.ours", "1")))
-	beforeUpdates(t, box, func() string { return threeTags })
-	if _, err := client.Apply(t.Context(), planned); !errors.Is(err, ErrStale) || !strings.Contains(must(box.Model(jobs.Type, jobs.Identifier)), `"c"`) {
-		t.Errorf("%v, and the queue is %s", err, must(box.Model(jobs.Type, jobs.Identifier)))
+	theirs := threeTags
+	beforeUpdates(t, box, func() (tags string) { tags, theirs = theirs, ""; return tags })
+	_, err := client.Apply(t.Context(), planned)
+	if model := must(box.Model(jobs.Type, jobs.Identifier)); err != nil || !strings.Contains(model, `"c"`) || !strings.Contains(model, `"ours"`) {
+		t.Errorf("%v, and the queue is %s", err, model)
 	}
 }
 
@@ -50,20 +52,17 @@ func TestReadsThatAlwaysReorderAListDoNotFailTheUpdate(t *testing.T) {
 	}
 }
 
-func TestARemovalByIndexIsNotMadeTwice(t *testing.T) {
+func TestARemovalByIndexNeedsAPersonAndIsMadeOnce(t *testing.T) {
 	client, box, _ := start(t, sandbox.Options{})
-	apply := func(request ccpatch.Request) error {
-		_, err := client.Apply(t.Context(), must(client.Plan(t.Context(), jobs, request)))
-		return err
+	must(client.Apply(t.Context(), must(client.Plan(t.Context(), jobs, set("Tags", threeTags)))))
+	planned := must(client.Plan(t.Context(), jobs, ccpatch.Request{Edits: []ccpatch.Edit{{Path: "Tags.0", Unset: true}}}))
+	if unattended := planned.Unattended(); unattended.Action != ccpatch.ActionBlocked || !strings.Contains(unattended.String(), codes.RemovedByIndex) {
+		t.Errorf("with nobody looking: %s", unattended)
 	}
-	byIndex := ccpatch.Request{Edits: []ccpatch.Edit{{Path: "Tags.0", Unset: true}}}
-	// The second round removes the same item after it has been put back, which is no repeat.
 	for round := range 2 {
-		must(0, apply(set("Tags", threeTags)))
-		must(0, apply(byIndex))
-		err := apply(byIndex)
-		if model := must(box.Model(jobs.Type, jobs.Identifier)); !errors.Is(err, ErrRepeated) || strings.Count(model, `"Key"`) != 2 {
-			t.Errorf("round %d: %v, and the queue is %s", round, err, model)
+		outcome := must(client.Apply(t.Context(), planned))
+		if model := must(box.Model(jobs.Type, jobs.Identifier)); outcome.Wrote != (round == 0) || strings.Count(model, `"Key"`) != 2 {
+			t.Errorf("round %d: the queue is %s", round, model)
 		}
 	}
 }

@@ -37,11 +37,10 @@ func (plainHandler) Plan(ctx context.Context, client *Client, state *State, chan
 	default:
 		return &Planned{Plan: plan}, nil
 	}
-	blocked := withFinding(plan, ccpatch.Finding{
+	blocked := blockedBy(plan, ccpatch.Finding{
 		Code: codes.NoHandler, Severity: ccpatch.SeverityError, Message: reason,
 		Fix: "Call launchtemplate.Register(client, cfg) after live.New, which adds the support for launch templates and their groups.",
 	})
-	blocked.Action, blocked.Patch = ccpatch.ActionBlocked, ccpatch.Patch{}
 	return &Planned{Plan: blocked}, nil
 }
 

@@ -2,62 +2,60 @@ package live
 
 import (
 	"context"
+	"slices"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 )
 
 // Planned is a plan together with what it was made from. Nothing changes it once it is made.
 // Its action is update exactly when [Client.Apply] would write something.
 type Planned struct {
 	*ccpatch.Plan
-	// Steps are the writes that Apply makes, for a type that can take more than one. The plan's patch is
-	// then what Cloud Control alone can do of them: it is not sent if no step calls for it, and
-	// it is empty if only other resources change. Steps is nil if the patch is the only write.
-	Steps []Step `json:"steps,omitzero"`
+	// Steps are the writes that Apply makes. Most types have one, which sends the patch. For a type with steps of its own,
+	// the patch is what Cloud Control alone can do of them: it is not sent if no step calls for it, and it is empty if only other resources change.
+	Steps []Step `json:"steps"`
 	// Effects say what changes for other resources, such as the groups that use a launch template.
 	Effects []Effect `json:"effects,omitempty"`
+	// Behind names the groups that will still launch what the plan is to replace.
+	Behind []string `json:"behind,omitempty"`
 	// Version is the launch template version that the steps lead to, or 0 if that is yet to be made.
 	Version int64 `json:"version,omitempty"`
+	// Unfinished says that the plan finishes what an earlier run of the same change began.
+	Unfinished bool `json:"unfinished,omitempty"`
 
 	// State is the resource as it was planned.
 	State *State `json:"-"`
-	// Request is the one that was given. It is zero for a repair.
+	// Request is the one that was given. It is zero for a repair, and a saved plan keeps only its AllowLoss.
 	Request ccpatch.Request `json:"-"`
 	// Repaired is set for a repair. It holds the same plan, and says what AWS would do with the given patch.
 	Repaired *ccpatch.Repaired `json:"-"`
-	// Procedure is set by the type's handler, for Apply.
+	// Procedure is set by the type's handler.
 	Procedure Procedure `json:"-"`
+	// Objections are the reasons why a person has to look at the plan before it is applied. [Planned.Unattended] blocks on them.
+	Objections []ccpatch.Finding `json:"-"`
+	// RollsBackOnFailure has Apply revert the plan if a step fails, or if its context's deadline passes.
+	RollsBackOnFailure bool `json:"-"`
 
-	change Change
+	// isPartial says that the request did not speak for the write-only values that cannot be read.
+	isPartial bool
 }
 
-// Step is one write of a plan.
-type Step struct {
-	Kind StepKind `json:"kind"`
-	// Target is the name of the resource that is written.
-	Target      string `json:"target"`
-	Description string `json:"description"`
-	// ReplacesNodes says that the step moves an EKS node group, which replaces its nodes with no refresh asked for.
-	ReplacesNodes bool `json:"replacesNodes,omitempty"`
-	// Status is always pending in a plan. An [Outcome] says how far each step got.
-	Status StepStatus `json:"status"`
+// Unattended returns the plan for a caller that applies it with nobody looking. It is blocked if it would give
+// a group someone else's changes, choose what a rollback undoes, or remove a list item by its index.
+func (p *Planned) Unattended() *Planned {
+	if len(p.Objections) == 0 || p.Action != ccpatch.ActionUpdate {
+		return p
+	}
+	// An objection takes the place of the warning that says the same.
+	plan := *p.Plan
+	plan.Findings = slices.DeleteFunc(slices.Clone(plan.Findings), func(warning ccpatch.Finding) bool {
+		return slices.ContainsFunc(p.Objections, func(f ccpatch.Finding) bool { return f.Message == warning.Message })
+	})
+	blocked := *p
+	blocked.Plan, blocked.Steps = blockedBy(&plan, p.Objections...), []Step{}
+	return &blocked
 }
-
-// StepKind says what a step does. Each handler names its own.
-type StepKind string
-
-// StepStatus says how far a step got.
-type StepStatus string
-
-// The statuses. A step that failed or was interrupted may have taken effect.
-const (
-	StepPending     StepStatus = "pending"
-	StepDone        StepStatus = "done"
-	StepFailed      StepStatus = "failed"
-	StepInterrupted StepStatus = "interrupted"
-	// StepUndone means that the step was done, and then reversed because a later one failed.
-	StepUndone StepStatus = "undone"
-)
 
 // Effect is what a plan changes for another resource: for a group, the settings with which it launches instances.
 type Effect struct {
@@ -67,6 +65,8 @@ type Effect struct {
 	Route string `json:"route"`
 	// From is the version that it uses now.
 	From int64 `json:"from"`
+	// To is the version that it will use, or 0 if that is yet to be made.
+	To int64 `json:"to,omitempty"`
 	// Changes are the differences between that version and the one that it will use. They hold real values.
 	Changes []ccpatch.Change `json:"changes"`
 	// MaskedChanges are the same with their secrets masked.
@@ -103,6 +103,28 @@ func (c *Client) planChange(ctx context.Context, state *State, change Change) (*
 	if err != nil {
 		return nil, err
 	}
-	planned.State, planned.Request, planned.change = state, change.Request, change
-	return planned, nil
+	planned.Request, planned.isPartial = change.Request, change.Request.Partial || len(change.Request.Prior) == 0
+	for _, edit := range change.Request.Edits {
+		if edit.RemovesByIndex() {
+			planned.Objections = append(planned.Objections, ccpatch.Finding{
+				Code: codes.RemovedByIndex, Severity: ccpatch.SeverityError,
+				Message: edit.Path + " is removed by its index, and a second run would remove the item that takes its place.",
+				Fix:     "Name the item by its key or its value, or have a person approve the plan.",
+			})
+		}
+	}
+	return planned.of(state), nil
+}
+
+// of completes a handler's plan for a state.
+func (p *Planned) of(state *State) *Planned {
+	p.State = state
+	switch {
+	case len(p.Steps) > 0:
+	case p.Action == ccpatch.ActionUpdate:
+		p.Steps = []Step{updateStep(p)}
+	default:
+		p.Steps = []Step{}
+	}
+	return p
 }

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,7 +14,10 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators"
+	"github.com/ccpatch/ccpatch/internal/compare"
+	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/hydrate"
+	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
 // ErrNoResource is in the error for a resource that does not exist.
@@ -31,6 +35,8 @@ type State struct {
 	Title string
 	// Managed says that an AWS service owns the resource.
 	Managed bool
+	// Stack names the CloudFormation stack that holds the resource, where only the type's [Reader] can tell.
+	Stack string
 	// Offline says that the state came from a file. Planning it makes no call, and its plan cannot be applied.
 	Offline bool
 
@@ -38,6 +44,26 @@ type State struct {
 	asked []string
 	// readErr is the hydrator's last failure.
 	readErr error
+}
+
+// Label returns what people call the resource: its name if it has one, and otherwise its identifier.
+func (s *State) Label() string { return cmp.Or(s.Name, s.Identifier) }
+
+// parse returns the state as the planner takes it.
+func (s *State) parse() (compare.Resource, error) {
+	live, liveErr := document.Parse(s.Live)
+	hydrated, hydratedErr := parseOptional(s.Hydration.Values)
+	return compare.Resource{
+		Schema: schema.Of(s.Schema), Live: live, Hydrated: hydrated, Aliases: s.Hydration.Aliases,
+		Known: document.ParsePointers(s.Hydration.Known), Hidden: document.ParsePointers(s.Hydration.Hidden),
+	}, errors.Join(liveErr, hydratedErr)
+}
+
+func parseOptional(data json.RawMessage) (document.Value, error) {
+	if len(data) == 0 {
+		return document.Value{}, nil
+	}
+	return document.Parse(data)
 }
 
 // Model returns the whole model, fit to be given back as desired.

@@ -11,13 +11,11 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol/types"
 	"github.com/aws/smithy-go"
 
 	"github.com/ccpatch/ccpatch"
-	"github.com/ccpatch/ccpatch/internal/pace"
 )
 
 // sendGrace is how long a write may go on after its caller gives up, so that the request can be named.
@@ -42,6 +40,11 @@ func (e *UpdateError) Error() string {
 
 // Busy reports whether another operation held the resource, so that a later attempt can succeed.
 func (e *UpdateError) Busy() bool { return e.Code == "ConcurrentOperationException" }
+
+// isTransient reports whether the handler met something that passes by itself, as Cloud Control's contract for handlers has it.
+func (e *UpdateError) isTransient() bool {
+	return slices.Contains([]string{"Throttling", "ResourceConflict", "ResourceConflictException"}, e.Code)
+}
 
 // TestFailed reports whether a test operation of the patch did not hold.
 func (e *UpdateError) TestFailed() bool { return strings.Contains(e.Message, "TEST Operation") }
@@ -75,46 +78,79 @@ func (e *RunningError) Unwrap() error { return e.Cause }
 // Send writes a patch with one client token and waits for the result. It returns the request token.
 // It neither reads first nor verifies; [Client.Apply] does. AWS's messages pass through redact.
 func (c *Client) Send(ctx context.Context, resource Resource, patch ccpatch.Patch, redact func(string) string) (string, error) {
-	return c.send(ctx, resource, patch, rand.Text(), redact)
+	return c.send(ctx, &request{Resource: resource, patch: patch, redact: redact})
 }
 
-func (c *Client) send(ctx context.Context, resource Resource, patch ccpatch.Patch, clientToken string, redact func(string) string) (string, error) {
-	if len(patch) == 0 {
+// request is one patch on its way to Cloud Control.
+type request struct {
+	Resource
+	patch ccpatch.Patch
+	// planToken, if set, is what the client token is made from. Otherwise that is random.
+	planToken string
+	redact    func(string) string
+	meanwhile func(context.Context)
+}
+
+func (c *Client) send(ctx context.Context, update *request) (requestToken string, err error) {
+	if len(update.patch) == 0 {
 		return "", errors.New("an empty patch is never sent: Cloud Control would not finish it")
 	}
-	event, err := c.start(ctx, resource, patch, clientToken)
+	if update.planToken == "" {
+		requestToken, _, err = c.sendAs(ctx, update, rand.Text())
+		return requestToken, err
+	}
+	// A token that an earlier attempt failed under only repeats that failure, so every run tries the same tokens in the same order.
+	const mostAttempts = 100
+	for attempt := 1; ; attempt++ {
+		requestToken, wasSentBefore, err := c.sendAs(ctx, update, fmt.Sprint(update.planToken, "-", attempt))
+		if !wasSentBefore || !errors.As(err, new(*UpdateError)) || attempt == mostAttempts {
+			return requestToken, err
+		}
+	}
+}
+
+// sendAs sends under one client token, and reports whether an earlier call had used it.
+func (c *Client) sendAs(ctx context.Context, update *request, clientToken string) (requestToken string, wasSentBefore bool, err error) {
+	event, err := c.start(ctx, update.Resource, update.patch, clientToken)
+	wasSentBefore = err == nil && isFinal(event.OperationStatus)
 	var answer smithy.APIError
 	var status interface{ HTTPStatusCode() int }
-	switch {
-	case errors.Is(err, errReplayed):
-		return "", err
-	case errors.As(err, &answer) && errors.As(err, &status) && status.HTTPStatusCode() < 500:
-		return "", &UpdateError{Resource: resource, Code: answer.ErrorCode(), Message: redact(answer.ErrorMessage())}
-	case err != nil && ctx.Err() == nil:
-		return "", &RunningError{Resource: resource, Cause: redactError(err, redact)}
-	case err != nil:
-		return "", &RunningError{Resource: resource, Cause: ctx.Err()}
+	isRefused := errors.As(err, &answer) && errors.As(err, &status) && status.HTTPStatusCode() < 500
+	// The token is ours alone, so the operation that it conflicts with is this very update, perhaps from the SDK's own retry.
+	isOwnConflict := isRefused && answer.ErrorCode() == "ClientTokenConflictException"
+	if isOwnConflict {
+		event, wasSentBefore = requestNamedIn(answer.ErrorMessage()), true
 	}
+	switch {
+	case event != nil:
+	case isRefused && !isOwnConflict:
+		return "", false, &UpdateError{Resource: update.Resource, Code: answer.ErrorCode(), Message: update.redact(answer.ErrorMessage())}
+	case ctx.Err() == nil:
+		return "", false, &RunningError{Resource: update.Resource, Cause: redactError(err, update.redact)}
+	default:
+		return "", false, &RunningError{Resource: update.Resource, Cause: ctx.Err()}
+	}
+	return aws.ToString(event.RequestToken), wasSentBefore, c.finish(ctx, update, event)
+}
+
+// finish waits for an update, and returns its failure.
+func (c *Client) finish(ctx context.Context, update *request, event *types.ProgressEvent) error {
 	token := aws.ToString(event.RequestToken)
-	c.pacer().Report("Updating %s (request %s)", resource, token)
-	event, hooks, err := c.wait(ctx, event)
+	c.pacer().Report("Updating %s (request %s)", update.Resource, token)
+	event, hooks, err := c.wait(ctx, event, update.meanwhile)
 	if err != nil {
-		return token, &RunningError{resource, token, redactError(err, redact)}
+		return &RunningError{update.Resource, token, redactError(err, update.redact)}
 	}
 	hookMessages := hookFailures(hooks)
 	if event.OperationStatus != types.OperationStatusSuccess {
-		code := string(event.ErrorCode)
-		if code == "" {
-			code = string(event.OperationStatus)
-		}
 		message := strings.Join(append([]string{aws.ToString(event.StatusMessage)}, hookMessages...), " ")
-		return token, &UpdateError{resource, code, redact(strings.TrimSpace(message)), token}
+		return &UpdateError{update.Resource, cmp.Or(string(event.ErrorCode), string(event.OperationStatus)), update.redact(strings.TrimSpace(message)), token}
 	}
 	// A hook in warning mode fails without stopping the update.
 	for _, message := range hookMessages {
-		c.pacer().Report("%s", redact(message))
+		c.pacer().Report("%s", update.redact(message))
 	}
-	return token, nil
+	return nil
 }
 
 // hookFailures returns a sentence for each CloudFormation hook that failed. The request's own message only says that one did.
@@ -146,41 +182,5 @@ func (c *Client) start(ctx context.Context, resource Resource, patch ccpatch.Pat
 	if output.ProgressEvent == nil || output.ProgressEvent.RequestToken == nil {
 		return nil, errors.New("the answer holds no request token")
 	}
-	attempts, _ := retry.GetAttemptResults(output.ResultMetadata)
-	if strings.HasPrefix(clientToken, repeatPrefix) && len(attempts.Results) == 1 && isFinal(output.ProgressEvent.OperationStatus) {
-		return nil, errReplayed
-	}
 	return output.ProgressEvent, nil
-}
-
-// wait polls until the event is final. The SDK's waiter would sleep 5 s first, and hide why a request failed.
-func (c *Client) wait(ctx context.Context, event *types.ProgressEvent) (*types.ProgressEvent, []types.HookProgressEvent, error) {
-	const maxRetryAfter = 2 * time.Minute // Against a clock that is set wrong.
-	token := event.RequestToken
-	var hooks []types.HookProgressEvent
-	for waited := time.Duration(0); !isFinal(event.OperationStatus); {
-		delay := pace.PollDelay(waited)
-		if event.RetryAfter != nil {
-			delay = max(delay, min(time.Until(*event.RetryAfter), maxRetryAfter))
-		}
-		if err := c.pacer().Pause(ctx, delay); err != nil {
-			return nil, nil, err
-		}
-		output, err := c.CloudControl.GetResourceRequestStatus(ctx, &cloudcontrol.GetResourceRequestStatusInput{RequestToken: token})
-		if err != nil {
-			return nil, nil, fmt.Errorf("cloudformation:GetResourceRequestStatus: %w", err)
-		}
-		if output.ProgressEvent == nil {
-			return nil, nil, errors.New("the reply about the request's status is empty")
-		}
-		event, hooks, waited = output.ProgressEvent, output.HooksProgressEvent, waited+delay
-		if waited > 2*time.Second && !isFinal(event.OperationStatus) {
-			c.pacer().Report("Still %s after %s", event.OperationStatus, waited.Round(time.Second))
-		}
-	}
-	return event, hooks, nil
-}
-
-func isFinal(status types.OperationStatus) bool {
-	return status == types.OperationStatusSuccess || status == types.OperationStatusFailed || status == types.OperationStatusCancelComplete
 }

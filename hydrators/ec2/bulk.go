@@ -61,6 +61,18 @@ func (t *Templates) List(ctx context.Context) ([]Template, error) {
 	return t.list(ctx, &ec2.DescribeLaunchTemplatesInput{MaxResults: aws.Int32(pageSize)})
 }
 
+// Among returns the templates with these ids, in one call for each 200. EC2 refuses the whole call if one of them is missing.
+func (t *Templates) Among(ctx context.Context, ids []string) (templates []Template, _ error) {
+	for some := range slices.Chunk(ids, pageSize) {
+		found, err := t.list(ctx, &ec2.DescribeLaunchTemplatesInput{LaunchTemplateIds: some})
+		if err != nil {
+			return nil, err
+		}
+		templates = append(templates, found...)
+	}
+	return templates, nil
+}
+
 // EachAliased calls visit with the version that an alias, $Latest or $Default, names in each
 // template of the account and region. It makes one call for each 200, and keeps none of them.
 func (t *Templates) EachAliased(ctx context.Context, schema *ccpatch.Schema, alias string, visit func(templateID string, version Version) error) error {

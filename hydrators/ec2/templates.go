@@ -54,6 +54,8 @@ type Template struct {
 	Tags map[string]string
 	// Managed says that an AWS service owns the template, so that it must not be updated.
 	Managed bool
+	// Stack is the name of the CloudFormation stack that holds the template, or empty.
+	Stack string
 }
 
 // Describe returns the template with an id or a name, or an error that wraps [ErrNotFound].
@@ -111,6 +113,8 @@ func newTemplate(described *types.LaunchTemplate) Template {
 	for _, tag := range described.Tags {
 		if key := aws.ToString(tag.Key); !schema.IsSystemTag(key) {
 			template.Tags[key] = aws.ToString(tag.Value)
+		} else if key == "aws:cloudformation:stack-name" {
+			template.Stack = aws.ToString(tag.Value)
 		}
 	}
 	return template

@@ -85,7 +85,7 @@ func (t *Templates) Versions(ctx context.Context, schema *ccpatch.Schema, id str
 func (t *Templates) VersionsAfter(ctx context.Context, schema *ccpatch.Schema, id string, number int64) ([]Version, error) {
 	// Starting at a version that exists keeps the range valid when there is none after it.
 	versions, err := t.versions(ctx, schema, &ec2.DescribeLaunchTemplateVersionsInput{
-		LaunchTemplateId: &id, MinVersion: aws.String(strconv.FormatInt(number, 10)), MaxResults: aws.Int32(pageSize),
+		LaunchTemplateId: &id, MinVersion: aws.String(strconv.FormatInt(max(number, 1), 10)), MaxResults: aws.Int32(pageSize),
 	})
 	return slices.DeleteFunc(versions, func(v Version) bool { return v.Number <= number }), err
 }

@@ -26,7 +26,7 @@ func WithPolicy(cfg aws.Config) aws.Config {
 	if cfg.Retryer == nil && cfg.RetryMode != aws.RetryModeAdaptive && cfg.RetryMaxAttempts == 0 {
 		cfg.Retryer = newRetryer
 	}
-	cfg.APIOptions = append(slices.Clip(cfg.APIOptions), BoundAttempts)
+	cfg.APIOptions = append(slices.Clip(cfg.APIOptions), BoundAttempts, paceAttempts)
 	return cfg
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/fleet"
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/all"
 	"github.com/ccpatch/ccpatch/internal/awscall"
@@ -36,6 +37,8 @@ const (
 
 // app is what all commands share: the streams, the global flags, and what is built from them on first use.
 type app struct {
+	// args are the command line's, as they were given.
+	args           []string
 	files          input.Files
 	stdout, stderr io.Writer
 	// out is for data, and log for everything else.
@@ -66,6 +69,7 @@ type clients struct {
 	hydrators *hydrators.Set
 	live      *live.Client
 	templates *launchtemplate.Client
+	fleet     *fleet.Client
 }
 
 // once holds a value that is built on first use.
@@ -215,8 +219,8 @@ func (a *app) aws(ctx context.Context) (*clients, error) {
 		c.live.Progress = func(message string) { a.log.Line(render.Faint, "%s", message) }
 		c.templates = launchtemplate.Register(c.live, cfg)
 		c.templates.ActBesideRole, c.templates.Searches = true, refs.Searches(cfg)
-		c.templates.JournalDir = a.cacheDir()
 		c.templates.AllowValues = a.allowValues
+		c.fleet = fleet.New(c.live, c.templates)
 		return c, nil
 	})
 }

@@ -28,7 +28,8 @@ func arguments(least, most int) cobra.PositionalArgs {
 // typeArgument returns the resource type that a command was given, if its first argument is one.
 func typeArgument(cmd *cobra.Command, args []string) (typeName string, given bool) {
 	_, form, _ := strings.Cut(cmd.Use, " ")
-	if len(args) == 0 || !strings.HasPrefix(strings.TrimLeft(form, "[{"), "TYPE") {
+	takesPlan := strings.HasSuffix(form, "| FILE}")
+	if len(args) == 0 || !strings.HasPrefix(strings.TrimLeft(form, "[{"), "TYPE") || takesPlan && isPlanInPlaceOfType(args) {
 		return "", false
 	}
 	return args[0], true
@@ -54,21 +55,37 @@ func checkArguments(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// singleFile is a flag that names one file. Given twice, the first would be dropped unseen.
-type singleFile struct{ pflag.Value }
-
-func (f singleFile) Set(name string) error {
-	if f.String() != "" {
-		return errors.New("it takes one file, and has one already")
-	}
-	return f.Value.Set(name)
+// watchedFlag is a flag that calls a function as it is parsed, which can refuse the value.
+type watchedFlag struct {
+	pflag.Value
+	onSet func(text string) error
 }
 
-func refuseRepeats(root *cobra.Command, names ...string) {
+func (f watchedFlag) Set(text string) error {
+	if err := f.onSet(text); err != nil {
+		return err
+	}
+	return f.Value.Set(text)
+}
+
+// refuseValues makes some values of a flag an error.
+func refuseValues(cmd *cobra.Command, name string, isRefused func(text string) bool, reason string) {
+	flag := cmd.Flags().Lookup(name)
+	flag.Value = watchedFlag{flag.Value, func(text string) error {
+		if isRefused(text) {
+			return errors.New(reason)
+		}
+		return nil
+	}}
+}
+
+// checkFileFlags guards the flags that name one file. An empty name would count as none, and the first of two would be dropped unseen.
+func checkFileFlags(root *cobra.Command, names ...string) {
 	for _, cmd := range root.Commands() {
 		for _, name := range names {
 			if flag := cmd.Flags().Lookup(name); flag != nil {
-				flag.Value = singleFile{flag.Value}
+				refuseValues(cmd, name, func(string) bool { return flag.Changed }, "it takes one file, and has one already")
+				refuseValues(cmd, name, func(text string) bool { return text == "" }, "the file's name is empty, as happens when a shell variable is not set")
 			}
 		}
 	}

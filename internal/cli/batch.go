@@ -129,7 +129,7 @@ func (b *batch) answer(ctx context.Context, number int, line []byte) {
 		b.waiting = append(b.waiting, result)
 		request.Desired, request.Prior = bytes.Clone(request.Desired), bytes.Clone(request.Prior)
 		go func(request ccpatch.Request) {
-			planned, err := b.planRequest(ctx, b.resource(typeName, identifier), request, launchtemplate.Options{})
+			planned, err := b.planFromAWS(ctx, b.resource(typeName, identifier), request)
 			result <- answer{number, planned, err}
 		}(request)
 		return
@@ -146,6 +146,14 @@ func (b *batch) answer(ctx context.Context, number int, line []byte) {
 	b.write(answer{number, plan, err})
 }
 
+func (b *batch) planFromAWS(ctx context.Context, resource live.Resource, request ccpatch.Request) (*live.Planned, error) {
+	c, err := b.aws(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.live.Plan(ctx, resource, request)
+}
+
 // settle writes the oldest answers until at most the given number are waiting.
 func (b *batch) settle(most int) {
 	for ; len(b.waiting) > most; b.waiting = b.waiting[1:] {
@@ -156,7 +164,7 @@ func (b *batch) settle(most int) {
 func (b *batch) write(a answer) {
 	// Flush reports a failure to write.
 	if a.err == nil {
-		_ = b.encoder.Encode(a.plan.Plan)
+		_ = b.encoder.Encode(a.plan)
 		return
 	}
 	b.failed = true

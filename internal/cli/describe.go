@@ -21,32 +21,36 @@ func (a *app) describe(p *render.Printer, planned *live.Planned) {
 		p.TextDiffs(planned.State.Schema, planned.Plan, "")
 	}
 	describeEffects(p, planned)
-	if len(planned.Steps) > 0 {
+	if steps := live.OwnSteps(planned.Steps); len(steps) > 0 {
 		p.Heading("Steps")
-		for i, step := range planned.Steps {
+		for i, step := range steps {
 			p.Line(render.Plain, "  %d. %s", i+1, step.Description)
+		}
+		if planned.RollsBackOnFailure {
+			p.Line(render.Plain, "  If a step fails, revert those that are done.")
 		}
 	}
 	p.PlanFindings(planned.Plan)
 }
 
-// describeEffects writes what each group gets. Groups that start from the same version share an entry.
+// describeEffects writes what each group gets. Groups that go from the same version to the same share an entry.
 func describeEffects(p *render.Printer, planned *live.Planned) {
 	if len(planned.Effects) == 0 {
 		return
 	}
 	p.Heading("What each group gets")
-	names := map[int64][]string{}
+	names := map[[2]int64][]string{}
+	way := func(effect *live.Effect) [2]int64 { return [2]int64{effect.From, effect.To} }
 	var firsts []live.Effect
 	for _, effect := range planned.Effects {
-		if names[effect.From] == nil {
+		if names[way(&effect)] == nil {
 			firsts = append(firsts, effect)
 		}
-		names[effect.From] = append(names[effect.From], nameWithRoute(&effect))
+		names[way(&effect)] = append(names[way(&effect)], nameWithRoute(&effect))
 	}
 	slices.SortStableFunc(firsts, func(a, b live.Effect) int { return cmp.Compare(b.From, a.From) })
 	for _, effect := range firsts {
-		who := fmt.Sprintf("  %s, now on version %d:", strings.Join(names[effect.From], ", "), effect.From)
+		who := fmt.Sprintf("  %s, now on version %d:", strings.Join(names[way(&effect)], ", "), effect.From)
 		switch {
 		case len(effect.Changes) == 0:
 			p.Line(render.Plain, "%s the same settings as now", who)
@@ -94,7 +98,7 @@ func (a *app) print(planned *live.Planned, output *format) error {
 	case formatJSON:
 		return printJSON(a, withFlags(planned))
 	}
-	if slices.ContainsFunc(planned.Steps, func(step live.Step) bool { return step.Kind != launchtemplate.StepVersion }) {
+	if slices.ContainsFunc(live.OwnSteps(planned.Steps), func(step live.Step) bool { return step.Kind != launchtemplate.StepVersion }) {
 		a.log.Line(render.Yellow, "The patch alone does not do the same as apply, whose steps are to:")
 		for _, step := range planned.Steps {
 			a.log.Line(render.Plain, "  %s", step.Description)

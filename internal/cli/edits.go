@@ -52,7 +52,11 @@ func (e *editFlags) addFlags(a *app, cmd *cobra.Command) {
 		cmd.Flags().Var(editFlag{e, name}, name, usage+" (repeatable)")
 		_ = cmd.RegisterFlagCompletionFunc(name, a.completePath)
 	}
-	cmd.Flags().StringArrayVar(&a.allowValues, "allow-value", nil, "accept this `VALUE` in a launch template although cc-patch does not know it, such as a new instance type (repeatable)")
+	a.addAllowValue(cmd)
+}
+
+func (a *app) addAllowValue(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&a.allowValues, "allow-value", nil, "accept this `VALUE` in a launch template although cc-patch does not know it or cannot confirm it, such as a new instance type or an image (repeatable)")
 }
 
 // parse splits the edits and reads their files.

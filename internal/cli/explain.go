@@ -140,7 +140,7 @@ func (a *app) explainPatch(ctx context.Context, e *explanation, resource live.Re
 	if err != nil {
 		return err
 	}
-	e.Repaired, e.Steps = planned.Repaired, planned.Steps
+	e.Repaired, e.Steps = planned.Repaired, live.OwnSteps(planned.Steps)
 	return nil
 }
 

@@ -38,7 +38,7 @@ func (a *app) describeFleet(p *render.Printer, plan *fleet.Plan) {
 		}
 	}
 	if len(plan.Skipped) > 0 {
-		p.Heading(fmt.Sprint(len(plan.Skipped), " left alone, because an AWS service manages them"))
+		p.Heading(fmt.Sprint(len(plan.Skipped), " left alone, because a service such as EKS or Batch manages them"))
 		p.Names(plan.Skipped)
 	}
 	if a.showDiff {
@@ -53,9 +53,13 @@ func (a *app) describeFleet(p *render.Printer, plan *fleet.Plan) {
 		findings.add(plan.Members[i].Name, p.Shown(plan.Members[i].Findings))
 	}
 	findings.describe(p, "Findings")
+	if len(plan.Findings) > 0 {
+		p.Heading("Left out")
+		p.Findings(plan.Findings)
+	}
 	if plan.Stopped() {
 		p.Line(render.Plain, "")
-		p.Line(render.Plain, "Nothing can be applied while any resource cannot be updated. Mend it, or leave it out with --where.")
+		p.Line(render.Plain, "Nothing can be applied while any resource cannot be updated. Mend it, leave it out with --where, or update the others with --skip-blocked.")
 	}
 }
 
@@ -80,6 +84,8 @@ func describeFleetGroups(p *render.Printer, plan *fleet.Plan) {
 type sharedFindings struct {
 	distinct []ccpatch.Finding
 	names    map[ccpatch.Finding][]string
+	// isSingle says that there is only one resource, which needs no naming.
+	isSingle bool
 }
 
 func (s *sharedFindings) add(name string, findings []ccpatch.Finding) {
@@ -101,6 +107,10 @@ func (s *sharedFindings) describe(p *render.Printer, heading string) {
 		return
 	}
 	p.Heading(heading)
+	if s.isSingle {
+		p.Findings(s.distinct)
+		return
+	}
 	severities := []ccpatch.Severity{ccpatch.SeverityError, ccpatch.SeverityWarning, ccpatch.SeverityInfo}
 	byKind := func(a, b ccpatch.Finding) int {
 		return cmp.Or(slices.Index(severities, a.Severity)-slices.Index(severities, b.Severity), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Path, b.Path))
@@ -146,16 +156,17 @@ func describeFleetDiffs(p *render.Printer, plan *fleet.Plan) {
 
 func describeFleetSteps(p *render.Printer, plan *fleet.Plan) {
 	var canaries, unfinished, spelledOut []string
-	steps := map[live.StepKind]int{}
+	steps, rollsBack := map[live.StepKind]int{}, false
 	for i := range plan.Members {
 		member := &plan.Members[i]
 		if member.Canary {
 			canaries = append(canaries, member.Name)
 		}
-		if member.Unfinished {
+		if member.Unfinished && member.Action == ccpatch.ActionUpdate {
 			unfinished = append(unfinished, member.Name)
 		}
-		for _, step := range member.Steps {
+		rollsBack = rollsBack || member.RollsBackOnFailure && len(member.Steps) > 0
+		for _, step := range live.OwnSteps(member.Steps) {
 			steps[step.Kind]++
 			// A count would hide that moving a node group replaces its nodes.
 			if p.Verbose || step.ReplacesNodes {
@@ -171,11 +182,11 @@ func describeFleetSteps(p *render.Printer, plan *fleet.Plan) {
 		kind         live.StepKind
 		format, noun string
 	}{
-		{launchtemplate.StepTags, "Change the tags of %s.", "template"},
 		{launchtemplate.StepVersion, "Make %s.", "new version"},
 		{launchtemplate.StepDefault, "Change the default version of %s.", "template"},
 		{launchtemplate.StepGroup, "Move %s.", "group"},
 		{launchtemplate.StepRefresh, "Replace the instances of %s.", "group"},
+		{launchtemplate.StepTags, "Change the tags of %s.", "template"},
 	} {
 		if n := steps[kind.kind]; n > 0 {
 			p.Line(render.Plain, "  "+kind.format, words.Count(n, kind.noun))
@@ -189,5 +200,8 @@ func describeFleetSteps(p *render.Printer, plan *fleet.Plan) {
 	}
 	if len(canaries) > 0 {
 		p.Line(render.Plain, "  Finish %s first, and start the others only if that succeeds.", words.Some(canaries))
+	}
+	if rollsBack {
+		p.Line(render.Plain, "  If a step fails, revert what was done to that resource.")
 	}
 }

@@ -74,6 +74,9 @@ var handlerStatements = map[string]map[string][]string{
 func callsOf(t *testing.T, command string) []sandbox.Call {
 	t.Helper()
 	box, err := sandbox.New(sandbox.Options{Example: true})
+	if err == nil {
+		err = box.AddWarmPool("web", 1)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -97,7 +100,8 @@ func TestIAMPageAllowsTheCallsMadeAndNoOthers(t *testing.T) {
 	statementOf := map[string]string{}
 	for statement, actions := range page.actions {
 		for _, action := range actions {
-			if !strings.HasSuffix(statement, "Handler") {
+			// Auto Scaling asks for the actions of LaunchFromTemplate, which no command calls.
+			if !strings.HasSuffix(statement, "Handler") && statement != "LaunchFromTemplate" {
 				statementOf[action] = statement
 			}
 		}

@@ -54,7 +54,7 @@ Text output masks secrets. JSON output does not.`,
 		if err != nil {
 			return err
 		}
-		client := fleet.New(c.live, c.templates)
+		client := c.fleet
 		if inUse {
 			return a.audit(cmd.Context(), client, selection, output)
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -13,14 +14,11 @@ import (
 
 func newPlanCommand(a *app) *cobra.Command {
 	var (
-		declared        declaration
-		rollout         rolloutFlags
-		many            fleetFlags
 		liveFile, batch string
 		detailedExit    bool
 	)
 	cmd := &cobra.Command{
-		Use:   "plan TYPE [ID...]",
+		Use:   "plan {TYPE [ID...] | FILE}",
 		Short: "Show what an update would change, and its patch",
 		Long: `Plan shows how a resource would change, and writes nothing. It reads the resource from Cloud Control, and
 reads the values that Cloud Control hides, such as a launch template's data, from their own service.
@@ -28,6 +26,8 @@ You can name a launch template by its ID or its name, and its plan shows what ea
 With --live, the resource comes from a file, and is not read from AWS. --verbose adds the patch.
 
 Given several IDs, or --where, it makes one plan for all of those resources, and groups those with the same changes.
+
+With --out, it saves the plan for apply FILE. Given such a FILE, it shows that plan and how far it has got.
 
 With --batch, it plans many requests from one file. Each line is {"type","live","prior","desired"},
 where "live" is what GetResource returned. Give "identifier" instead to have the resource read from AWS.
@@ -40,10 +40,11 @@ Text output masks secrets. JSON and patch output do not.`,
 		Args:              arguments(0, anyNumber),
 		ValidArgsFunction: a.completeType,
 	}
-	output := addFormat(cmd, formatText, formatJSON, formatPatch)
-	declared.addFlags(a, cmd)
-	rollout.addFlags(a, cmd)
-	many.addFlags(a, cmd)
+	r := &run{app: a, cmd: cmd, output: addFormat(cmd, formatText, formatJSON, formatPatch)}
+	r.declared.addFlags(a, cmd)
+	r.rollout.addFlags(a, cmd)
+	r.many.addFlags(a, cmd)
+	r.addOut()
 	cmd.Flags().StringVar(&liveFile, "live", "", "take the resource from this `FILE`, as GetResource returned it")
 	cmd.Flags().StringVar(&batch, "batch", "", "plan each line of this `FILE`, or of - for standard input")
 	cmd.Flags().BoolVar(&detailedExit, "detailed-exitcode", false, "exit 2 if there is something to change")
@@ -51,58 +52,72 @@ Text output masks secrets. JSON and patch output do not.`,
 		cmd.MarkFlagsMutuallyExclusive("batch", other)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		var planned *live.Planned
+		var isPending bool
 		fromFile := batch != "" || liveFile != ""
-		suitsBatch := len(args) == 0 && output.name != formatPatch
+		isMany := len(args) > 2 || len(r.many.where) > 0
 		switch ctx := cmd.Context(); {
-		case rollout.given() && fromFile:
+		case r.rollout.given() && fromFile:
 			return errors.New("a rollout is planned from AWS, so it takes neither --live nor --batch")
-		case batch != "" && !suitsBatch:
+		case r.saveAs != "" && fromFile:
+			return errors.New("only a plan that is read from AWS can be applied, so --out takes neither --live nor --batch")
+		case batch != "" && (len(args) > 0 || r.output.name == formatPatch):
 			return errors.New("--batch takes its types and identifiers from the file, and answers in JSON")
 		case batch != "":
-			return a.planBatch(ctx, batch, declared.options())
-		case len(args) == 0:
+			return a.planBatch(ctx, batch, r.declared.options())
+		case isPlanInPlaceOfType(args):
+			isPending, err = r.inspect(ctx, args[0])
+		case len(args) == 0, len(args) == 1 && !isMany && liveFile == "":
 			return errors.New("name the resource: plan TYPE ID, plan TYPE --where CONDITION, or plan TYPE --live FILE")
-		case many.selects(args[1:]) && liveFile != "":
+		case isMany && liveFile != "":
 			return errors.New("--live holds one resource, so it takes neither several IDs nor --where")
-		case many.selects(args[1:]):
-			return a.planMany(ctx, many.newRun(args[0], args[1:], &declared, &rollout, output), detailedExit)
-		case len(args) == 1 && liveFile == "":
-			return errors.New("name the resource: plan TYPE ID, plan TYPE --where CONDITION, or plan TYPE --live FILE")
 		case liveFile != "":
-			planned, err = a.planFromFile(ctx, args[0], liveFile, &declared)
+			isPending, err = r.planFromFile(ctx, args[0], liveFile)
 		default:
-			planned, err = a.planResource(ctx, args[0], args[1], &declared, &rollout)
+			isPending, err = r.planFromAWS(ctx, args[0], args[1:])
 		}
-		if err != nil {
-			return err
-		}
-		if err := a.print(planned, output); err != nil {
-			return err
-		}
-		if detailedExit && planned.Action == ccpatch.ActionUpdate {
+		if err == nil && detailedExit && isPending {
 			return exitFound
 		}
-		return verdict(planned)
+		return err
 	}
 	return cmd
 }
 
-func (a *app) planFromFile(ctx context.Context, typeName, liveFile string, declared *declaration) (*live.Planned, error) {
-	if declared.isEmpty() {
-		return nil, errNothingDeclared
+// planFromAWS shows a plan, and reports whether it has anything to change.
+func (r *run) planFromAWS(ctx context.Context, typeName string, identifiers []string) (isPending bool, _ error) {
+	if err := r.checkSaveAs(""); err != nil {
+		return false, err
 	}
-	schema, err := a.schema(ctx, typeName)
+	plan, err := r.plan(ctx, typeName, identifiers)
 	if err != nil {
-		return nil, err
+		return false, err
 	}
-	request, err := declared.request(ctx, a, typeName)
+	return plan.Action == ccpatch.ActionUpdate, cmp.Or(r.show(ctx, plan), verdict(plan))
+}
+
+// planFromFile is planFromAWS for a resource that a file holds.
+func (r *run) planFromFile(ctx context.Context, typeName, liveFile string) (isPending bool, _ error) {
+	if r.declared.isEmpty() {
+		return false, errNothingDeclared
+	}
+	schema, err := r.schema(ctx, typeName)
 	if err != nil {
-		return nil, err
+		return false, err
+	}
+	request, err := r.declared.request(ctx, r.app, typeName)
+	if err != nil {
+		return false, err
 	}
 	state := &live.State{Resource: live.Resource{Type: typeName}, Schema: schema, Offline: true}
-	if state.Live, err = a.files.Model(liveFile, schema); err != nil {
-		return nil, err
+	if state.Live, err = r.files.Model(liveFile, schema); err != nil {
+		return false, err
 	}
-	return launchtemplate.Offline(a.allowValues...).PlanState(ctx, state, request)
+	planned, err := launchtemplate.Offline(r.allowValues...).PlanState(ctx, state, request)
+	if err != nil {
+		return false, err
+	}
+	if err = r.print(planned, r.output); err == nil && planned.Stopped() {
+		err = exitBlocked
+	}
+	return planned.Action == ccpatch.ActionUpdate, err
 }

@@ -1,54 +1,85 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
 
-	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/fleet"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 )
 
 func newRollbackCommand(a *app) *cobra.Command {
-	var (
-		allowLoss []string
-		rollout   rolloutFlags
-		many      fleetFlags
-	)
 	cmd := &cobra.Command{
-		Use:   "rollback [TEMPLATE...]",
-		Short: "Undo a launch template's last change, or take it back to an earlier version",
-		Long: `Rollback makes a new version with exactly the data of an earlier one, so that groups on $Latest go back too.
-Without --to, it undoes the last change to the data. The tags of the template itself stay as they are.
+		Use:   "rollback {[TEMPLATE...] | FILE}",
+		Short: "Revert a saved plan or one change to launch templates, or restore an earlier version",
+		Long: `Rollback reverts one change and keeps the later ones, as git revert does. It is blocked where a later
+change touched the same value. For a launch template it makes a new version, so that groups on $Latest go back too.
 
-It is blocked if it would leave a group on the version that it undoes, and then names the flag that
-moves the group. Running it again only finishes the job: it never undoes a rollback unless --to says so.`,
-		Example: `  cc-patch rollback web --follow --sandbox
+Given a FILE from plan --out, it reverts what that plan did, on the resources and groups that it reached.
+With --where on a template's data, it reverts the change that made the condition true. With --to, it restores
+the whole data of that version. Otherwise it reverts the last change to the data, which --yes refuses to choose.
+
+Without a FILE, it is blocked if it would leave a group on what it undoes, and then names the flag that moves the group.`,
+		Example: `  cc-patch rollback plan.json
+  cc-patch rollback web --follow --sandbox
   cc-patch rollback web --to 1 --follow --set-default --sandbox`,
-		Args:              arguments(0, anyNumber),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Args: arguments(0, anyNumber),
 	}
-	output := addFormat(cmd, formatText, formatJSON)
-	cmd.Flags().Var(versionFlag{&rollout.Rollback}, "to", "go back to this `VERSION`, a number or '$Default'")
-	addAllowLoss(cmd, &allowLoss)
-	rollout.addGroupFlags(a, cmd)
-	many.addFlags(a, cmd)
-	yes := addYes(cmd)
+	r := &run{app: a, cmd: cmd, output: addFormat(cmd, formatText, formatJSON)}
+	cmd.Flags().Var(versionFlag{&r.rollout.Rollback}, "to", "restore the whole data of this `VERSION`, a number or '$Default'")
+	addAllowLoss(cmd, &r.declared.allowLoss)
+	a.addAllowValue(cmd)
+	r.rollout.addGroupFlags(a, cmd)
+	r.many.addFlags(a, cmd)
+	r.addYes()
+	r.addOut()
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if rollout.Rollback == "" {
-			rollout.Rollback = launchtemplate.Previous
-		}
-		if many.selects(args) {
-			return a.applyMany(cmd.Context(), many.newRun(launchtemplate.TemplateType, args, &declaration{allowLoss: allowLoss}, &rollout, output), *yes)
-		}
-		if len(args) == 0 {
-			return errors.New("name the launch template: rollback TEMPLATE, or rollback --where CONDITION")
-		}
-		planned, err := a.planRequest(cmd.Context(), a.resource(launchtemplate.TemplateType, args[0]), ccpatch.Request{AllowLoss: allowLoss}, rollout.options())
-		if err != nil {
+		plan, err := r.planRollback(cmd.Context(), args)
+		switch {
+		case err != nil:
 			return err
+		case r.saveAs != "":
+			return cmp.Or(r.show(cmd.Context(), plan), verdict(plan))
 		}
-		return a.carryOut(cmd.Context(), planned, output, *yes)
+		return r.carryOut(cmd.Context(), plan, r.yes)
 	}
 	return cmd
+}
+
+func (r *run) planRollback(ctx context.Context, args []string) (*fleet.Plan, error) {
+	if isPlanInPlaceOfTemplate(args) {
+		return r.planRevert(ctx, args[0])
+	}
+	if len(args)+len(r.many.where) == 0 {
+		return nil, errors.New("name what to roll back: rollback FILE, rollback TEMPLATE, or rollback --where CONDITION")
+	}
+	if err := r.checkSaveAs(""); err != nil {
+		return nil, err
+	}
+	r.rollout.Rollback = cmp.Or(r.rollout.Rollback, launchtemplate.Previous)
+	return r.plan(ctx, launchtemplate.TemplateType, args)
+}
+
+func (r *run) planRevert(ctx context.Context, name string) (*fleet.Plan, error) {
+	if err := r.checkSaveAs(name); err != nil {
+		return nil, err
+	}
+	saved, err := r.load(ctx, name, "yes", "out", "allow-loss", "allow-value", "canary", "follow", "set-default", "refresh", "refresh-preferences", "expect-version", "rollback-on-failure")
+	if err != nil {
+		return nil, err
+	}
+	client, err := r.fleet(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The rollback is planned afresh each time, unlike the plan that it reverts.
+	r.savedIn = ""
+	plan, err := client.Revert(ctx, saved, r.change())
+	if err != nil {
+		return nil, err
+	}
+	return r.asFlagsSay(plan), nil
 }

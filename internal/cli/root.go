@@ -44,6 +44,7 @@ func Main() int {
 // Run runs one command line, and returns the exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := newApp(stdin, stdout, stderr)
+	a.args = args
 	defer a.close()
 	root := newRootCommand(a)
 	root.SetArgs(args)
@@ -131,7 +132,7 @@ The exit status is 0 when the command is done, 1 after an error, 2 when it found
 		newExecCommand(a),
 		newSandboxCommand(a),
 	)
-	refuseRepeats(root, "desired", "prior", "live", "batch", "patch", "log")
+	checkFileFlags(root, "desired", "prior", "live", "batch", "patch", "log", "out")
 	a.addNameCompletion(root)
 	return root
 }

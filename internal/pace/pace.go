@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// readLag is how long reads may trail a write before that counts as a failure.
-	readLag = 10 * time.Second
-	// busyLimit is how long another operation on the resource is waited out.
-	busyLimit = 5 * time.Minute
+	// ReadLag is how long reads may trail a write before that counts as a failure.
+	ReadLag = 10 * time.Second
+	// BusyLimit is how long another operation on the resource is waited out.
+	BusyLimit = 5 * time.Minute
 )
 
 // Pacer waits and reports. Either function may be nil.
@@ -54,14 +54,14 @@ func (p Pacer) Pause(ctx context.Context, d time.Duration) error {
 // Eventually calls read until it finds what a write should have brought about,
 // or fails, or reads have had long enough to catch up. It reports whether read found it.
 func (p Pacer) Eventually(ctx context.Context, read func() (bool, error)) (bool, error) {
-	return p.repeat(ctx, readLag, read)
+	return p.repeat(ctx, ReadLag, read)
 }
 
 // UntilFree calls try until it reports that no other operation holds the resource,
 // or fails, or has waited long enough. It reports whether the resource became free.
 func (p Pacer) UntilFree(ctx context.Context, resource fmt.Stringer, try func() (free bool, err error)) (bool, error) {
 	reported := false
-	return p.repeat(ctx, busyLimit, func() (bool, error) {
+	return p.repeat(ctx, BusyLimit, func() (bool, error) {
 		free, err := try()
 		if !free && err == nil && !reported {
 			reported = true
@@ -71,8 +71,17 @@ func (p Pacer) UntilFree(ctx context.Context, resource fmt.Stringer, try func() 
 	})
 }
 
-func (p Pacer) repeat(ctx context.Context, limit time.Duration, try func() (bool, error)) (bool, error) {
+// BackOff waits as long again as has been waited so far, within bounds, and returns the new total.
+func (p Pacer) BackOff(ctx context.Context, waited time.Duration) (time.Duration, error) {
+	return waited + backOff(waited), p.Pause(ctx, backOff(waited))
+}
+
+func backOff(waited time.Duration) time.Duration {
 	const first, slowest = 100 * time.Millisecond, 10 * time.Second
+	return min(max(waited, first), slowest)
+}
+
+func (p Pacer) repeat(ctx context.Context, limit time.Duration, try func() (bool, error)) (bool, error) {
 	for waited := time.Duration(0); ; {
 		done, err := try()
 		if err != nil {
@@ -81,7 +90,7 @@ func (p Pacer) repeat(ctx context.Context, limit time.Duration, try func() (bool
 		if done || waited >= limit {
 			return done, nil
 		}
-		delay := min(max(waited, first), slowest, limit-waited)
+		delay := min(backOff(waited), limit-waited)
 		if err := p.Pause(ctx, delay); err != nil {
 			return false, err
 		}

@@ -12,8 +12,12 @@ import (
 func Model(resource compare.Resource) document.Value {
 	current := resource.Current()
 	resource.Schema = resource.Schema.For(current)
+	return modelOf(&resource, current)
+}
+
+func modelOf(resource *compare.Resource, current document.Value) document.Value {
 	root := resource.Schema.Root()
-	return declarable(root, nil, believable(&resource, root, nil, current), current)
+	return declarable(root, nil, believable(resource, root, nil, current), current)
 }
 
 // believable returns a current value without AWS's own tags, and without placeholders.

@@ -3,8 +3,6 @@
 package patch
 
 import (
-	"slices"
-
 	"github.com/ccpatch/ccpatch/internal/compare"
 	"github.com/ccpatch/ccpatch/internal/declare"
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -121,31 +119,4 @@ func appendAliases(places []*compare.Place, p *compare.Place) []*compare.Place {
 		places = appendAliases(places, part)
 	}
 	return places
-}
-
-// DoesTheSameAs reports whether two plans for one resource overwrite the same values with the same values.
-func (plan *Plan) DoesTheSameAs(other *Plan) bool {
-	paths := plan.writtenPaths()
-	if plan.Action != other.Action || !slices.EqualFunc(paths, other.writtenPaths(), slices.Equal) {
-		return false
-	}
-	return !slices.ContainsFunc(paths, func(path document.Path) bool {
-		n := plan.Schema.At(path)
-		return !compare.Interchangeable(n, plan.Current.At(path), other.Current.At(path)) || !compare.Interchangeable(n, plan.Target.At(path), other.Target.At(path))
-	})
-}
-
-// writtenPaths returns the sorted paths of the operations, and of the changes that need none.
-func (plan *Plan) writtenPaths() (paths []document.Path) {
-	var written *document.PathSet
-	for _, op := range plan.Operations {
-		paths, written = append(paths, op.Path), written.With(op.Path)
-	}
-	for _, change := range plan.Changes {
-		if !written.At(change.Path).IsAll() {
-			paths = append(paths, change.Path)
-		}
-	}
-	slices.SortFunc(paths, slices.Compare)
-	return paths
 }

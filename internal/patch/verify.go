@@ -13,19 +13,19 @@ import (
 type verifier struct {
 	read *compare.Resource
 	// removed holds the patterns of the plan's own removals. Any others are repairs, which a read may undo.
-	removed  map[string]bool
-	findings finding.List
+	removed map[string]bool
+	// needsProof says that the update may never have been sent, so that only the planned value shows a change.
+	needsProof bool
+	findings   finding.List
 }
 
 // Verify compares the read made after an update with the plan. It returns a finding for each change that
 // did not land, each write-only value that did not survive, and each change that the read cannot confirm.
-func (plan *Plan) Verify(after compare.Resource) finding.List {
-	after.Schema = after.Schema.For(plan.Target, plan.Current)
-	after.Account, after.Region = plan.Account, plan.Region
-	if after.Aliases == nil {
-		after.Aliases = plan.Aliases
-	}
-	v := verifier{read: &after, removed: map[string]bool{}}
+func (plan *Plan) Verify(after compare.Resource) finding.List { return plan.verify(after, false) }
+
+func (plan *Plan) verify(read compare.Resource, needsProof bool) finding.List {
+	after := plan.asRead(read)
+	v := verifier{read: after, removed: map[string]bool{}, needsProof: needsProof}
 	var changed *document.PathSet
 	for _, change := range plan.Changes {
 		if change.Implied {
@@ -36,7 +36,7 @@ func (plan *Plan) Verify(after compare.Resource) finding.List {
 			v.removed[pattern.String()] = true
 		}
 	}
-	v.verify(compare.Models(compare.Input{Resource: &after, Current: after.Current(), Prior: plan.Current, Desired: plan.Target, HasPrior: true}), changed)
+	v.verify(compare.Models(compare.Input{Resource: after, Current: after.Current(), Prior: plan.Current, Desired: plan.Target, HasPrior: true}), changed)
 	return v.findings
 }
 
@@ -46,8 +46,9 @@ func (v *verifier) verify(p *compare.Place, changed *document.PathSet) {
 	wasChanged := changed != nil && p.Intent != compare.AsBefore
 	standsStill := p.Current.IsSet() && document.Equal(p.Current, p.Prior)
 	isUnread := p.IsUnreadable() || n.Is(schema.OutermostWriteOnly) && !v.read.WasRead(p.Path())
+	mustSurvive := n.Holds(schema.WriteOnly) && !v.needsProof
 	switch {
-	case p.Owner == compare.AWS || isUnread || !wasChanged && !n.Holds(schema.WriteOnly):
+	case p.Owner == compare.AWS || isUnread || !wasChanged && !mustSurvive:
 	case !p.Desired.IsSet() && v.survives(p):
 		v.reportMissed(p)
 	case !p.Desired.IsSet():
@@ -55,7 +56,7 @@ func (v *verifier) verify(p *compare.Place, changed *document.PathSet) {
 		if len(p.Parts) > 0 && p.Current.IsSet() && !changed.IsAll() {
 			v.verifyParts(p, changed)
 		}
-	case n.Rule(schema.KindMoves) != nil && p.Current.IsSet() && !standsStill:
+	case n.Rule(schema.KindMoves) != nil && p.Current.IsSet() && !standsStill && !v.needsProof:
 	case p.Reason == compare.ByParts:
 		v.verifyParts(p, changed)
 		if isReordered := p.Order == compare.Different || p.Order == compare.Unproven && standsStill; isReordered && (wasChanged || n.Is(schema.WriteOnly)) {
@@ -96,7 +97,12 @@ func (v *verifier) survives(p *compare.Place) bool {
 	}
 	// Reads show false and 0 for much that is unset, and another value may be the service's default.
 	mayMeanUnset := p.Current.IsFalse() || p.Current.Text() == "0"
-	return v.removed[p.Path().Pattern().String()] && !mayMeanUnset && compare.Interchangeable(n, p.Current, p.Prior)
+	isAsBefore := compare.Interchangeable(n, p.Current, p.Prior)
+	survives := isAsBefore && !mayMeanUnset
+	if v.needsProof {
+		survives = isAsBefore || p.Current.IsScalar() && !mayMeanUnset
+	}
+	return survives && v.removed[p.Path().Pattern().String()]
 }
 
 func (v *verifier) reportMissed(p *compare.Place) {

@@ -39,7 +39,7 @@ func hintFor(finding *ccpatch.Finding) (flag, hint string) {
 		return "--allow-loss", "The flag for that is --allow-loss " + finding.Path + "."
 	case codes.MayDestroy:
 		return "--allow-loss", "The flags for these are --prior, --set and --allow-loss " + finding.Path + "."
-	case codes.UnlistedValue:
+	case codes.UnlistedValue, codes.UnusableImage:
 		return "--allow-value", "The flag for that is --allow-value VALUE."
 	case codes.BrokenTemplate:
 		if finding.Path == "/LaunchTemplateData/UserData" {

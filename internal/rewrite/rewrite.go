@@ -85,8 +85,8 @@ func (r *Rewriter) decide(ctx context.Context, update *Update) (*Decision, error
 		return nil, err
 	}
 	decision := &Decision{Warnings: Warnings(planned.Findings), key: update.key(), resource: update.Resource}
-	isGuarded := len(planned.Procedure.Guards) > 0 || planned.Procedure.Recover != nil
-	if len(planned.Patch) > 0 && len(planned.Steps) == 0 && !isGuarded {
+	isGuarded := len(planned.Procedure.Guarded) > 0 || planned.Procedure.Recovers
+	if len(planned.Patch) > 0 && len(live.OwnSteps(planned.Steps)) == 0 && !isGuarded {
 		decision.Patch = planned.Patch.Document()
 		return decision, nil
 	}

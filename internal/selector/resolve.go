@@ -155,3 +155,29 @@ func Set(s *schema.Schema, paths []Resolved, model document.Value) (set *documen
 	}
 	return set
 }
+
+// LossPaths returns the patterns that one path of AllowLoss stands for in a model.
+func LossPaths(s *schema.Schema, text string, model document.Value) ([]document.Path, error) {
+	path, err := Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	resolved, err := Resolve(s, path.OfTags(), model)
+	if err != nil {
+		// Inside a write-only value, the service may have a setting that the schema lacks.
+		for known := path.Parent(); !known.IsEnd(); known = known.Parent() {
+			if outer, outerErr := Resolve(s, known, model); outerErr == nil && outer.Node.Is(schema.WriteOnly) {
+				return []document.Path{outer.Pattern.Child(path.Literal()[len(known.Literal()):]...)}, nil
+			}
+		}
+		return nil, err
+	}
+	if !resolved.IsNarrow {
+		return []document.Path{resolved.Pattern}, nil
+	}
+	var paths []document.Path
+	for _, place := range resolved.Find(Root(s, model)) {
+		paths = append(paths, place.Path)
+	}
+	return paths, nil
+}

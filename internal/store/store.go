@@ -55,14 +55,19 @@ func (s Store) Put(key string, data []byte) error {
 		return err
 	}
 	s.sweep()
-	file, err := os.CreateTemp(s.Dir, key+".*")
+	return WriteFile(filepath.Join(s.Dir, key), fmt.Appendf(nil, "%s\n%s", checksum(data), data))
+}
+
+// WriteFile replaces a file in one step, with one that only its owner can read.
+func WriteFile(name string, data []byte) error {
+	file, err := os.CreateTemp(filepath.Dir(name), filepath.Base(name)+".*")
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(file, "%s\n%s", checksum(data), data)
+	_, err = file.Write(data)
 	err = errors.Join(err, file.Close())
 	if err == nil {
-		err = os.Rename(file.Name(), filepath.Join(s.Dir, key))
+		err = os.Rename(file.Name(), name)
 	}
 	if err != nil {
 		_ = os.Remove(file.Name())
@@ -70,18 +75,11 @@ func (s Store) Put(key string, data []byte) error {
 	return err
 }
 
-// Delete removes an entry, if it can.
-func (s Store) Delete(key string) {
-	if s.Dir != "" {
-		_ = os.Remove(filepath.Join(s.Dir, key))
-	}
-}
-
 func (s Store) sweep() {
 	entries, _ := os.ReadDir(s.Dir)
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && s.expired(info) {
-			s.Delete(entry.Name())
+			_ = os.Remove(filepath.Join(s.Dir, entry.Name()))
 		}
 	}
 }

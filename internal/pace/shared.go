@@ -1,0 +1,95 @@
+package pace
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// gatherTime lets the readers that are about to ask join a call.
+	gatherTime = 5 * time.Millisecond
+	// bulkInterval is the least time between two bulk calls of one kind. It leaves half of an action's 20 calls a second to others.
+	bulkInterval = 100 * time.Millisecond
+)
+
+// sharing holds the bulk calls of one run, by their names.
+type sharing struct {
+	pacer Pacer
+	mu    sync.Mutex
+	queue map[string]*bulkQueue
+}
+
+type bulkQueue struct {
+	// next is the call that readers can still join, or nil.
+	next    *bulkCall
+	lastRun time.Time
+}
+
+type bulkCall struct {
+	keys []string
+	// answers is a map from each key to its value, and is set before ended is closed. It is nil if the call failed.
+	answers any
+	ended   chan struct{}
+}
+
+type sharingKey struct{}
+
+// Share returns a context under which the reads that go through [InBulk] share their calls.
+// All of its users must reach AWS as the same caller.
+func (p Pacer) Share(ctx context.Context) context.Context {
+	return context.WithValue(ctx, sharingKey{}, &sharing{pacer: p, queue: map[string]*bulkQueue{}})
+}
+
+// InBulk asks for one key in a call that it shares with the others who ask under the same name. That call starts
+// after the asking, so its answer is as fresh as a read of the caller's own. There is no answer if the context does not
+// [Pacer.Share], or the call failed or left the key out. The caller then reads by itself, which gives it its own error.
+func InBulk[V any](ctx context.Context, name, key string, readAll func(ctx context.Context, keys []string) (map[string]V, error)) (value V, answered bool) {
+	s, isShared := ctx.Value(sharingKey{}).(*sharing)
+	if !isShared {
+		return value, false
+	}
+	call, wait, leads := s.join(name, key)
+	if leads {
+		err := s.pacer.Pause(ctx, wait)
+		keys := s.close(name)
+		if err == nil {
+			if answers, err := readAll(ctx, keys); err == nil {
+				call.answers = answers
+			}
+		}
+		close(call.ended)
+	}
+	select {
+	case <-call.ended:
+		answers, _ := call.answers.(map[string]V)
+		value, answered = answers[key]
+	case <-ctx.Done():
+	}
+	return value, answered
+}
+
+// join adds a key to the next call. The first to join leads it: it waits, and then makes the call.
+func (s *sharing) join(name, key string) (call *bulkCall, wait time.Duration, leads bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.queue[name] == nil {
+		s.queue[name] = &bulkQueue{}
+	}
+	queue := s.queue[name]
+	if leads = queue.next == nil; leads {
+		queue.next = &bulkCall{ended: make(chan struct{})}
+	}
+	queue.next.keys = append(queue.next.keys, key)
+	return queue.next, max(gatherTime, bulkInterval-time.Since(queue.lastRun)), leads
+}
+
+func (s *sharing) close(name string) (keys []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	queue := s.queue[name]
+	keys, queue.next, queue.lastRun = queue.next.keys, nil, time.Now()
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
