@@ -15,6 +15,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/fleet"
 	"github.com/ccpatch/ccpatch/hydrators/all"
+	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/registry"
@@ -47,15 +48,19 @@ var schemas = registry.New(must(sandbox.New(sandbox.Options{})).Config(), regist
 type account struct {
 	*sandbox.Sandbox
 	*fleet.Client
-	templates *launchtemplate.Client
+	templates     *launchtemplate.Client
+	isOnTestClock bool
 }
+
+// background is for the calls with which a test sets the account up, or looks at it.
+var background = context.Background()
 
 func newAccount(options sandbox.Options) *account {
 	box := must(sandbox.New(options))
 	client := live.New(box.Config(), schemas, all.New(box.Config()))
 	client.Sleep = func(ctx context.Context, _ time.Duration) error { return ctx.Err() }
 	templates := launchtemplate.Register(client, box.Config())
-	return &account{box, fleet.New(client, templates), templates}
+	return &account{Sandbox: box, Client: fleet.New(client, templates), templates: templates}
 }
 
 func version(image string) sandbox.Version {
@@ -102,6 +107,14 @@ func (a *account) addApps(n int) {
 
 // images returns the image of each version that a group refers to, read from the sandbox itself.
 func (a *account) images(group string) (images []string) {
+	for _, data := range a.launches(group) {
+		images = append(images, gjson.Get(data, "ImageId").String())
+	}
+	return images
+}
+
+// launches returns the data of each version that a group refers to.
+func (a *account) launches(group string) (data []string) {
 	model := gjson.Parse(must(a.Model(sandbox.GroupType, group)))
 	mixed := model.Get("MixedInstancesPolicy.LaunchTemplate")
 	for _, spec := range append(mixed.Get("Overrides.#.LaunchTemplateSpecification").Array(), model.Get("LaunchTemplate"), mixed.Get("LaunchTemplateSpecification")) {
@@ -114,9 +127,52 @@ func (a *account) images(group string) (images []string) {
 		if !isAlias {
 			number = must(strconv.ParseInt(spec.Get("Version").String(), 10, 64))
 		}
-		images = append(images, gjson.Get(template.Versions[number-1].Data, "ImageId").String())
+		data = append(data, template.Versions[number-1].Data)
+	}
+	return data
+}
+
+// numbers returns the version that each of the groups names.
+func (a *account) numbers(groups ...string) string {
+	var numbers []string
+	for _, group := range groups {
+		numbers = append(numbers, gjson.Get(must(a.Model(sandbox.GroupType, group)), "LaunchTemplate.Version").String())
+	}
+	return strings.Join(numbers, " ")
+}
+
+// running returns the image of each of a group's instances.
+func (a *account) running(group string) (images []string) {
+	described := must(autoscaling.NewFromConfig(a.Config()).DescribeAutoScalingGroups(background, &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{group}}))
+	for _, instance := range described.AutoScalingGroups[0].Instances {
+		versions := must(a.Template(*instance.LaunchTemplate.LaunchTemplateId)).Versions
+		images = append(images, gjson.Get(versions[must(strconv.Atoi(*instance.LaunchTemplate.Version))-1].Data, "ImageId").String())
 	}
 	return images
+}
+
+func (a *account) latest(template string) gjson.Result {
+	versions := must(a.Template(template)).Versions
+	return gjson.Parse(versions[len(versions)-1].Data)
+}
+
+// addLater adds a copy of a template's latest version with one setting changed, as someone else would.
+func (a *account) addLater(template, setting, value string) {
+	data := must(document.ParseString(a.latest(template).Raw)).With(setting, document.NewString(value))
+	must(a.AddVersion(template, sandbox.Version{Data: string(data.JSON())}))
+}
+
+// settle ends the faults, and lets any update that is running end.
+func (a *account) settle() {
+	a.SetHook(nil)
+	a.SetFaults(0, nil)
+	if a.isOnTestClock {
+		time.Sleep(time.Minute)
+	}
+}
+
+func named(templates ...string) fleet.Selection {
+	return fleet.Selection{Type: sandbox.TemplateType, Identifiers: templates}
 }
 
 func where(typeName string, conditions ...string) fleet.Selection {

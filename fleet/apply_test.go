@@ -165,10 +165,10 @@ func TestOneBlockedResourceStopsThemAll(t *testing.T) {
 func TestBadSelectionsAndEdits(t *testing.T) {
 	a := newAccount(sandbox.Options{})
 	a.addApps(40)
-	named := fleet.Selection{Type: sandbox.TemplateType, Identifiers: []string{"app-01", "nope", "gone"}}
+
 	for want, err := range map[string]error{
 		"no resources are selected": second(a.Plan(t.Context(), where(sandbox.TemplateType), roll(follow))),
-		"gone does not exist":       second(a.Plan(t.Context(), named, roll(follow))),
+		"gone does not exist":       second(a.Plan(t.Context(), named("app-01", "nope", "gone"), roll(follow))),
 		"has versions to roll":      second(a.Plan(t.Context(), where(queueType, "QueueName=*"), roll(follow))),
 		"and 35 more: cannot set":   second(a.Plan(t.Context(), onOldImage, fleet.Change{Request: set("LaunchTemplateData.ImgeId", newImage)})),
 	} {

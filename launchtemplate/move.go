@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/awscall"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -63,6 +64,10 @@ func (w *moveWork) Prepare(ctx context.Context, run *live.Run) (live.Write, erro
 	}
 	return func(ctx context.Context) error {
 		plan, err := ccpatch.PlanUpdate(state.Schema, request)
+		if err == nil {
+			// The handler reads the version of each reference that changes.
+			err = awscall.ReserveForHandler(ctx, "EC2:DescribeLaunchTemplateVersions", len(request.Edits))
+		}
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/awscall"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/live"
 )
@@ -96,6 +97,10 @@ func (w *versionWork) adopt(j *job, later []ec2.Version) error {
 // send updates the template on condition that its latest version is the planned one, and finds the version that it made.
 // The patch has the template's tags as they are now, since the handler may take an update without them for their removal.
 func (w *versionWork) send(ctx context.Context, j *job, now ec2.Template) error {
+	// The handler reads the template before it makes the version, and again to write the tags.
+	if err := awscall.ReserveForHandler(ctx, "EC2:DescribeLaunchTemplates", 2); err != nil {
+		return err
+	}
 	watch := newTagWatch(j, now.Tags, w.Tags)
 	guard := ccpatch.Patch{{Op: "test", Path: latestPath, Value: document.NewString(strconv.FormatInt(w.Latest, 10)).JSON()}}
 	if err := j.run.Send(ctx, guard, withValue(j.run.Planned.Patch, ec2.TagsPath, specificationsOf(watch.sent), ""), watch.look); err != nil {

@@ -163,3 +163,36 @@ func TestARollbackReplacesBadInstancesInAGroupThatWasPutBack(t *testing.T) {
 		t.Errorf("the instances run %s", got)
 	}
 }
+
+func TestARefreshCoversTheWarmPool(t *testing.T) {
+	a := newAccount(sandbox.Options{})
+	a.addGroup(autoscaling.CreateAutoScalingGroupInput{AutoScalingGroupName: aws.String("g"), LaunchTemplate: onWeb("3")})
+	must(0, a.AddWarmPool("g", 60))
+	must(a.apply(t.Context(), patchImage, Options{Groups: []string{"g"}}))
+	// The instances in service are replaced by scaling, and only the pool keeps the old version.
+	for _, size := range []int32{0, 2} {
+		must(a.client.scaling().UpdateAutoScalingGroup(t.Context(), &autoscaling.UpdateAutoScalingGroupInput{
+			AutoScalingGroupName: aws.String("g"), MinSize: aws.Int32(size), DesiredCapacity: aws.Int32(size),
+		}))
+	}
+	if versions := a.instanceVersions(t.Context(), "g"); versions != "44" {
+		t.Fatalf("the instances in service run %s", versions)
+	}
+	for round, want := range []int{1, 0} {
+		if planned := must(a.apply(t.Context(), patchImage, refreshing("g"))); len(planned.Steps) != want {
+			t.Errorf("round %d: %v", round, planned.Steps)
+		}
+	}
+}
+
+func TestARefreshThatAutoScalingWouldRefuseWritesNothing(t *testing.T) {
+	a := newAccount(sandbox.Options{})
+	for want, preferences := range map[string]*scalingtypes.RefreshPreferences{
+		"resolve:ssm:": {SkipMatching: aws.Bool(true)}, "none twice": {CheckpointPercentages: []int32{50, 50, 100}},
+	} {
+		_, err := a.apply(t.Context(), set("LaunchTemplateData.ImageId=resolve:ssm:/images/web"), Options{Follow: true, Refresh: true, RefreshPreferences: preferences})
+		if contains(t, fmt.Sprint(err), want); a.Count("", "UpdateResource") > 0 {
+			t.Errorf("%s: the template was updated", want)
+		}
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/pace"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -152,6 +153,7 @@ type tagWatch struct {
 	// sent are the tags in the update, with our own change made.
 	sent         map[string]string
 	ours, theirs *tagChange
+	beat         pace.Beat
 }
 
 func newTagWatch(j *job, tags map[string]string, ours *tagChange) *tagWatch {
@@ -162,6 +164,9 @@ func newTagWatch(j *job, tags map[string]string, ours *tagChange) *tagWatch {
 }
 
 func (w *tagWatch) look(ctx context.Context) {
+	if !w.beat.IsDue(ctx) {
+		return
+	}
 	now, err := w.describe(ctx)
 	if err != nil {
 		return // The next poll reads again.

@@ -39,8 +39,12 @@ func (c *Client) wait(ctx context.Context, event *types.ProgressEvent, meanwhile
 	const maxRetryAfter = 2 * time.Minute // Against a clock that is set wrong.
 	token := event.RequestToken
 	var hooks []types.HookProgressEvent
+	isListed := false
 	for waited := time.Duration(0); !isFinal(event.OperationStatus); {
 		delay := pace.PollDelay(waited)
+		if isListed {
+			delay = pace.BulkPollDelay(waited)
+		}
 		if event.RetryAfter != nil {
 			delay = max(delay, min(time.Until(*event.RetryAfter), maxRetryAfter))
 		}
@@ -49,10 +53,11 @@ func (c *Client) wait(ctx context.Context, event *types.ProgressEvent, meanwhile
 			beside.Go(func() { meanwhile(ctx) })
 		}
 		err := c.pacer().Pause(ctx, delay)
+		isListed = err == nil && c.isListedAsRunning(ctx, *token)
 		if beside.Wait(); err != nil {
 			return nil, nil, err
 		}
-		if waited += delay; !c.isListedAsRunning(ctx, *token) {
+		if waited += delay; !isListed {
 			output, err := c.CloudControl.GetResourceRequestStatus(ctx, &cloudcontrol.GetResourceRequestStatusInput{RequestToken: token})
 			if err != nil {
 				return nil, nil, fmt.Errorf("cloudformation:GetResourceRequestStatus: %w", err)

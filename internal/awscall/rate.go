@@ -7,6 +7,7 @@ import (
 
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/smithy-go/middleware"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 )
 
@@ -20,7 +21,12 @@ const (
 // Rates keeps calls within a bucket for each action, so that a run on many resources is not throttled. Its zero value has full buckets.
 type Rates struct {
 	mu      sync.Mutex
-	buckets map[string]*rate.Limiter
+	buckets map[string]*bucket
+}
+
+type bucket struct {
+	*rate.Limiter
+	admission *semaphore.Weighted
 }
 
 // pacing is what a context holds.
@@ -37,26 +43,45 @@ func (r *Rates) Pace(ctx context.Context, pause func(context.Context, time.Durat
 	return context.WithValue(ctx, pacingKey{}, pacing{r, pause})
 }
 
-func (r *Rates) reserve(action string) time.Duration {
+// ReserveForHandler waits for the turn of calls that a Cloud Control handler is about to make with the caller's credentials. The action
+// is the SDK's service id and operation, such as EC2:DescribeImages. Outside [Rates.Pace] it returns at once.
+func ReserveForHandler(ctx context.Context, action string, calls int) error {
+	if p, isPaced := ctx.Value(pacingKey{}).(pacing); isPaced {
+		// New updates queue here, and not in the bucket, where they would hold up the reads of those that are running.
+		admission := p.rates.bucket(action).admission
+		if err := admission.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer admission.Release(1)
+	}
+	return awaitTurn(ctx, action, calls)
+}
+
+func awaitTurn(ctx context.Context, action string, calls int) error {
+	if p, isPaced := ctx.Value(pacingKey{}).(pacing); isPaced {
+		if wait := p.rates.bucket(action).ReserveN(time.Now(), calls).Delay(); wait > 0 {
+			return p.pause(ctx, wait)
+		}
+	}
+	return nil
+}
+
+func (r *Rates) bucket(action string) *bucket {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.buckets == nil {
-		r.buckets = map[string]*rate.Limiter{}
+		r.buckets = map[string]*bucket{}
 	}
 	if r.buckets[action] == nil {
-		r.buckets[action] = rate.NewLimiter(perSecond, burst)
+		r.buckets[action] = &bucket{rate.NewLimiter(perSecond, burst), semaphore.NewWeighted(1)}
 	}
-	return r.buckets[action].Reserve().Delay()
+	return r.buckets[action]
 }
 
 var takeTurn = middleware.FinalizeMiddlewareFunc("CCPatchTakeTurn",
 	func(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
-		if p, isPaced := ctx.Value(pacingKey{}).(pacing); isPaced {
-			if wait := p.rates.reserve(awsmiddleware.GetServiceID(ctx) + ":" + awsmiddleware.GetOperationName(ctx)); wait > 0 {
-				if err := p.pause(ctx, wait); err != nil {
-					return middleware.FinalizeOutput{}, middleware.Metadata{}, err
-				}
-			}
+		if err := awaitTurn(ctx, awsmiddleware.GetServiceID(ctx)+":"+awsmiddleware.GetOperationName(ctx), 1); err != nil {
+			return middleware.FinalizeOutput{}, middleware.Metadata{}, err
 		}
 		return next.HandleFinalize(ctx, in)
 	})

@@ -28,14 +28,26 @@ func (p Pacer) Report(format string, args ...any) {
 	}
 }
 
+const (
+	firstPoll, briskPoll, slowestPoll = 50 * time.Millisecond, 200 * time.Millisecond, 15 * time.Second
+	briskFor                          = 6 * briskPoll
+)
+
 // PollDelay returns how long to wait before the next poll, given the time waited so far.
 // An operation of a second is noticed within a fifth of one; one of two minutes takes 23 polls.
 func PollDelay(waited time.Duration) time.Duration {
-	const first, brisk, slowest = 50 * time.Millisecond, 200 * time.Millisecond, 15 * time.Second
-	if waited < 6*brisk {
-		return min(max(waited, first), brisk)
+	if waited < briskFor {
+		return min(max(waited, firstPoll), briskPoll)
 	}
-	return min(waited*45/100, slowest)
+	return min(waited*45/100, slowestPoll)
+}
+
+// BulkPollDelay is PollDelay for a poll that goes through [InBulk], which waits for its turn and costs no call of its own.
+func BulkPollDelay(waited time.Duration) time.Duration {
+	if waited < briskFor {
+		return firstPoll
+	}
+	return PollDelay(waited)
 }
 
 // Pause waits, unless the context ends first.

@@ -12,6 +12,9 @@ const (
 	gatherTime = 5 * time.Millisecond
 	// bulkInterval is the least time between two bulk calls of one kind. It leaves half of an action's 20 calls a second to others.
 	bulkInterval = 100 * time.Millisecond
+	beatInterval = 300 * time.Millisecond
+	// bulkAttempts is how often a bulk call may fail in a row, as it does if IAM denies it, before the run goes on without it.
+	bulkAttempts = 3
 )
 
 // sharing holds the bulk calls of one run, by their names.
@@ -23,8 +26,9 @@ type sharing struct {
 
 type bulkQueue struct {
 	// next is the call that readers can still join, or nil.
-	next    *bulkCall
-	lastRun time.Time
+	next     *bulkCall
+	lastRun  time.Time
+	failures int
 }
 
 type bulkCall struct {
@@ -42,6 +46,20 @@ func (p Pacer) Share(ctx context.Context) context.Context {
 	return context.WithValue(ctx, sharingKey{}, &sharing{pacer: p, queue: map[string]*bulkQueue{}})
 }
 
+// Beat spaces out a read that each member of a run repeats for as long as it waits. Its zero value is ready to use.
+type Beat struct{ last time.Time }
+
+// IsDue reports whether it is time to read. Under [Pacer.Share] it is so for all members at once, a few times a second,
+// so that their reads join one call and leave most of its bucket to others. Otherwise it always is.
+func (b *Beat) IsDue(ctx context.Context) bool {
+	if ctx.Value(sharingKey{}) == nil {
+		return true
+	}
+	last := b.last
+	b.last = time.Now().Truncate(beatInterval)
+	return !last.IsZero() && !last.Equal(b.last)
+}
+
 // InBulk asks for one key in a call that it shares with the others who ask under the same name. That call starts
 // after the asking, so its answer is as fresh as a read of the caller's own. There is no answer if the context does not
 // [Pacer.Share], or the call failed or left the key out. The caller then reads by itself, which gives it its own error.
@@ -51,11 +69,15 @@ func InBulk[V any](ctx context.Context, name, key string, readAll func(ctx conte
 		return value, false
 	}
 	call, wait, leads := s.join(name, key)
+	if call == nil {
+		return value, false
+	}
 	if leads {
 		err := s.pacer.Pause(ctx, wait)
 		keys := s.close(name)
 		if err == nil {
-			if answers, err := readAll(ctx, keys); err == nil {
+			answers, err := readAll(ctx, keys)
+			if s.noteEnd(name, err); err == nil {
 				call.answers = answers
 			}
 		}
@@ -70,7 +92,7 @@ func InBulk[V any](ctx context.Context, name, key string, readAll func(ctx conte
 	return value, answered
 }
 
-// join adds a key to the next call. The first to join leads it: it waits, and then makes the call.
+// join adds a key to the next call. The first to join leads it: it waits, and then makes the call. There is none after too many failures.
 func (s *sharing) join(name, key string) (call *bulkCall, wait time.Duration, leads bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -78,11 +100,22 @@ func (s *sharing) join(name, key string) (call *bulkCall, wait time.Duration, le
 		s.queue[name] = &bulkQueue{}
 	}
 	queue := s.queue[name]
+	if queue.failures >= bulkAttempts {
+		return nil, 0, false
+	}
 	if leads = queue.next == nil; leads {
 		queue.next = &bulkCall{ended: make(chan struct{})}
 	}
 	queue.next.keys = append(queue.next.keys, key)
 	return queue.next, max(gatherTime, bulkInterval-time.Since(queue.lastRun)), leads
+}
+
+func (s *sharing) noteEnd(name string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.queue[name].failures++; err == nil {
+		s.queue[name].failures = 0
+	}
 }
 
 func (s *sharing) close(name string) (keys []string) {
