@@ -35,7 +35,7 @@ race:
 
 faults:
 	go test ./launchtemplate -run 'TestRolloutsUnderFaults|TestTwoRolloutsRacing' -rollouts 10000 -timeout 1h -v
-	go test ./fleet -run TestFleetsUnderThrottling -fleets 1000 -timeout 1h -v
+	go test ./fleet -run 'TestFleetsUnderThrottling|TestRolloutsRollbacksAndFleetsRacing|TestTwoRunsThatTag' -fleets 1000 -timeout 1h -v
 
 fuzz:
 	grep -r '^func Fuzz' --include='*_test.go' . | sed 's|/[^/]*:func | |; s|(.*||' | \

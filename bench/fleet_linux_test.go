@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -42,7 +43,8 @@ func addApps(b *testing.B, box *sandbox.Sandbox, n int) {
 	}
 }
 
-// BenchmarkFleet gives 100 templates a new image and moves the group of each, where a Cloud Control operation takes one second.
+// BenchmarkFleet gives 100 templates a new image and moves the group of each, where a Cloud Control operation takes one second
+// and each action has a bucket of 100 calls that is refilled at 20 a second.
 // The aws CLI's loop calls EC2 and Auto Scaling directly, so it waits for no operation, and it checks nothing.
 func BenchmarkFleet(b *testing.B) {
 	const templates = 100
@@ -58,7 +60,7 @@ func BenchmarkFleet(b *testing.B) {
 		return run(binary, append(append([]string{"apply", sandbox.TemplateType}, selection...), "--set", "LaunchTemplateData.ImageId="+image, "--follow", "--yes")...)
 	}
 	measureRoll := func(b *testing.B, roll func(image string) error) {
-		box, rolls := serve(b, sandbox.Options{Duration: time.Second}), 0
+		box, rolls := serve(b, sandbox.Options{Duration: time.Second, Bucket: 100, Refill: 20}), 0
 		addApps(b, box, templates)
 		for b.Loop() {
 			rolls++
@@ -67,6 +69,8 @@ func BenchmarkFleet(b *testing.B) {
 			}
 		}
 		b.ReportMetric(float64(box.Count("", ""))/float64(rolls), "calls/op")
+		throttled := slices.DeleteFunc(box.Calls(), func(call sandbox.Call) bool { return call.ErrorCode == "" })
+		b.ReportMetric(float64(len(throttled))/float64(rolls), "refused/op")
 		for i := range templates {
 			if group, _ := box.Model(sandbox.GroupType, appName(i)); !strings.Contains(group, fmt.Sprintf(`"Version":"%d"`, rolls+1)) {
 				b.Fatalf("group %s did not move: %s", appName(i), group)
@@ -75,6 +79,11 @@ func BenchmarkFleet(b *testing.B) {
 	}
 	b.Run("one-apply", func(b *testing.B) {
 		measureRoll(b, func(image string) error { return apply(image, "--where", "LaunchTemplateName=app-*") })
+	})
+	b.Run("one-apply-of-all-at-once", func(b *testing.B) {
+		measureRoll(b, func(image string) error {
+			return apply(image, "--where", "LaunchTemplateName=app-*", "--parallel", fmt.Sprint(templates))
+		})
 	})
 	b.Run("loop-of-apply", func(b *testing.B) {
 		measureRoll(b, each(func(name, image string) error { return apply(image, name) }))
