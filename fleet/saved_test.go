@@ -225,7 +225,7 @@ func TestAPasswordIsSentOnceAndCannotBeReverted(t *testing.T) {
 	if plan, _ := a.revertSaved(t.Context(), saved); !plan.Stopped() || !hasFinding(plan, codes.NotRolledBack) {
 		t.Error(plan.Members[0].Planned)
 	}
-	if masked := fmt.Sprintf("%s", must(a.Load(t.Context(), saved)).Members[0].MaskedChanges()[0].After); strings.Contains(masked, sentinel) {
+	if masked := string(must(a.Load(t.Context(), saved)).Members[0].MaskedChanges()[0].After); strings.Contains(masked, sentinel) {
 		t.Errorf("an opened plan masks nothing: %s", masked)
 	}
 }

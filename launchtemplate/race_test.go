@@ -157,7 +157,7 @@ func race(ctx context.Context, seed uint64, loaded loadedSchemas) (successes int
 // A run that finds another halfway leaves the groups that that has yet to move. If allowed, its plan must then name them.
 func (a *account) checkChangesReached(racers []*racer, mayLeaveGroups bool) error {
 	template := must(a.Template("web"))
-	versions := append(strings.Fields(a.versions())[:3], fmt.Sprint(template.Default), fmt.Sprint(len(template.Versions)))
+	versions := slices.Concat(strings.Fields(a.versions())[:3], []string{fmt.Sprint(template.Default), fmt.Sprint(len(template.Versions))})
 	for _, r := range racers {
 		isLost := r.tag != "" && template.Tags[r.tag] != "raced"
 		if isLost || template.Tags["env"] != "production" {

@@ -84,6 +84,13 @@ func (r *rollout) catchUp(ctx context.Context) error {
 // chooseSaved finds the version that the plan made, and makes its change the one to undo.
 func (r *rollout) chooseSaved(ctx context.Context) error {
 	s := r.saved
+	if s.Planned.Unfinished {
+		r.notes = append(r.notes, ccpatch.Finding{
+			Code: codes.NotRolledBack, Severity: ccpatch.SeverityWarning,
+			Message: fmt.Sprintf("The plan only finished an earlier run, which had made version %d. That version stays, and so does all else that that run did.", s.Planned.Version),
+			Fix:     "To undo the change itself, roll back with a condition on the bad value.",
+		})
+	}
 	if s.tagsNow = r.template.Tags; s.making == nil {
 		return nil
 	}
@@ -157,6 +164,10 @@ func (s *savedSteps) refreshOf(group string) *scalingtypes.RefreshPreferences {
 	return s.refreshes[group]
 }
 
+func (s *savedSteps) reachesGroups() bool {
+	return s != nil && (s.making != nil || s.newDefault != nil || len(s.moves) > 0)
+}
+
 func (s *savedSteps) movesNodeGroups() bool {
 	return s != nil && slices.ContainsFunc(s.moves, func(move *moveWork) bool { return move.Kind == KindNodeGroup })
 }
@@ -218,11 +229,6 @@ func (r *rollout) putGroupsBack() {
 		r.note(ccpatch.SeverityWarning, codes.NotRolledBack,
 			"The instances that were replaced in these groups still run the new version, and a refresh that has not ended goes on: "+listed(refreshed)+".",
 			"To replace them again, refresh the groups with Options.Refresh.")
-	}
-	if r.saved.Planned.Unfinished {
-		r.note(ccpatch.SeverityWarning, codes.NotRolledBack,
-			fmt.Sprintf("An earlier run made version %d. That version stays, and so do the groups that that run moved.", r.saved.Planned.Version),
-			"Undo those with a rollback.")
 	}
 }
 

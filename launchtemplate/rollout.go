@@ -158,7 +158,7 @@ func (r *rollout) planWithoutEC2(plan *ccpatch.Plan, planErr error) (*live.Plann
 	case !r.options.IsZero() || r.isRollback():
 		return nil, errEC2Denied
 	}
-	return planAsPatch(r.state, plan), nil
+	return planAsPatch(plan), nil
 }
 
 // planTemplate settles which version the rollout leads to, and adds the step that makes it.

@@ -124,7 +124,7 @@ func (h *templateHandler) plan(ctx context.Context, client *live.Client, state *
 		if err != nil {
 			return nil, err
 		}
-		return planAsPatch(state, plan), nil
+		return planAsPatch(plan), nil
 	}
 	r := newRollout(h, client, state, change)
 	ctx, cancel := context.WithCancel(ctx)
@@ -137,7 +137,7 @@ func (h *templateHandler) plan(ctx context.Context, client *live.Client, state *
 }
 
 // planAsPatch is the plan for a template that EC2 cannot be asked about, so that its patch is all there is to send.
-func planAsPatch(state *live.State, plan *ccpatch.Plan) *live.Planned {
+func planAsPatch(plan *ccpatch.Plan) *live.Planned {
 	if plan.Action != ccpatch.ActionUpdate {
 		return &live.Planned{Plan: plan}
 	}
