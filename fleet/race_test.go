@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -13,13 +12,13 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol/types"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/fleet"
 	"github.com/ccpatch/ccpatch/hydrators/all"
+	"github.com/ccpatch/ccpatch/internal/testenv"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/sandbox"
@@ -27,12 +26,7 @@ import (
 
 const operationTime = time.Second
 
-// loadedSchemas answers with no goroutine or channel, so that it can be shared between clocks.
-type loadedSchemas map[string]*ccpatch.Schema
-
-func (s loadedSchemas) Schema(_ context.Context, typeName, _ string) (*ccpatch.Schema, error) {
-	return s[typeName], nil
-}
+type loadedSchemas = testenv.Loaded[ccpatch.Schema]
 
 var loaded = sync.OnceValue(func() loadedSchemas {
 	all := loadedSchemas{}
@@ -57,25 +51,11 @@ func onTestClock(t *testing.T, options sandbox.Options, test func(*testing.T, *a
 func (a *account) anotherMachine(random *rand.Rand) *fleet.Client {
 	cfg := a.Config()
 	if random != nil {
-		cfg.HTTPClient = &slowLine{next: cfg.HTTPClient, random: rand.New(rand.NewPCG(random.Uint64(), 0))}
+		cfg.HTTPClient = testenv.SlowLine(cfg.HTTPClient, random.Uint64())
 	}
 	cfg = live.WithRetries(cfg)
 	client := live.New(cfg, loaded(), all.New(cfg))
 	return fleet.New(client, launchtemplate.Register(client, cfg))
-}
-
-type slowLine struct {
-	next   aws.HTTPClient
-	mu     sync.Mutex
-	random *rand.Rand
-}
-
-func (l *slowLine) Do(request *http.Request) (*http.Response, error) {
-	l.mu.Lock()
-	delay := time.Duration(l.random.ExpFloat64() * float64(60*time.Millisecond))
-	l.mu.Unlock()
-	time.Sleep(delay)
-	return l.next.Do(request)
 }
 
 func TestAFleetIsRolledInFewCallsAndIsNeverThrottled(t *testing.T) {

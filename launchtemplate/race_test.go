@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,36 +14,15 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/testenv"
 	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
 
-// slowLine delays each call by a seeded time, so that two runs interleave as two processes would.
-type slowLine struct {
-	next   aws.HTTPClient
-	mu     sync.Mutex
-	random *rand.Rand
-}
-
-func (l *slowLine) Do(request *http.Request) (*http.Response, error) {
-	l.mu.Lock()
-	delay := time.Duration(l.random.ExpFloat64() * float64(60*time.Millisecond))
-	l.mu.Unlock()
-	time.Sleep(delay)
-	return l.next.Do(request)
-}
-
-// loadedSchemas answers with no goroutine or channel, so that it can be shared between clocks.
-type loadedSchemas map[string]*ccpatch.Schema
-
-func (s loadedSchemas) Schema(_ context.Context, typeName, _ string) (*ccpatch.Schema, error) {
-	return s[typeName], nil
-}
+type loadedSchemas = testenv.Loaded[ccpatch.Schema]
 
 // racer is one of two users who change the same template from different machines.
 type racer struct {
@@ -99,7 +77,7 @@ func TestTwoRolloutsRacing(t *testing.T) {
 
 func newRacer(a *account, random *rand.Rand, loaded loadedSchemas, path, value, tag string) *racer {
 	cfg := a.Config()
-	cfg.HTTPClient = &slowLine{next: cfg.HTTPClient, random: rand.New(rand.NewPCG(random.Uint64(), 0))}
+	cfg.HTTPClient = testenv.SlowLine(cfg.HTTPClient, random.Uint64())
 	r := &racer{client: Register(live.New(cfg, loaded, ec2.New(cfg)), cfg)}
 	var assignments []string
 	kind := random.IntN(4)
