@@ -56,7 +56,16 @@ type account struct {
 var background = context.Background()
 
 func newAccount(options sandbox.Options) *account {
-	box := must(sandbox.New(options))
+	return accountOn(must(sandbox.New(options)), schemas)
+}
+
+// newAccountOf returns an account that serves one schema for any type.
+func newAccountOf(schema string) *account {
+	box := must(sandbox.New(sandbox.Options{Schemas: func(string) ([]byte, error) { return []byte(schema), nil }}))
+	return accountOn(box, registry.New(box.Config(), registry.Options{}))
+}
+
+func accountOn(box *sandbox.Sandbox, schemas live.Schemas) *account {
 	client := live.New(box.Config(), schemas, all.New(box.Config()))
 	client.Sleep = func(ctx context.Context, _ time.Duration) error { return ctx.Err() }
 	templates := launchtemplate.Register(client, box.Config())

@@ -1,11 +1,13 @@
 package fleet
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/launchtemplate"
 )
 
 // Alike is several resources that get the same changes, whatever values those replace.
@@ -71,12 +73,15 @@ func (p *Plan) Groups() (asPlanned []string, others []Alike) {
 					return own.Path == change.Path && string(own.After) == string(change.After)
 				})
 			}
-			if len(effect.Changes) > 0 && !slices.ContainsFunc(effect.Changes, isUnplanned) {
+			switch isRefresh := effect.Route == launchtemplate.RouteRefresh; {
+			case len(effect.Changes) > 0 && !slices.ContainsFunc(effect.Changes, isUnplanned):
 				asPlanned = append(asPlanned, effect.Target)
-			} else {
+			case !isRefresh:
 				sorted.add(effect.Target, effect.Changes, effect.MaskedChanges)
+			case len(effect.Changes) > 0:
+				sorted.add(fmt.Sprintf("%s (its instances on version %d)", effect.Target, effect.From), effect.Changes, effect.MaskedChanges)
 			}
 		}
 	}
-	return asPlanned, sorted.sets
+	return slices.Compact(asPlanned), sorted.sets
 }

@@ -43,6 +43,7 @@ func (c *Client) Apply(ctx context.Context, plan *Plan, watch func(Result)) (*Re
 		canaries, others = others[:n:n], others[n:]
 	}
 	r.finish(ctx, others)
+	c.recount(ctx, report)
 	if len(r.failures) == 0 && report.Count(StatusNotStarted) > 0 {
 		return report, ctx.Err()
 	}

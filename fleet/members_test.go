@@ -74,10 +74,13 @@ func TestSkippingBlockedUpdatesTheOthers(t *testing.T) {
 	a.addLater("app-00", "KeyName", "theirs")
 	change := roll(follow)
 	change.Canaries = 1
-	saved := must(a.Save(t.Context(), must(a.Plan(t.Context(), onOldImage, change)).SkippingBlocked()))
-	report := must(a.applySaved(t.Context(), saved))
+	saved := a.save(t.Context(), onOldImage, change)
+	report := must(a.Apply(t.Context(), must(a.Load(t.Context(), saved)).SkippingBlocked(), nil))
 	if got := statuses(report); got != "app-01:done app-02:done app-00:blocked" || !report.Results[0].Canary || !slices.Equal(report.Behind(), []string{"app-00"}) {
 		t.Errorf("%s, with %s behind", got, report.Behind())
+	}
+	if must(a.revertSaved(t.Context(), saved)); a.numbers("app-01", "app-02") != "1 1" {
+		t.Errorf("after the rollback the groups are on %s", a.numbers("app-01", "app-02"))
 	}
 }
 

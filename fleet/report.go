@@ -44,6 +44,8 @@ type Result struct {
 // Report has a result for each member of a plan, in the plan's order.
 type Report struct {
 	Results []Result
+
+	stillBehind map[*live.Planned][]string
 }
 
 // Count returns how many results have the status.
@@ -74,18 +76,40 @@ func (p *Plan) Report() *Report {
 // Behind names the groups that still launch what the plan was to replace: those that it leaves behind, and those that it has not reached yet.
 func (r *Report) Behind() (groups []string) {
 	for i := range r.Results {
-		result := &r.Results[i]
-		if result.Status == StatusSkipped {
-			continue
+		still, wasRead := r.stillBehind[r.Results[i].Planned]
+		if !wasRead {
+			still = r.Results[i].unreached()
 		}
-		groups = append(groups, result.Behind...)
-		for _, effect := range result.Effects {
-			if len(effect.Changes) > 0 && !result.hasDelivered(&effect) {
-				groups = append(groups, effect.Target)
-			}
-		}
+		groups = append(groups, still...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(groups)))
+}
+
+// unreached names the groups that a member has not given its change. One that was rolled back no longer means to.
+func (r *Result) unreached() []string {
+	if r.Outcome != nil && r.Outcome.RolledBack {
+		return nil
+	}
+	groups := slices.Clone(r.Behind)
+	for _, effect := range r.Effects {
+		if len(effect.Changes) > 0 && !r.hasDelivered(&effect) {
+			groups = append(groups, effect.Target)
+		}
+	}
+	return groups
+}
+
+// recount reads the unreached groups again, since others may have moved them after the plan was made.
+func (c *Client) recount(ctx context.Context, report *Report) {
+	unreached := map[*live.Planned][]string{}
+	for i := range report.Results {
+		if groups := report.Results[i].unreached(); len(groups) > 0 && report.Results[i].State != nil {
+			unreached[report.Results[i].Planned] = groups
+		}
+	}
+	if c.templates != nil && len(unreached) > 0 {
+		report.stillBehind = c.templates.StillBehind(ctx, unreached)
+	}
 }
 
 // hasDelivered reports whether a group launches what an effect gives it. Its instances may not run that yet.

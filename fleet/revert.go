@@ -15,7 +15,9 @@ import (
 // change's request it takes only AllowLoss. Its options for a rollout reach groups beyond those that the plan did. It writes nothing.
 func (c *Client) Revert(ctx context.Context, plan *Plan, change Change) (*Plan, error) {
 	switch {
-	case plan.Stopped():
+	case slices.ContainsFunc(plan.Members, func(m Member) bool { return m.Planned == nil || m.State == nil }):
+		return nil, errors.New("only a plan that was made by reading from AWS, or opened with Load, can be reverted")
+	case plan.Stopped() && plan.Count(ccpatch.ActionUpdate) == 0:
 		return nil, fmt.Errorf("the plan's action is %s, so it was never applied, and there is nothing to revert", plan.Action)
 	case !change.Rollout.ApplyTo(plan.Type):
 		return nil, errNoVersions
@@ -33,6 +35,9 @@ func (c *Client) Revert(ctx context.Context, plan *Plan, change Change) (*Plan, 
 	clients := slices.Repeat([]*live.Client{c.live}, len(states))
 	if plan.Type == launchtemplate.TemplateType && c.templates != nil && len(states) > 0 {
 		planner, err := c.templates.NewPlanner(states[0].Schema, nil, &change.Request, change.Rollout)
+		if err == nil {
+			err = planner.AwaitUpdates(ctx)
+		}
 		if err == nil {
 			clients, err = planner.Clients(ctx, states)
 		}

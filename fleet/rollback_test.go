@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
@@ -126,7 +130,7 @@ func TestARollbackOnFailureWaitsForTheUpdateInFlight(t *testing.T) {
 		a.settle()
 		for _, result := range report.Results {
 			steps := fmt.Sprint(result.Outcome.Steps[0].Status, result.Outcome.Steps[1].Status, result.Outcome.Steps[2].Status)
-			if err == nil || a.summary(result.Name) != "["+oldImage+"] prod" || strings.Count(steps, "undone") != 3 || len(result.Outcome.Left) > 0 {
+			if err == nil || a.summary(result.Name) != "["+oldImage+"] prod" || strings.Count(steps, "undone") != 3 || len(result.Outcome.Left) > 0 || strings.Contains(err.Error(), "still running") {
 				t.Errorf("%s is left as %s, with the steps %s and %v: %v", result.Name, a.summary(result.Name), steps, result.Outcome.Left, err)
 			}
 		}
@@ -137,4 +141,65 @@ func hasFinding(plan *fleet.Plan, code string) bool {
 	return slices.ContainsFunc(plan.Members, func(member fleet.Member) bool {
 		return slices.ContainsFunc(member.Findings, func(f ccpatch.Finding) bool { return f.Code == code })
 	})
+}
+
+func TestARollbackWaitsForWhatAStoppedRunLeftInFlight(t *testing.T) {
+	for _, stopAfter := range []time.Duration{operationTime / 2, operationTime * 3 / 2} {
+		for _, byFile := range []bool{true, false} {
+			onTestClock(t, sandbox.Options{Duration: operationTime}, func(t *testing.T, a *account) {
+				t.Helper()
+				a.addAppWithAliases("app")
+				saved := a.save(t.Context(), onOldImage, roll(follow))
+				ctx, cancel := context.WithTimeout(t.Context(), stopAfter)
+				defer cancel()
+				if _, err := a.applySaved(ctx, saved); err == nil {
+					t.Fatal("the run was not stopped")
+				}
+				if byFile {
+					must(a.revertSaved(t.Context(), saved))
+				} else {
+					must(a.run(t.Context(), onNewImage, rollBack(follow)))
+				}
+				if a.settle(); a.summary("app") != "["+oldImage+"] prod" {
+					t.Errorf("stopped after %s, and reverted by the file (%t): %s", stopAfter, byFile, a.summary("app"))
+				}
+			})
+		}
+	}
+}
+
+func TestARollbackDoesNotAssumeWhatAnotherToolBuiltOn(t *testing.T) {
+	a := newAccount(sandbox.Options{})
+	for _, name := range []string{"on-older", "on-previous"} {
+		a.addTemplate(name, oldImage)
+		a.addLater(name, "InstanceType", "p4d.24xlarge")
+	}
+	must(a.AddVersion("on-older", version(newImage)))
+	must(a.AddVersion("on-previous", sandbox.Version{Data: `{"ImageId": "` + newImage + `", "InstanceType": "p4d.24xlarge"}`}))
+	if plan := must(a.Plan(t.Context(), onNewImage, rollBack(follow))); statuses(plan.Report()) != "on-previous:not-started on-older:blocked" || !hasFinding(plan, codes.RollbackUnnamed) {
+		t.Error(statuses(plan.Report()))
+	}
+}
+
+func TestARollbackReachesAGroupFromAnEarlierTimeThatTheValueCameIn(t *testing.T) {
+	a := newAccount(sandbox.Options{})
+	a.addTemplate("app", oldImage, newImage, oldImage, newImage)
+	a.addGroup("early", "app:2")
+	a.addGroup("late", "app:4")
+	if must(a.run(t.Context(), onNewImage, rollBack(follow))); a.images("early")[0] != oldImage || a.images("late")[0] != oldImage {
+		t.Errorf("the groups are on %s", a.numbers("early", "late"))
+	}
+}
+
+func TestAPlanWhoseVersionWasDeletedIsStillReverted(t *testing.T) {
+	a := newAccount(sandbox.Options{})
+	a.addApps(1)
+	saved := a.save(t.Context(), onOldImage, roll(follow))
+	must(a.applySaved(t.Context(), saved))
+	must(a.run(t.Context(), named("app-00"), fleet.Change{Request: set("LaunchTemplateData.KeyName", "later"), Rollout: follow}))
+	must(ec2.NewFromConfig(a.Config()).DeleteLaunchTemplateVersions(t.Context(), &ec2.DeleteLaunchTemplateVersionsInput{LaunchTemplateName: aws.String("app-00"), Versions: []string{"2"}}))
+	must(a.revertSaved(t.Context(), saved))
+	if latest := a.latest("app-00"); a.numbers("app-00") != "4" || latest.Get("ImageId").String() != oldImage || !latest.Get("KeyName").Exists() {
+		t.Errorf("the group is on %s, and the latest is %s", a.numbers("app-00"), latest)
+	}
 }

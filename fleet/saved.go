@@ -175,8 +175,10 @@ func decodeSaved(data []byte) (*savedFile, error) {
 	case file.Version > savedVersion:
 		return nil, fmt.Errorf("the plan has format version %d, which is newer than the %d that this release reads; upgrade cc-patch", file.Version, savedVersion)
 	}
-	if err := json.Unmarshal(data, file); err != nil || file.Version < 1 || file.Account == "" || file.Region == "" {
-		return nil, errors.New("the plan is damaged: a field is missing or has the wrong type; plan again")
+	strict := json.NewDecoder(bytes.NewReader(data))
+	strict.DisallowUnknownFields()
+	if err := strict.Decode(file); err != nil || file.Version < 1 || file.Account == "" || file.Region == "" {
+		return nil, errors.New("the plan is damaged: a field is unknown, is missing or has the wrong type; plan again")
 	}
 	return file, nil
 }

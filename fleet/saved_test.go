@@ -13,6 +13,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	"github.com/tidwall/gjson"
 
 	"github.com/ccpatch/ccpatch"
@@ -217,9 +220,9 @@ func TestAnyTypeIsSavedAppliedAndReverted(t *testing.T) {
 func TestAPasswordIsSentOnceAndCannotBeReverted(t *testing.T) {
 	a := newAccount(sandbox.Options{Example: true})
 	saved := a.save(t.Context(), fleet.Selection{Type: "AWS::RDS::DBInstance", Identifiers: []string{"orders"}}, fleet.Change{Request: set("MasterUserPassword", sentinel)})
-	for range 2 {
-		if report := must(a.applySaved(t.Context(), saved)); len(report.Results[0].Outcome.Unverified) == 0 || len(a.Effects()) != 1 {
-			t.Errorf("the effects are %v, and %v is unverified", a.Effects(), report.Results[0].Outcome.Unverified)
+	for round := range 2 {
+		if outcome := must(a.applySaved(t.Context(), saved)).Results[0].Outcome; len(outcome.Unverified) == 0 || len(a.Effects()) != 1 || outcome.Wrote != (round == 0) {
+			t.Errorf("round %d: the effects are %v, and %v is unverified", round, a.Effects(), outcome.Unverified)
 		}
 	}
 	if plan, _ := a.revertSaved(t.Context(), saved); !plan.Stopped() || !hasFinding(plan, codes.NotRolledBack) {
@@ -241,7 +244,7 @@ func TestAFileThatDoesNotFitIsRefusedWithTheCause(t *testing.T) {
 		"format version 2":             []byte(`{"format": "cc-patch plan", "version": 2, "resources": 7}`),
 		"checksum":                     with(newImage, otherImage),
 		"breaks off":                   saved[:len(saved)/2],
-		"missing or has the wrong":     []byte(`{"format": "cc-patch plan", "version": 1}`),
+		"is missing or has the wrong":  []byte(`{"format": "cc-patch plan", "version": 1}`),
 		"not a saved plan":             []byte(`{"action": "update"}`),
 	} {
 		if _, err := a.Load(t.Context(), data); err == nil || !strings.Contains(err.Error(), want) {
@@ -286,5 +289,115 @@ func TestPlansOfFormatOneAreAppliedAndReverted(t *testing.T) {
 	}
 	if got := observe(); got != before {
 		t.Errorf("reverted: %s, and before: %s", got, before)
+	}
+}
+
+// Each case saves an edit of a queue's tags or of a list with no keys, and has someone else write before it is applied.
+func TestASavedPlanMeetsSomeoneElsesChange(t *testing.T) {
+	const rules = `[{"Cidr":"10.0.0.0/8","Port":22,"Protocol":"tcp"},{"Cidr":"10.0.0.0/8","Port":443,"Protocol":"tcp"}]`
+	const before = `{"Id":"x","Names":["a"],"Rules":` + rules + `,"Variables":{"A":"1"}}`
+	for _, c := range []struct {
+		ours, theirs ccpatch.Edit
+		// path is where want is found afterwards. An empty want means that the step is stale.
+		path, want string
+	}{
+		{ccpatch.Edit{Path: "Names", Unset: true}, ccpatch.Edit{Path: "Names", Add: true, Value: "b"}, "Names", `["b"]`},
+		{ccpatch.Edit{Path: "Variables", Unset: true}, ccpatch.Edit{Path: "Variables.B", Value: "2"}, "Variables", `{"B":"2"}`},
+		{ccpatch.Edit{Path: "Rules", Unset: true}, ccpatch.Edit{Path: "Rules", Add: true, Value: `{"Port":80}`}, "Rules", `[{"Port":80}]`},
+		{ccpatch.Edit{Path: "Rules", Remove: true, Value: `{"Port":22}`}, ccpatch.Edit{Path: "Rules[Port=22].Cidr", Value: "0.0.0.0/0"}, "", ""},
+		{
+			ccpatch.Edit{Path: "Rules[Port=443].Cidr", Value: "10.1.0.0/16"}, ccpatch.Edit{Path: "Rules[Port=443].Note", Value: "web"},
+			"Rules.#(Port=443)", `{"Cidr":"10.1.0.0/16","Note":"web","Port":443,"Protocol":"tcp"}`,
+		},
+	} {
+		a := newAccountOf(thingSchema)
+		thing := fleet.Selection{Type: thingType, Identifiers: []string{must(a.Put(thingType, before))}}
+		saved := a.save(t.Context(), thing, fleet.Change{Request: ccpatch.Request{Edits: []ccpatch.Edit{c.ours}}})
+		must(a.run(t.Context(), thing, fleet.Change{Request: ccpatch.Request{Edits: []ccpatch.Edit{c.theirs}}}))
+		for range 2 {
+			_, err := a.applySaved(t.Context(), saved)
+			if got := gjson.Get(must(a.Model(thingType, "x")), c.path).Raw; errors.Is(err, live.ErrStale) != (c.want == "") || got != c.want {
+				t.Errorf("%+v after %+v: %s: %v", c.ours, c.theirs, got, err)
+			}
+		}
+		if _, err := a.revertSaved(t.Context(), saved); c.want != "" && (err != nil || strings.Count(must(a.Model(thingType, "x")), "10.0.0.0/8") != 2) {
+			t.Errorf("%+v is reverted to %s: %v", c.ours, must(a.Model(thingType, "x")), err)
+		}
+	}
+}
+
+const (
+	thingType   = "Test::Shop::Thing"
+	thingSchema = `{"typeName": "Test::Shop::Thing", "primaryIdentifier": ["/properties/Id"], "createOnlyProperties": ["/properties/Id"], "handlers": {"read": {}, "update": {}}, "properties": {
+		"Id": {"type": "string"}, "Names": {"type": "array", "insertionOrder": false, "items": {"type": "string"}},
+		"Variables": {"type": "object", "patternProperties": {".*": {"type": "string"}}},
+		"Rules": {"type": "array", "insertionOrder": false, "items": {"type": "object", "properties": {
+			"Cidr": {"type": "string"}, "Port": {"type": "integer"}, "Protocol": {"type": "string"}, "Note": {"type": "string"}}}}}}`
+)
+
+func TestADefaultThatOurOwnRemovalLeftIsNobodysChange(t *testing.T) {
+	a := newAccount(sandbox.Options{})
+	queue := fleet.Selection{Type: queueType, Identifiers: []string{must(a.Put(queueType, `{"QueueUrl": "https://queue/q", "DelaySeconds": 5}`))}}
+	saved := a.save(t.Context(), queue, fleet.Change{Request: ccpatch.Request{Edits: []ccpatch.Edit{{Path: "DelaySeconds", Unset: true}}}})
+	must(a.applySaved(t.Context(), saved))
+	if _, err := a.revertSaved(t.Context(), saved); err != nil || !strings.Contains(must(a.Model(queueType, "https://queue/q")), `"DelaySeconds":5`) {
+		t.Errorf("%s: %v", must(a.Model(queueType, "https://queue/q")), err)
+	}
+}
+
+func TestAChangeThatWaitsForItsWindowBlocksTheRollback(t *testing.T) {
+	a := newAccount(sandbox.Options{Example: true})
+	later := ccpatch.Request{Edits: []ccpatch.Edit{{Path: "DBInstanceClass", Value: "db.r6g.2xlarge"}, {Path: "ApplyImmediately", Value: "false"}}}
+	saved := a.save(t.Context(), fleet.Selection{Type: "AWS::RDS::DBInstance", Identifiers: []string{"orders"}}, fleet.Change{Request: later})
+	must(a.applySaved(t.Context(), saved))
+	if plan, _ := a.revertSaved(t.Context(), saved); !plan.Stopped() || !hasFinding(plan, codes.NotRolledBack) {
+		t.Error(plan.Members[0].Planned)
+	}
+}
+
+func TestAPlanFromPlainJSONIsRefused(t *testing.T) {
+	a := newAccount(sandbox.Options{})
+	a.addQueues(2)
+	var decoded fleet.Plan
+	check(json.Unmarshal(must(json.Marshal(must(a.Plan(t.Context(), where(queueType, "QueueUrl=*"), fleet.Change{Request: set("DelaySeconds", "1")})))), &decoded))
+	for i, err := range []error{
+		second(a.Apply(t.Context(), &decoded, nil)), second(a.Inspect(t.Context(), &decoded)), second(a.Revert(t.Context(), &decoded, fleet.Change{})), second(a.Save(t.Context(), &decoded)),
+	} {
+		if err == nil || !strings.Contains(err.Error(), "only a plan that was made by reading") {
+			t.Errorf("call %d: %v", i, err)
+		}
+	}
+}
+
+func TestASavedPlanThatCannotReachItsEndIsNotBegun(t *testing.T) {
+	for name, meanwhile := range map[string]func(*account){
+		"the image is gone": func(a *account) { a.RemoveImage(newImage) },
+		"the group has moved": func(a *account) {
+			must(a.run(t.Context(), named("app"), fleet.Change{Rollout: launchtemplate.Options{From: "1", Groups: []string{"app"}}}))
+		},
+	} {
+		a := newAccount(sandbox.Options{})
+		a.addTemplate("app", otherImage, oldImage)
+		a.addGroup("app", "app:2")
+		saved := a.save(t.Context(), named("app"), roll(follow))
+		meanwhile(a)
+		if _, err := a.applySaved(t.Context(), saved); !errors.Is(err, live.ErrStale) || len(must(a.Template("app")).Versions) != 2 {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestTheGroupsThatAreBehindAreCountedAsTheyAreAfterTheRun(t *testing.T) {
+	a := newAccount(sandbox.Options{})
+	a.addAppWithAliases("app")
+	a.addGroup("switches", "app:1")
+	a.addApps(1)
+	saved := a.save(t.Context(), onOldImage, roll(launchtemplate.Options{Groups: []string{"app", "app-00"}}))
+	must(autoscaling.NewFromConfig(a.Config()).UpdateAutoScalingGroup(t.Context(), &autoscaling.UpdateAutoScalingGroupInput{
+		AutoScalingGroupName: aws.String("switches"), LaunchTemplate: &types.LaunchTemplateSpecification{LaunchTemplateName: aws.String("app"), Version: aws.String("$Latest")},
+	}))
+	a.addLater("app-00", "ImageId", otherImage)
+	if report := must(a.applySaved(t.Context(), saved)); statuses(report) != "app:done app-00:skipped" || !slices.Equal(report.Behind(), []string{"app-00", "app-default"}) {
+		t.Errorf("%s, with %s behind", statuses(report), report.Behind())
 	}
 }

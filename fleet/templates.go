@@ -19,6 +19,9 @@ func (s *selector) planTemplates(ctx context.Context, change *Change, plan *Plan
 		return errNoTemplates
 	}
 	planner, err := s.client.templates.NewPlanner(s.schema, s.Where, &change.Request, change.Rollout)
+	if err == nil && change.Rollout.Rollback != "" {
+		err = planner.AwaitUpdates(ctx)
+	}
 	if err != nil {
 		return err
 	}

@@ -76,7 +76,7 @@ func Offline(allowValues ...string) *live.Client {
 // The copy lists the account's groups, and checks an image, once for all of its plans, so make a new one for each run.
 func (c *Client) With(options Options) *live.Client {
 	client := *c.live
-	client.Handle(TemplateType, &templateHandler{client: c, options: options, shared: &sharedReads{}})
+	client.Handle(TemplateType, &templateHandler{client: c, options: options, shared: &sharedReads{awaitsUpdates: options.Rollback != ""}})
 	return &client
 }
 

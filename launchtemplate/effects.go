@@ -55,10 +55,14 @@ func (r *rollout) planEffects(ctx context.Context) error {
 			return a, nil
 		}
 		r.effects = append(r.effects, live.Effect{Target: u.name, Route: route, From: from, To: to, Changes: a.diff.Changes, MaskedChanges: a.diff.MaskedChanges()})
+		name := u.name
+		if route == RouteRefresh {
+			name = "the instances of " + name
+		}
 		if r.asksToCarry(u, route) {
-			a.asked = append(a.asked, u.name)
+			a.asked = append(a.asked, name)
 		} else {
-			a.unasked = append(a.unasked, u.name)
+			a.unasked = append(a.unasked, name)
 		}
 		return a, nil
 	}
@@ -160,6 +164,9 @@ func (r *rollout) newArrival(ctx context.Context, number, to int64) (*arrival, e
 }
 
 func (r *rollout) checkImageOverrides(u *user, use use, diff *ccpatch.Plan) {
+	if u.facts.overridesWith(replacedImage(diff.Changes)) && !slices.Contains(r.behind, u.name) {
+		r.behind = append(r.behind, u.name)
+	}
 	changesImage := slices.ContainsFunc(diff.Changes, func(c ccpatch.Change) bool { return c.Path == ec2.DataPath+"/ImageId" })
 	if changesImage && len(use.imageOverrides) > 0 {
 		r.note(ccpatch.SeverityWarning, codes.ImageOverridden,

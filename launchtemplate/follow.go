@@ -138,7 +138,7 @@ func (r *rollout) planUser(ctx context.Context, u *user) error {
 			r.behind = append(r.behind, u.name)
 		}
 	}
-	if key := refusedTagKey(u.launchTags); key != "" && slices.ContainsFunc(u.uses, r.getsMetadataTags) {
+	if key := refusedTagKey(u.facts.launchTags); key != "" && slices.ContainsFunc(u.uses, r.getsMetadataTags) {
 		r.blockLaunchTag(u.name, key)
 	}
 	if len(work.Places) > 0 {

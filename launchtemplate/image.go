@@ -18,6 +18,7 @@ import (
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/live"
 )
 
 const imagePath = ec2.DataPath + "/ImageId"
@@ -69,6 +70,9 @@ func (r *rollout) checkImages(ctx context.Context) error {
 		if l.image == "" || isParameterImage(l.image) || isAllowed {
 			continue
 		}
+		if r.making != nil && l.isNewImage && l.image == r.targetData.Get("ImageId").Text() {
+			r.making.Image = l.image
+		}
 		finding, err := r.checkLaunch(ctx, l)
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -88,7 +92,7 @@ func (r *rollout) checkImages(ctx context.Context) error {
 func (r *rollout) checkLaunch(ctx context.Context, l launch) (ccpatch.Finding, error) {
 	fault := ccpatch.Finding{
 		Code: codes.UnusableImage, Severity: ccpatch.SeverityError, Path: imagePath,
-		Fix: "Give another image. If it is right all the same, allow it.",
+		Fix: "Use another image. If this one is right all the same, allow it.",
 	}
 	image, err := r.shared.images.Get(ctx, l.image, func() (ec2types.Image, error) { return r.client.describeImage(ctx, l.image) })
 	switch {
@@ -96,7 +100,7 @@ func (r *rollout) checkLaunch(ctx context.Context, l launch) (ccpatch.Finding, e
 		return ccpatch.Finding{}, err
 	case image.ImageId == nil:
 		fault.Message = fmt.Sprintf("The image %s does not exist in %s, or this account may not use it.", l.image, r.client.region)
-	case cmp.Or(image.State, ec2types.ImageStateAvailable) != ec2types.ImageStateAvailable:
+	case !isAvailable(&image):
 		fault.Message = fmt.Sprintf("The image %s cannot be launched, since its state is %s.", l.image, image.State)
 	case image.Architecture == "" || l.instanceType == "":
 		return ccpatch.Finding{}, nil
@@ -116,6 +120,18 @@ func (r *rollout) checkLaunch(ctx context.Context, l launch) (ccpatch.Finding, e
 		fault.Severity, fault.Fix = ccpatch.SeverityWarning, "Give the template another image."
 	}
 	return fault, nil
+}
+
+func isAvailable(image *ec2types.Image) bool {
+	return image.ImageId != nil && cmp.Or(image.State, ec2types.ImageStateAvailable) == ec2types.ImageStateAvailable
+}
+
+// checkStillAvailable fails only if EC2 says that an image cannot be launched. A check that fails is no verdict, as at planning.
+func (c *Client) checkStillAvailable(ctx context.Context, id string) error {
+	if image, err := c.describeImage(ctx, id); err == nil && !isAvailable(&image) {
+		return fmt.Errorf("the image %s is no longer available, so the launch template is not updated: the image %w", id, live.ErrStale)
+	}
+	return ctx.Err()
 }
 
 // describeImage returns the zero Image for one that EC2 does not find. One that was deregistered a short time ago is left out of the reply.

@@ -37,11 +37,7 @@ func (r *rollout) addMove(work *moveWork) {
 
 func (w *moveWork) Prepare(ctx context.Context, run *live.Run) (live.Write, error) {
 	j := newJob(w.client, run)
-	resource := live.Resource{Type: GroupType, Identifier: w.Name, RoleArn: j.state.RoleArn}
-	if w.Kind == KindNodeGroup {
-		resource.Type = NodeGroupType
-	}
-	state, err := run.Client.Read(ctx, resource)
+	state, err := run.Client.Read(ctx, live.Resource{Type: typeOf(w.Kind), Identifier: w.Name, RoleArn: j.state.RoleArn})
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +45,7 @@ func (w *moveWork) Prepare(ctx context.Context, run *live.Run) (live.Write, erro
 	for _, place := range slices.Sorted(maps.Keys(w.Places)) {
 		i := slices.IndexFunc(specs, func(s placedSpec) bool { return s.path.String() == place && s.names(j.template) && s.number() != 0 })
 		if i < 0 {
-			return nil, fmt.Errorf("group %s no longer names a version of launch template %s by its number: it %w", w.Name, j.template.Name, live.ErrStale)
+			return nil, fmt.Errorf("group %s no longer has a version number of launch template %s at %s: it %w", w.Name, j.template.Name, place, live.ErrStale)
 		}
 		hasArrived, err := j.hasArrived(ctx, "group "+w.Name, w.Places[place], specs[i].number())
 		if err != nil {

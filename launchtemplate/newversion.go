@@ -9,6 +9,7 @@ import (
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/awscall"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/pace"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -34,6 +35,9 @@ type versionWork struct {
 	// Tags, if set, are sent with the version. TagsMustLand says that no other step writes them.
 	Tags         *tagChange `json:"tags,omitempty"`
 	TagsMustLand bool       `json:"tagsMustLand,omitempty"`
+	// Image is the new image, if the plan has checked one. A plan that was saved checks it again, since its review may have taken days.
+	Image    string `json:"image,omitempty"`
+	wasSaved bool
 }
 
 func (w *versionWork) Prepare(ctx context.Context, run *live.Run) (live.Write, error) {
@@ -59,6 +63,11 @@ func (w *versionWork) prepare(ctx context.Context, j *job) (live.Write, error) {
 	}
 	if err := w.Tags.checkFresh(now); err != nil {
 		return nil, err
+	}
+	if w.wasSaved && w.Image != "" {
+		if err := pace.Once(ctx, "image "+w.Image, func() error { return j.client.checkStillAvailable(ctx, w.Image) }); err != nil {
+			return nil, err
+		}
 	}
 	return func(ctx context.Context) error { return w.send(ctx, j, now) }, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,6 +33,15 @@ func (c *Client) NewPlanner(schema *ccpatch.Schema, where []ccpatch.Condition, r
 		return nil, err
 	}
 	return &Planner{c, request, options, sorted, &sharedReads{withInstances: options.Refresh && len(sorted.onVersion) > 0}}, nil
+}
+
+// AwaitUpdates is for a rollback, and must come before any other call. It waits for the updates of templates
+// that are running, and has each plan wait for those of its groups.
+func (p *Planner) AwaitUpdates(ctx context.Context) error {
+	p.shared.awaitsUpdates = true
+	updating, err := p.shared.updatingAtStart(ctx, p.client)
+	templates := slices.DeleteFunc(slices.Collect(maps.Keys(updating)), func(resource live.Resource) bool { return resource.Type != TemplateType })
+	return errors.Join(err, p.client.live.AwaitUpdates(ctx, templates...))
 }
 
 // ListGroups lists the groups now, so that a caller can have that done while it reads the templates.

@@ -89,7 +89,11 @@ func (w *refreshWork) isDone(ctx context.Context, j *job) (bool, error) {
 		}
 	}
 	isLeft := func(instance scalingtypes.Instance) bool { return versionOf(&instance, j.template) != version }
-	return stopsEarly(w.Preferences) || !slices.ContainsFunc(outdatedInstances(group, j.template, reached, w.Preferences), isLeft), nil
+	isDone := stopsEarly(w.Preferences) || !slices.ContainsFunc(outdatedInstances(group, j.template, reached, w.Preferences), isLeft)
+	if !isDone && reached != version {
+		return false, movedOnError(w.Group, version)
+	}
+	return isDone, nil
 }
 
 // refresh first waits for any refresh that is running, since a group takes one at a time.
@@ -146,9 +150,13 @@ func (j *job) readGroupOnVersion(ctx context.Context, name string, version int64
 		return slices.Contains(launched, version), err
 	})
 	if err == nil && !onVersion {
-		err = fmt.Errorf("group %s no longer launches from version %d, so it is not refreshed: it %w", name, version, live.ErrStale)
+		err = movedOnError(name, version)
 	}
 	return group, err
+}
+
+func movedOnError(group string, version int64) error {
+	return fmt.Errorf("group %s no longer launches from version %d, so it is not refreshed: it %w", group, version, live.ErrStale)
 }
 
 // readGroup returns a group with all of its instances, and the versions of the template that it launches from.

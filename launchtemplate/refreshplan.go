@@ -133,7 +133,8 @@ func (r *rollout) planRefresh(ctx context.Context, u *user, group *scalingtypes.
 	// A group that the run does nothing else for is refreshed only for instances that lack the change.
 	finishesEmpty := r.resumedFrom != 0 && len(group.Instances) == 0
 	isIncidental := !decisive.changes() && (decisive.fate == hasChange || r.onlyFinishes && !finishesEmpty || r.saved != nil)
-	if isIncidental && !slices.ContainsFunc(versions, func(number int64) bool { return r.instancesNeed(ctx, number) }) {
+	// A revert has nothing for instances that never ran the change.
+	if isIncidental = isIncidental || r.undoing != nil && len(versions) > 0; isIncidental && !slices.ContainsFunc(versions, func(number int64) bool { return r.instancesNeed(ctx, number) }) {
 		return nil
 	}
 	work.NeedsOwn = len(group.Instances) == 0 || !*work.Preferences.SkipMatching || stopsEarly(work.Preferences)

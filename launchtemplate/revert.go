@@ -50,6 +50,8 @@ func (h *templateHandler) Revert(ctx context.Context, client *live.Client, state
 	}
 	if reversal.Failed != nil {
 		h = &templateHandler{client: h.client}
+	} else if h.shared == nil || !h.shared.awaitsUpdates {
+		h = &templateHandler{client: h.client, options: h.options, shared: &sharedReads{awaitsUpdates: true}}
 	}
 	r := newRollout(h, client, state, live.Change{Request: ccpatch.Request{AllowLoss: slices.Concat(reversal.Planned.Request.AllowLoss, reversal.AllowLoss)}})
 	if r.saved = saved; reversal.Failed != nil {
@@ -104,6 +106,11 @@ func (r *rollout) chooseSaved(ctx context.Context) error {
 	}
 	planned, wanted := versionWith(currentOf(s.Planned.Plan)), versionWith(targetOf(s.Planned.Plan))
 	made, _ := r.firstMadeBy(s.Planned.Plan, s.making.AnyDescription, later)
+	if made.Number == 0 && len(later) > 0 && later[0].Number > s.making.Latest+1 {
+		// The version that the plan would have made has been deleted, and the plan still says what it held.
+		made = wanted
+		made.Number = s.making.Latest + 1
+	}
 	if s.made = made.Number; made.Number != 0 {
 		if former.Number == 0 {
 			former = planned
@@ -116,7 +123,7 @@ func (r *rollout) chooseSaved(ctx context.Context) error {
 	if len(later) > 0 && r.keeps(later[len(later)-1], planned, wanted) {
 		r.notes = append(r.notes, ccpatch.Finding{
 			Code: codes.NotRolledBack, Severity: ccpatch.SeverityWarning,
-			Message: "The latest version has the plan's change, but no version that exists was made by the plan, so nothing is reverted.",
+			Message: "The latest version has the plan's change, but someone else made it, together with others, so nothing is reverted.",
 			Fix:     "Name the bad value with a condition, or a version with Options.Rollback.",
 		})
 	}
@@ -227,7 +234,7 @@ func (r *rollout) putGroupsBack() {
 	}
 	if refreshed := slices.Sorted(maps.Keys(r.saved.refreshes)); len(refreshed) > 0 {
 		r.note(ccpatch.SeverityWarning, codes.NotRolledBack,
-			"The instances that were replaced in these groups still run the new version, and a refresh that has not ended goes on: "+listed(refreshed)+".",
+			"Any instances that were replaced in these groups still run the new version, and a refresh that has not ended goes on: "+listed(refreshed)+".",
 			"To replace them again, refresh the groups with Options.Refresh.")
 	}
 }

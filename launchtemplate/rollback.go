@@ -101,14 +101,30 @@ func (r *rollout) chooseByConditions(ctx context.Context) error {
 	}
 	last := slices.MaxFunc(changes, func(a, b undoing) int { return int(a.first.Number - b.first.Number) })
 	if last.former.Number != parentOf(last.first) {
-		r.change.Plan = r.planImpossible(fmt.Sprintf("Version %d, from before the change, has been deleted.", parentOf(last.first)))
+		r.change.Plan = r.planImpossible(fmt.Sprintf("Version %d has been deleted, so it cannot be told which version made the change, or what that replaced.", parentOf(last.first)))
 		return nil
 	}
-	r.undoing = &last
+	r.undoing, r.undoesConditions = &last, true
 	if slices.ContainsFunc(changes, func(other undoing) bool { return other.first.Number != last.first.Number }) {
 		r.objectToChoice("The conditions became true in different versions")
+		return nil
 	}
-	return nil
+	return r.checkParent(ctx)
+}
+
+// checkParent objects if the change to undo may not have been built on the version before it. EC2 does not record a version's source.
+// One that was built on an older version lacks what the one before it changed, and its revert would bring that in.
+func (r *rollout) checkParent(ctx context.Context) error {
+	former, first := r.undoing.former, r.undoing.first
+	diff, err := diffData(r.state.Schema, r.template, dataOf(former), dataOf(first))
+	if err != nil || isGenerated(first.Description) || len(diff.Changes) < 2 {
+		return err
+	}
+	_, earlier, err := r.origin(ctx, former.Number, func(version ec2.Version) bool { return r.sameData(version, former) })
+	if withFormers, _ := r.carry(earlier, former, dataOf(first)); earlier.Number != 0 && !document.Equal(withFormers, dataOf(first)) {
+		r.objectToChoice(fmt.Sprintf("Version %d lacks a change of version %d, so it may have been built on an older one, and reverting it brings that change in", first.Number, former.Number))
+	}
+	return err
 }
 
 func (r *rollout) undo(first, former ec2.Version) error {
@@ -125,7 +141,7 @@ func (r *rollout) objectToChoice(reason string) {
 	}
 	r.objections = append(r.objections, ccpatch.Finding{
 		Code: codes.RollbackUnnamed, Severity: ccpatch.SeverityError,
-		Message: fmt.Sprintf("%s. This would undo the one in version %d, which may be someone else's.", reason, r.undoing.first.Number),
+		Message: fmt.Sprintf("%s. The rollback would undo all that version %d changed, which may be someone else's work.", reason, r.undoing.first.Number),
 		Fix:     fmt.Sprintf("If that is the one, set Options.ExpectVersion to %d. Otherwise name a version with Options.Rollback, or the bad value with one condition.", r.template.Latest),
 	})
 }

@@ -30,6 +30,8 @@ type rollout struct {
 	// restores is the version whose whole data a rollback restores, and undoing the change that one reverts instead.
 	restores int64
 	undoing  *undoing
+	// undoesConditions says that the conditions named that change, so that every version which meets them is to be left.
+	undoesConditions bool
 	// saved is set for the rollback of a plan.
 	saved *savedSteps
 	// onlyFinishes says that the latest version does not meet the conditions, so that no version is made.

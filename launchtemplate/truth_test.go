@@ -131,7 +131,16 @@ func TestAnOverridesOwnImageIsNoted(t *testing.T) {
 			{InstanceType: aws.String("m6i.large")}, {InstanceType: aws.String("m7g.large"), ImageId: aws.String("ami-0aaaaaaaaaaaaaaaa")},
 		}},
 	}})
-	contains(t, finding(must(a.plan(t.Context(), "web", patchImage, Options{})), codes.ImageOverridden), "Group arm does not get the new image for m7g.large,")
+	a.addGroup(autoscaling.CreateAutoScalingGroupInput{AutoScalingGroupName: aws.String("keeps-old"), MixedInstancesPolicy: &scalingtypes.MixedInstancesPolicy{
+		LaunchTemplate: &scalingtypes.LaunchTemplate{LaunchTemplateSpecification: onWeb(Latest), Overrides: []scalingtypes.LaunchTemplateOverrides{
+			{InstanceType: aws.String("m6i.large"), ImageId: aws.String("ami-0123456789abcdef0")},
+		}},
+	}})
+	planned := must(a.plan(t.Context(), "web", patchImage, Options{}))
+	contains(t, finding(planned, codes.ImageOverridden), "Group arm does not get the new image for m7g.large,")
+	if !slices.Contains(planned.Behind, "keeps-old") || slices.Contains(planned.Behind, "arm") {
+		t.Errorf("these are behind: %s", planned.Behind)
+	}
 	if noted := finding(must(a.plan(t.Context(), "web", resize, Options{})), codes.ImageOverridden); noted != "" {
 		t.Error(noted)
 	}

@@ -11,9 +11,9 @@ type user struct {
 	name  string
 	owner *Owner
 	// named says that the options name it.
-	named      bool
-	launchTags []string
-	uses       []use
+	named bool
+	facts groupFacts
+	uses  []use
 	// outdated are the versions of the instances that a refresh replaces, and refreshedTo the one that they get.
 	outdated    []int64
 	refreshedTo int64
@@ -70,7 +70,7 @@ func usersOf(references []Reference) []*user {
 	for _, reference := range references {
 		u := byName[reference.Name]
 		if u == nil {
-			u = &user{kind: reference.Kind, name: reference.Name, owner: reference.Owner, launchTags: reference.group.launchTags}
+			u = &user{kind: reference.Kind, name: reference.Name, owner: reference.Owner, facts: reference.group}
 			byName[u.name], users = u, append(users, u)
 		}
 		next := use{place: reference.Place, version: reference.Resolves}

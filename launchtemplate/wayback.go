@@ -18,6 +18,9 @@ func (r *rollout) isUndone(ctx context.Context, number int64) (bool, error) {
 	if err != nil || version.Number == 0 {
 		return false, err
 	}
+	if r.undoesConditions && r.meetsConditions(version) {
+		return true, nil
+	}
 	reverted, _ := r.carry(r.undoing.first, r.undoing.former, dataOf(version))
 	cameAfter := number >= r.undoing.first.Number || r.sameData(version, r.undoing.first)
 	return cameAfter && !document.Equal(reverted, dataOf(version)), nil

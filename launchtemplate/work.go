@@ -20,7 +20,7 @@ const (
 
 func (h *templateHandler) NewWork(kind live.StepKind) live.Work {
 	return map[live.StepKind]live.Work{
-		StepVersion: &versionWork{client: h.client}, StepDefault: &defaultWork{client: h.client}, StepGroup: &moveWork{client: h.client},
+		StepVersion: &versionWork{client: h.client, wasSaved: true}, StepDefault: &defaultWork{client: h.client}, StepGroup: &moveWork{client: h.client},
 		StepRefresh: &refreshWork{client: h.client}, StepTags: &tagsWork{client: h.client},
 	}[kind]
 }

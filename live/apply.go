@@ -70,6 +70,13 @@ func (c *Client) ApplyIf(ctx context.Context, planned *Planned, holds Condition)
 	run := c.newRun(planned)
 	run.condition = holds
 	err := planned.checkApplicable()
+	if err == nil && planned.wasSaved && len(planned.Steps) > 1 {
+		// A plan that is known not to reach its end is better not begun.
+		ahead, stale := c.InspectIf(ctx, planned, holds)
+		if ahead != nil && stale != nil && !slices.ContainsFunc(ahead.Steps, func(step Step) bool { return step.Status == StepDone }) {
+			return ahead, stale
+		}
+	}
 	if err == nil {
 		err = run.doSteps(ctx)
 	}
@@ -89,6 +96,9 @@ func (c *Client) Inspect(ctx context.Context, planned *Planned) (*Outcome, error
 
 // InspectIf is Inspect for a resource that was selected by a condition. The error is [ErrDeselected] if that of [Client.ApplyIf] would be.
 func (c *Client) InspectIf(ctx context.Context, planned *Planned, holds Condition) (*Outcome, error) {
+	if err := planned.checkApplicable(); err != nil && !planned.Stopped() {
+		return nil, err
+	}
 	run := c.newRun(planned)
 	run.condition = holds
 	var stale []error

@@ -41,6 +41,23 @@ func TestAListThatIsWrittenWholeLosesNoConcurrentEdit(t *testing.T) {
 	}
 }
 
+func TestAFirstTagThatAnotherWriterReplacesIsAddedAgain(t *testing.T) {
+	client, box, _ := start(t, sandbox.Options{})
+	must(client.Apply(t.Context(), must(client.Plan(t.Context(), jobs, ccpatch.Request{Edits: []ccpatch.Edit{{Path: "Tags", Unset: true}}}))))
+	planned := must(client.Plan(t.Context(), jobs, set("Tags.ours", "1")))
+	box.ResetCalls()
+	box.SetHook(func(call sandbox.Call) sandbox.Fault {
+		if call.Operation == "GetResource" && box.Count("", "UpdateResource") == 1 {
+			box.SetHook(nil)
+			must(New(box.Config(), nil, nil).Send(t.Context(), jobs, ccpatch.Patch{{Op: "add", Path: "/Tags", Value: []byte(threeTags)}}, strings.Clone))
+		}
+		return sandbox.NoFault
+	})
+	if _, err := client.Apply(t.Context(), planned); err != nil || strings.Count(must(box.Model(jobs.Type, jobs.Identifier)), `"Key"`) != 4 {
+		t.Errorf("%v, and the queue is %s", err, must(box.Model(jobs.Type, jobs.Identifier)))
+	}
+}
+
 func TestReadsThatAlwaysReorderAListDoNotFailTheUpdate(t *testing.T) {
 	client, box, _ := start(t, sandbox.Options{})
 	must(client.Apply(t.Context(), must(client.Plan(t.Context(), jobs, set("Tags", threeTags)))))

@@ -39,6 +39,8 @@ type Planned struct {
 
 	// isPartial says that the request did not speak for the write-only values that cannot be read.
 	isPartial bool
+	// wasSaved says that the plan comes from a file, so that much may have changed since it was made.
+	wasSaved bool
 }
 
 // Unattended returns the plan for a caller that applies it with nobody looking. It is blocked if it would give

@@ -73,15 +73,17 @@ func (c *Client) revertUpdate(ctx context.Context, state *State, reversal Revers
 		paths, _ := selector.LossPaths(read.Schema, text, undoing.Prior) // Planning has checked them.
 		mayStay = append(mayStay, paths...)
 	}
-	for _, path := range undoing.Unknown {
-		if !document.AnyCovers(mayStay, path) {
-			obstacles = append(obstacles, ccpatch.Finding{
-				Code: codes.NotRolledBack, Severity: ccpatch.SeverityError, Path: path.String(),
-				Message: "This value is write-only and was never read, so it cannot be put back.",
-				Fix:     "Allow its loss to leave it as it is and revert the rest, and then set it yourself.",
-			})
+	refuse := func(paths []document.Path, message, fix string) {
+		for _, path := range paths {
+			if !document.AnyCovers(mayStay, path) {
+				obstacles = append(obstacles, ccpatch.Finding{Code: codes.NotRolledBack, Severity: ccpatch.SeverityError, Path: path.String(), Message: message, Fix: fix})
+			}
 		}
 	}
+	refuse(undoing.Unknown, "This value is write-only and was never read, so it cannot be put back.",
+		"Allow its loss to leave it as it is and revert the rest, and then set it yourself.")
+	refuse(undoing.Waiting, "If the plan was applied, this change is waiting for the next maintenance window, where Cloud Control can neither see nor cancel it.",
+		"Cancel it through the service's own API. Then allow the loss of this path to revert the rest.")
 	if len(obstacles) > 0 {
 		reverted.Plan, reverted.Steps = blockedBy(reverted.Plan, obstacles...), []Step{}
 	}
@@ -135,6 +137,9 @@ func (r *Run) rollBack(ctx context.Context) {
 func (r *Run) undo(ctx context.Context) ([]Step, error) {
 	if err := r.awaitInFlight(ctx); err != nil {
 		return nil, err
+	}
+	if r.inFlight != nil {
+		r.inFlight.hasEnded = true
 	}
 	reverted, err := r.Client.Revert(ctx, Reversal{Planned: r.Planned, Failed: r.Outcome})
 	if err != nil {

@@ -84,7 +84,7 @@ func (c *Client) Restore(ctx context.Context, kind Resource, saved *SavedPlan) (
 	patch.Attach(&plan, details)
 	planned := &Planned{
 		Plan: &plan, Steps: []Step{}, Behind: saved.Behind, Version: saved.Version, Unfinished: saved.Unfinished, RollsBackOnFailure: saved.RollsBackOnFailure,
-		Request: ccpatch.Request{AllowLoss: saved.AllowLoss}, isPartial: saved.Partial,
+		Request: ccpatch.Request{AllowLoss: saved.AllowLoss}, isPartial: saved.Partial, wasSaved: true,
 		State: &State{
 			Resource: kind, Schema: s, Name: saved.Name, Title: saved.Title, Live: saved.Model.Live,
 			Hydration: ccpatch.Hydration{Values: saved.Model.Before, Known: saved.Model.Known, Hidden: saved.Model.Hidden, Lossy: saved.Lossy},

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol/types"
 	"github.com/aws/smithy-go"
@@ -59,12 +60,18 @@ type RunningError struct {
 	Resource     Resource
 	RequestToken string
 	Cause        error
+
+	// hasEnded is set once a rollback has waited for the update after all.
+	hasEnded bool
 }
 
 func (e *RunningError) Error() string {
 	cause := e.Cause.Error()
 	if errors.Is(e.Cause, context.Canceled) {
 		cause = "interrupted"
+	}
+	if e.hasEnded {
+		return fmt.Sprintf("stopped waiting for the update of %s (%s); it has ended since", e.Resource, cause)
 	}
 	if e.RequestToken == "" {
 		return fmt.Sprintf("the update of %s got no clear answer (%s), and may be running; it is safe to run the command again", e.Resource, cause)
@@ -89,6 +96,8 @@ type request struct {
 	planToken string
 	redact    func(string) string
 	meanwhile func(context.Context)
+	// isReplay is set if an earlier run had sent the request, so that Cloud Control only repeated its answer.
+	isReplay bool
 }
 
 func (c *Client) send(ctx context.Context, update *request) (requestToken string, err error) {
@@ -111,8 +120,9 @@ func (c *Client) send(ctx context.Context, update *request) (requestToken string
 
 // sendAs sends under one client token, and reports whether an earlier call had used it.
 func (c *Client) sendAs(ctx context.Context, update *request, clientToken string) (requestToken string, wasSentBefore bool, err error) {
-	event, err := c.start(ctx, update.Resource, update.patch, clientToken)
+	event, wasRetried, err := c.start(ctx, update.Resource, update.patch, clientToken)
 	wasSentBefore = err == nil && isFinal(event.OperationStatus)
+	update.isReplay = wasSentBefore && !wasRetried && update.planToken != ""
 	var answer smithy.APIError
 	var status interface{ HTTPStatusCode() int }
 	isRefused := errors.As(err, &answer) && errors.As(err, &status) && status.HTTPStatusCode() < 500
@@ -136,10 +146,12 @@ func (c *Client) sendAs(ctx context.Context, update *request, clientToken string
 // finish waits for an update, and returns its failure.
 func (c *Client) finish(ctx context.Context, update *request, event *types.ProgressEvent) error {
 	token := aws.ToString(event.RequestToken)
-	c.pacer().Report("Updating %s (request %s)", update.Resource, token)
+	if !update.isReplay {
+		c.pacer().Report("Updating %s (request %s)", update.Resource, token)
+	}
 	event, hooks, err := c.wait(ctx, event, update.meanwhile)
 	if err != nil {
-		return &RunningError{update.Resource, token, redactError(err, update.redact)}
+		return &RunningError{Resource: update.Resource, RequestToken: token, Cause: redactError(err, update.redact)}
 	}
 	hookMessages := hookFailures(hooks)
 	if event.OperationStatus != types.OperationStatusSuccess {
@@ -165,9 +177,9 @@ func hookFailures(hooks []types.HookProgressEvent) []string {
 	return messages
 }
 
-func (c *Client) start(ctx context.Context, resource Resource, patch ccpatch.Patch, clientToken string) (*types.ProgressEvent, error) {
+func (c *Client) start(ctx context.Context, resource Resource, patch ccpatch.Patch, clientToken string) (_ *types.ProgressEvent, wasRetried bool, _ error) {
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	writing, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
@@ -177,10 +189,11 @@ func (c *Client) start(ctx context.Context, resource Resource, patch ccpatch.Pat
 		ClientToken: &clientToken, TypeVersionId: optional(resource.TypeVersionID), RoleArn: optional(resource.RoleArn),
 	})
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if output.ProgressEvent == nil || output.ProgressEvent.RequestToken == nil {
-		return nil, errors.New("the answer holds no request token")
+		return nil, false, errors.New("the answer holds no request token")
 	}
-	return output.ProgressEvent, nil
+	attempts, _ := retry.GetAttemptResults(output.ResultMetadata)
+	return output.ProgressEvent, len(attempts.Results) > 1, nil
 }

@@ -22,6 +22,8 @@ type tries struct {
 	// wasGuarded says that the last patch had guards. areGuardsRefused says that Cloud Control does not take them.
 	wasGuarded, areGuardsRefused bool
 	failedTests, failedHandlers  int
+	// wasReplay says that the last request was an earlier run's, and wasOverwritten that another writer has replaced what this one added.
+	wasReplay, wasOverwritten bool
 	// waitedForOthers is the time spent on other operations, and waitedForReads that spent on reads that contradict a guard.
 	waitedForOthers, waitedForReads time.Duration
 }

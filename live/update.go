@@ -55,11 +55,36 @@ func (w *updateWork) Prepare(ctx context.Context, run *Run) (Write, error) {
 	}
 	return func(ctx context.Context) error {
 		outcome, err := run.write(ctx, state, plan, w.Procedure, w.Token)
-		if err == nil {
+		isMissing := errors.As(err, new(*NotAppliedError))
+		run.Outcome.Wrote = !run.tries.wasReplay
+		switch {
+		case err == nil:
 			run.Outcome.State, run.Outcome.Unverified = outcome.State, outcome.Unverified
+		case isMissing && run.tries.wasReplay:
+			return fmt.Errorf("the plan has been applied before, but its change is gone: %s %w", state.Resource, ErrStale)
+		case isMissing && w.Token == "" && addsContainer(plan) && !run.tries.wasOverwritten:
+			return w.addAgain(ctx, run, redactError(err, plan.Redact))
 		}
 		return redactError(err, plan.Redact)
 	}, nil
+}
+
+// addAgain is for a list or an object that was added and does not read back. If the resource has one now,
+// another writer added theirs at the same moment, and the change is made on top of it. Otherwise the failure stands.
+func (w *updateWork) addAgain(ctx context.Context, run *Run, failure error) error {
+	run.tries.wasOverwritten = true
+	state, read, err := run.readSettled(ctx)
+	if err != nil {
+		return failure
+	}
+	if plan, err := onto(run.Planned, state, read); err != nil || addsContainer(plan) {
+		return failure
+	}
+	write, err := w.Prepare(ctx, run)
+	if write == nil {
+		return err
+	}
+	return write(ctx)
 }
 
 // readSettled reads the plan's resource, with the write-only values that the plan knew. If the patch cannot be
@@ -156,6 +181,7 @@ func (r *Run) send(ctx context.Context, update request, guards ccpatch.Patch) (e
 		update.patch = slices.Concat(guards, update.patch)
 	}
 	r.Outcome.RequestToken, err = r.Client.send(ctx, &update)
+	r.tries.wasReplay = update.isReplay
 	return err
 }
 

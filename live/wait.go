@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"sync"
 	"time"
 
@@ -103,34 +104,39 @@ func (c *Client) runningUpdates(ctx context.Context) ([]types.ProgressEvent, err
 	})
 }
 
-// AwaitUpdates waits until Cloud Control lists no running update of any of the resources, for at most five minutes.
-// A caller that may not list them goes on at once.
-func (c *Client) AwaitUpdates(ctx context.Context, resources ...Resource) error {
-	listByResource := func(ctx context.Context, _ []string) (map[string]map[Resource]bool, error) {
+// Updating returns the resources that Cloud Control is updating now, each with only its type and identifier.
+// For a caller that may not list them there are none.
+func (c *Client) Updating(ctx context.Context) (map[Resource]bool, error) {
+	list := func(ctx context.Context, _ []string) (map[string]map[Resource]bool, error) {
 		running, err := c.runningUpdates(ctx)
 		busy := map[Resource]bool{}
 		for i := range running {
 			busy[Resource{Type: aws.ToString(running[i].TypeName), Identifier: aws.ToString(running[i].Identifier)}] = true
 		}
+		if errors.As(err, new(*hydrators.DeniedError)) {
+			err = nil
+		}
 		return map[string]map[Resource]bool{"": busy}, err
 	}
-	_, err := c.pacer().UntilFree(ctx, resources[0], func() (bool, error) {
-		busy, isShared := pace.InBulk(ctx, "busy resources", "", listByResource)
-		if !isShared {
-			own, err := listByResource(ctx, nil)
-			if busy = own[""]; err != nil {
-				return false, err
-			}
-		}
-		for _, resource := range resources {
-			if busy[Resource{Type: resource.Type, Identifier: resource.Identifier}] {
-				return false, nil
-			}
-		}
-		return true, nil
-	})
-	if errors.As(err, new(*hydrators.DeniedError)) {
+	if busy, isShared := pace.InBulk(ctx, "busy resources", "", list); isShared {
+		return busy, nil
+	}
+	own, err := list(ctx, nil)
+	return own[""], err
+}
+
+// AwaitUpdates waits until none of the resources is among those of [Client.Updating]. It fails after five minutes.
+func (c *Client) AwaitUpdates(ctx context.Context, resources ...Resource) error {
+	if len(resources) == 0 {
 		return nil
+	}
+	isFree, err := c.pacer().UntilFree(ctx, resources[0], func() (bool, error) {
+		busy, err := c.Updating(ctx)
+		resources = slices.DeleteFunc(slices.Clone(resources), func(r Resource) bool { return !busy[Resource{Type: r.Type, Identifier: r.Identifier}] })
+		return len(resources) == 0, err
+	})
+	if err == nil && !isFree {
+		return fmt.Errorf("another update of %s is still running after %s; try again once it has ended", resources[0], pace.BusyLimit)
 	}
 	return err
 }

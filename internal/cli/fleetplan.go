@@ -44,8 +44,8 @@ func (a *app) describeFleet(p *render.Printer, plan *fleet.Plan) {
 	if a.showDiff {
 		describeFleetDiffs(p, plan)
 	}
+	describeFleetGroups(p, plan)
 	if !plan.Stopped() {
-		describeFleetGroups(p, plan)
 		describeFleetSteps(p, plan)
 	}
 	var findings sharedFindings
@@ -59,7 +59,7 @@ func (a *app) describeFleet(p *render.Printer, plan *fleet.Plan) {
 	}
 	if plan.Stopped() {
 		p.Line(render.Plain, "")
-		p.Line(render.Plain, "Nothing can be applied while any resource cannot be updated. Mend it, leave it out with --where, or update the others with --skip-blocked.")
+		p.Line(render.Plain, "Nothing can be applied while any resource cannot be updated. Mend it, or update the others with --skip-blocked.")
 	}
 }
 

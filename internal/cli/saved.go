@@ -24,11 +24,11 @@ func (r *run) addOut() {
 
 // isPlanInPlaceOfType reports whether the only argument is a saved plan. A word that is no file is taken for a mistyped type.
 func isPlanInPlaceOfType(args []string) bool {
-	if len(args) != 1 || strings.Contains(args[0], "::") {
+	if len(args) != 1 {
 		return false
 	}
-	_, err := os.Stat(args[0])
-	return err == nil || args[0] == "-" || strings.ContainsAny(args[0], "./")
+	info, err := os.Stat(args[0])
+	return err == nil && !info.IsDir() || args[0] == "-" || strings.ContainsAny(args[0], "./")
 }
 
 // isPlanInPlaceOfTemplate reports whether the only argument is a saved plan. A launch template's name
@@ -128,10 +128,14 @@ func (r *run) show(ctx context.Context, plan *fleet.Plan) error {
 		return err
 	}
 	r.log.Line(render.Plain, "")
+	name := r.saveAs
+	if strings.HasPrefix(name, "-") {
+		name = "./" + name
+	}
 	if plan.Stopped() {
-		r.log.Line(render.Plain, "The plan is saved in %s, but cannot be applied.", r.saveAs)
+		r.log.Line(render.Plain, "The plan is saved in %s, with its secrets unmasked, but cannot be applied as it stands.", name)
 	} else {
-		r.log.Line(render.Plain, "The plan is saved, with its secrets unmasked. To do exactly this, run: %s", r.commandLine(plan, append([]string{"apply", r.saveAs}, r.accountFlags()...)))
+		r.log.Line(render.Plain, "The plan is saved, with its secrets unmasked. To do exactly this, run: %s", r.commandLine(plan, append([]string{"apply", name}, r.accountFlags()...)))
 	}
 	return nil
 }
@@ -153,7 +157,7 @@ func (r *run) inspect(ctx context.Context, name string) (isPending bool, _ error
 	if err != nil {
 		return false, err
 	}
-	if r.output.name == formatText && plan.Action == ccpatch.ActionUpdate {
+	if r.output.name == formatText && plan.Count(ccpatch.ActionUpdate) > 0 {
 		r.describeProgress(plan, report)
 	}
 	if report.Count(fleet.StatusStale) > 0 {

@@ -148,7 +148,7 @@ func (r *run) nextStep(report *fleet.Report) string {
 	case anyFailure(func(result *fleet.Result) bool { return slices.ContainsFunc(result.Objections, choosesAfresh) }):
 		return "A second run of this command would choose afresh what to take away, so read its plan before you confirm it."
 	case anyFailure(func(result *fleet.Result) bool { return errors.Is(result.Err, live.ErrStale) }):
-		return "Someone else has changed what the plan was made from. Make a new plan, and read it."
+		return "What the plan was made from has changed. Make a new plan, and read it."
 	case len(report.Results) == 1 && anyFailure(func(result *fleet.Result) bool { return result.Outcome.RolledBack || !mayPass(result.Err) }):
 		return ""
 	case r.savedIn != "" && anyFailure(func(result *fleet.Result) bool { return result.Outcome.RolledBack }):

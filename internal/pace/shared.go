@@ -19,9 +19,10 @@ const (
 
 // sharing holds the bulk calls of one run, by their names.
 type sharing struct {
-	pacer Pacer
-	mu    sync.Mutex
-	queue map[string]*bulkQueue
+	pacer  Pacer
+	mu     sync.Mutex
+	queue  map[string]*bulkQueue
+	checks Memo[string, struct{}]
 }
 
 type bulkQueue struct {
@@ -44,6 +45,16 @@ type sharingKey struct{}
 // All of its users must reach AWS as the same caller.
 func (p Pacer) Share(ctx context.Context) context.Context {
 	return context.WithValue(ctx, sharingKey{}, &sharing{pacer: p, queue: map[string]*bulkQueue{}})
+}
+
+// Once returns the result of a check that all who [Pacer.Share] make only once. Outside such a context it makes the check.
+func Once(ctx context.Context, name string, check func() error) error {
+	s, isShared := ctx.Value(sharingKey{}).(*sharing)
+	if !isShared {
+		return check()
+	}
+	_, err := s.checks.Get(ctx, name, func() (struct{}, error) { return struct{}{}, check() })
+	return err
 }
 
 // Beat spaces out a read that each member of a run repeats for as long as it waits. Its zero value is ready to use.

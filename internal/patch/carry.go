@@ -9,7 +9,7 @@ import (
 )
 
 // Carry makes in current the change that leads from one value to another, and keeps whatever else current has.
-// With the two swapped, it reverts that change. A part of the change that current has already is left as it is.
+// With the two swapped, it reverts that change in values that read back as they were written. A part of the change that current has already is left as it is.
 //
 // The conflicts are the places at which current has neither value, so that someone else has changed them too.
 // Those stay as current has them.
@@ -19,7 +19,18 @@ func Carry(n *schema.Node, from, to, current document.Value) (result document.Va
 	return result, c.conflicts
 }
 
-type carrier struct{ conflicts []document.Path }
+// revert is Carry from the value that an update sent to the one from before. Where either
+// has no value, the read may show the service's default, which is nobody's change.
+func revert(n *schema.Node, sent, before, current document.Value) (result document.Value, conflicts []document.Path) {
+	c := carrier{expectsDefaults: true}
+	result = c.value(n, nil, sent, before, current)
+	return result, c.conflicts
+}
+
+type carrier struct {
+	expectsDefaults bool
+	conflicts       []document.Path
+}
 
 func (c *carrier) conflict(path document.Path, current document.Value) document.Value {
 	c.conflicts = append(c.conflicts, slices.Clone(path))
@@ -43,8 +54,17 @@ func (c *carrier) value(n *schema.Node, path document.Path, from, to, current do
 		return to
 	case isMergeable:
 		return withoutLeftover(c.items(n, path, from, to, current), to)
+	case c.expectsDefaults && mayMeanUnset(n, current) && !from.IsSet():
+		return to
+	case c.expectsDefaults && mayMeanUnset(n, current) && !to.IsSet():
+		return current
 	}
 	return c.conflict(path, current)
+}
+
+// mayMeanUnset reports whether a read may show a value for none. Reads show false and 0 for much that is unset.
+func mayMeanUnset(n *schema.Node, value document.Value) bool {
+	return n.ReadsAsUnset(value) || value.IsFalse() || value.Text() == "0"
 }
 
 func isSame(n *schema.Node, a, b document.Value) bool {
@@ -73,11 +93,14 @@ func (c *carrier) members(n *schema.Node, path document.Path, from, to, current 
 // that has none is a removal and an addition. Any conflict is reported for the whole list.
 func (c *carrier) items(list *schema.Node, path document.Path, from, to, current document.Value) document.Value {
 	inTo, inCurrent := follow(list, from, to), follow(list, from, current)
+	if !followEdits(list, from, to, current, inTo, inCurrent) {
+		return c.conflict(path, current)
+	}
 	kept := slices.DeleteFunc(slices.Clone(inTo), func(j int) bool { return j == compare.NoIndex })
 	if !slices.IsSorted(kept) && !list.Is(schema.Unordered) {
 		return c.conflict(path, current)
 	}
-	var inner carrier
+	inner := carrier{expectsDefaults: c.expectsDefaults}
 	merged, likely := current.Slice(), compare.Pair(list, from, current)
 	isAnyGoneAlready := false
 	for i, item := range from.Items() {
@@ -90,7 +113,7 @@ func (c *carrier) items(list *schema.Node, path document.Path, from, to, current
 			return c.conflict(path, current)
 		case likely[i] != compare.NoIndex && compare.MayHold(list.Item(), merged[likely[i]], item):
 			merged[likely[i]] = document.Value{}
-		case likely[i] != compare.NoIndex && item.IsContainer() && !isAmong(list, merged[likely[i]], to):
+		case likely[i] != compare.NoIndex && sharesValue(item, merged[likely[i]]) && !isAmong(list, merged[likely[i]], to):
 			// The item that the change removes may have been edited.
 			return c.conflict(path, current)
 		default:
@@ -110,6 +133,25 @@ func (c *carrier) items(list *schema.Node, path document.Path, from, to, current
 		result = append(result, additions[at]...)
 	}
 	return document.NewArray(result...)
+}
+
+// followEdits is for the items with no key that a change replaces by one like them, and that have more members in current.
+// Replacing such an item would lose those. If only its values change, it is followed instead. Otherwise the result is false.
+func followEdits(list *schema.Node, from, to, current document.Value, inTo, inCurrent []int) bool {
+	for i, j := range compare.Pair(list, from, to) {
+		item := from.Index(i)
+		isReplaced := inTo[i] == compare.NoIndex && j != compare.NoIndex && !slices.Contains(inTo, j)
+		if !isReplaced || inCurrent[i] == compare.NoIndex || isSame(list.Item(), item, current.Index(inCurrent[i])) {
+			continue
+		}
+		for pair := range document.Zip(item, to.Index(j)) {
+			if pair.Left.IsSet() != pair.Right.IsSet() {
+				return false
+			}
+		}
+		inTo[i] = j
+	}
+	return true
 }
 
 // additionsTo returns the items that a change adds and current lacks, each under the index in current of the item
@@ -146,6 +188,10 @@ func follow(list *schema.Node, items, other document.Value) []int {
 		}
 	}
 	return partners
+}
+
+func sharesValue(a, b document.Value) bool {
+	return slices.ContainsFunc(a.Members(), func(member document.Member) bool { return a.Kind() == document.Array || document.Equal(member.Value, b.Get(member.Key)) })
 }
 
 func isAmong(list *schema.Node, item, items document.Value) bool {

@@ -47,7 +47,15 @@ func (plan *Plan) Unconfirmable(read *compare.Resource) (patterns []document.Pat
 // Verify asks less, since it knows that the update has just been sent.
 func (plan *Plan) HasLanded(read compare.Resource) bool {
 	canShow := slices.ContainsFunc(plan.Changes, func(c Change) bool { return plan.shows(c) && !c.Implied })
-	return canShow && len(plan.verify(read, true)) == 0
+	// A list that differs from before may do so through someone else's items, and still hold what the plan takes out.
+	current := plan.asRead(read).Current()
+	carried, conflicts := Carry(plan.Schema.Root(), plan.Current, plan.Target, current)
+	isLeftToRemove := slices.ContainsFunc(plan.Changes, func(c Change) bool {
+		isEditedSince := slices.ContainsFunc(conflicts, func(path document.Path) bool { return path.Overlaps(c.Path) && current.At(path).IsContainer() })
+		isStillThere := c.Before.IsContainer() && lastIndex(c.Path) < len(c.Path)-1 && !document.Equal(carried.At(c.Path), current.At(c.Path))
+		return plan.shows(c) && !c.Implied && !c.After.Exists() && (isEditedSince || isStillThere)
+	})
+	return canShow && !isLeftToRemove && len(plan.verify(read, true)) == 0
 }
 
 // HasBegun reports whether a read shows any part of the plan's changes.
@@ -100,13 +108,15 @@ type Undoing struct {
 	Prior, Desired document.Value
 	// Conflicts are the values that someone has changed since. Unknown are those whose old state was never read.
 	Conflicts, Unknown []document.Path
+	// Waiting are those that read as before, while AWS may hold their change for a maintenance window.
+	Waiting []document.Path
 }
 
 // Undo returns what reverts the plan on a later read. A change that has not been made needs no reverting.
 func (plan *Plan) Undo(read compare.Resource) Undoing {
 	resource := plan.asRead(read)
 	current := resource.Current()
-	reverted, conflicts := Carry(resource.Schema.Root(), plan.Target, plan.Current, current)
+	reverted, conflicts := revert(resource.Schema.Root(), plan.Target, plan.Current, current)
 	undoing := Undoing{Prior: modelOf(resource, current), Desired: modelOf(resource, reverted), Conflicts: conflicts}
 	for _, pattern := range resource.Schema.WriteOnly() {
 		// What the plan's declaration had and no read shows is declared again, so that it is not lost.
@@ -119,6 +129,9 @@ func (plan *Plan) Undo(read compare.Resource) Undoing {
 		n := plan.Schema.At(change.Path)
 		if isOption := n.Is(schema.Directive) && !n.Is(schema.SentIfChanged); !plan.shows(change) && !isOption {
 			undoing.Unknown = append(undoing.Unknown, change.Path)
+		}
+		if n.Is(schema.Deferred) && isSame(n, change.Before, current.At(change.Path)) {
+			undoing.Waiting = append(undoing.Waiting, change.Path)
 		}
 	}
 	return undoing

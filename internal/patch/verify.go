@@ -95,12 +95,11 @@ func (v *verifier) survives(p *compare.Place) bool {
 	case p.Item != nil:
 		return p.Item.Pairing != compare.ByLikeness
 	}
-	// Reads show false and 0 for much that is unset, and another value may be the service's default.
-	mayMeanUnset := p.Current.IsFalse() || p.Current.Text() == "0"
+	// Another value than before may be the service's default.
 	isAsBefore := compare.Interchangeable(n, p.Current, p.Prior)
-	survives := isAsBefore && !mayMeanUnset
+	survives := isAsBefore && !mayMeanUnset(n, p.Current)
 	if v.needsProof {
-		survives = isAsBefore || p.Current.IsScalar() && !mayMeanUnset
+		survives = isAsBefore || p.Current.IsScalar() && !mayMeanUnset(n, p.Current)
 	}
 	return survives && v.removed[p.Path().Pattern().String()]
 }

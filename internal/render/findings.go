@@ -11,7 +11,8 @@ import (
 // flagNames turns the library's names for a rollout's options into the flags that set them.
 var flagNames = strings.NewReplacer(
 	"Options.Follow", "--follow", "Options.Groups", "--follow=NAME", "Options.SetDefault", "--set-default", "Options.From", "--from",
-	"Options.RefreshPreferences", "--refresh-preferences", "Options.ExpectVersion", "--expect-version", "Options.Rollback", "--to",
+	"Options.RefreshPreferences", "--refresh-preferences", "Options.Refresh", "--refresh",
+	"Options.ExpectVersion", "--expect-version", "Options.Rollback", "--to",
 )
 
 // WithFlags returns the findings with fixes that name the command line's flags, which the library knows nothing of.
@@ -37,6 +38,10 @@ func hintFor(finding *ccpatch.Finding) (flag, hint string) {
 	switch finding.Code {
 	case codes.WouldLose, codes.Lossy, codes.Dropped:
 		return "--allow-loss", "The flag for that is --allow-loss " + finding.Path + "."
+	case codes.NotRolledBack:
+		if finding.Path != "" {
+			return "--allow-loss", "The flag for that is --allow-loss " + finding.Path + "."
+		}
 	case codes.MayDestroy:
 		return "--allow-loss", "The flags for these are --prior, --set and --allow-loss " + finding.Path + "."
 	case codes.UnlistedValue, codes.UnusableImage:
