@@ -48,18 +48,15 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
-// The next releases of these clients build their whole API model when a program starts, which together makes
-// every command a quarter slower. They add nothing that a hydrator reads. Upgrade each once it builds its
-// model on first use, as the EC2 client does; GODEBUG=inittrace=1 cc-patch --version shows which do not.
 require (
-	github.com/aws/aws-sdk-go-v2/service/apigatewayv2 v1.42.0
-	github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider v1.61.0
-	github.com/aws/aws-sdk-go-v2/service/configservice v1.70.1
-	github.com/aws/aws-sdk-go-v2/service/databasemigrationservice v1.71.0
-	github.com/aws/aws-sdk-go-v2/service/firehose v1.51.0
-	github.com/aws/aws-sdk-go-v2/service/mq v1.44.0
-	github.com/aws/aws-sdk-go-v2/service/redshiftserverless v1.44.0
-	github.com/aws/aws-sdk-go-v2/service/route53resolver v1.45.0
+	github.com/aws/aws-sdk-go-v2/service/apigatewayv2 v1.46.2
+	github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider v1.80.2
+	github.com/aws/aws-sdk-go-v2/service/configservice v1.74.11
+	github.com/aws/aws-sdk-go-v2/service/databasemigrationservice v1.75.9
+	github.com/aws/aws-sdk-go-v2/service/firehose v1.52.12
+	github.com/aws/aws-sdk-go-v2/service/mq v1.45.13
+	github.com/aws/aws-sdk-go-v2/service/redshiftserverless v1.45.0
+	github.com/aws/aws-sdk-go-v2/service/route53resolver v1.54.5
 )
 
 require (
@@ -70,11 +67,28 @@ require (
 	github.com/aws/aws-sdk-go-v2/internal/configsources v1.5.20 // indirect
 	github.com/aws/aws-sdk-go-v2/internal/endpoints/v2 v2.8.20 // indirect
 	github.com/aws/aws-sdk-go-v2/internal/v4a v1.5.20 // indirect
+	github.com/aws/aws-sdk-go-v2/service/acmpca v1.57.0 // indirect
+	github.com/aws/aws-sdk-go-v2/service/amplify v1.49.0 // indirect
+	github.com/aws/aws-sdk-go-v2/service/applicationinsights v1.44.5 // indirect
+	github.com/aws/aws-sdk-go-v2/service/apprunner v1.48.5 // indirect
+	github.com/aws/aws-sdk-go-v2/service/backup v1.70.0 // indirect
+	github.com/aws/aws-sdk-go-v2/service/bedrock v1.74.0 // indirect
+	github.com/aws/aws-sdk-go-v2/service/eventbridge v1.57.2 // indirect
+	github.com/aws/aws-sdk-go-v2/service/guardduty v1.102.0 // indirect
 	github.com/aws/aws-sdk-go-v2/service/internal/accept-encoding v1.13.32 // indirect
 	github.com/aws/aws-sdk-go-v2/service/internal/checksum v1.11.21 // indirect
 	github.com/aws/aws-sdk-go-v2/service/internal/presigned-url v1.14.20 // indirect
 	github.com/aws/aws-sdk-go-v2/service/internal/s3shared v1.21.2 // indirect
+	github.com/aws/aws-sdk-go-v2/service/iotsitewise v1.66.3 // indirect
+	github.com/aws/aws-sdk-go-v2/service/keyspaces v1.37.2 // indirect
+	github.com/aws/aws-sdk-go-v2/service/lambdamicrovms v1.11.2 // indirect
+	github.com/aws/aws-sdk-go-v2/service/lexmodelsv2 v1.71.5 // indirect
+	github.com/aws/aws-sdk-go-v2/service/opensearch v1.86.0 // indirect
+	github.com/aws/aws-sdk-go-v2/service/rbin v1.35.4 // indirect
+	github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi v1.42.0 // indirect
+	github.com/aws/aws-sdk-go-v2/service/sesv2 v1.80.0 // indirect
 	github.com/aws/aws-sdk-go-v2/service/signin v1.16.3 // indirect
+	github.com/aws/aws-sdk-go-v2/service/ssmcontacts v1.40.0 // indirect
 	github.com/aws/aws-sdk-go-v2/service/sso v1.41.3 // indirect
 	github.com/aws/aws-sdk-go-v2/service/ssooidc v1.46.3 // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect

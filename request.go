@@ -120,6 +120,7 @@ func (r *Request) parse(s *Schema) (parsed patch.Request, err error) {
 	parsed.Hidden, errs[5] = parsePointers("Hidden", r.Hydration.Hidden)
 	parsed.Lossy, errs[6] = parsePointers("Lossy", r.Hydration.Lossy)
 	parsed.Failed, errs[7] = parsePointers("Failed", r.Hydration.Failed)
+	parsed.Derive(parsed.Desired)
 	errs[8] = r.resolvePaths(&parsed)
 	return parsed, errors.Join(errs[:]...)
 }

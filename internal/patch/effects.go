@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,6 +34,8 @@ func (u *update) reportEffects() {
 			}
 		}
 		switch {
+		case document.AnyCovers(u.quieted, pattern):
+			u.findings.Add(finding.Info, codes.Effect, pattern, fmt.Sprintf("This option is sent as %s, since the change takes effect with that, and an update without it %s.", rule.Quiet.JSON(), cmp.Or(rule.Omitting, "does more")), "To choose otherwise, declare it.")
 		case isActing && rule.Effect != "":
 			u.reportEffect(pattern, rule)
 		case !isSent && rule.Policy == schema.SendOption && rule.Omitting != "":

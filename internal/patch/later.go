@@ -13,6 +13,7 @@ import (
 // asRead returns a later read with what the plan knew beside the resource itself.
 func (plan *Plan) asRead(read compare.Resource) *compare.Resource {
 	read.Schema = read.Schema.For(plan.Target, plan.Current)
+	read.Derive(plan.Target)
 	read.Account, read.Region = plan.Account, plan.Region
 	if read.Aliases == nil {
 		read.Aliases = plan.Aliases

@@ -45,6 +45,8 @@ type outgoing struct {
 	sent document.Value
 	// accompanying lists the unchanged write-only values that are sent all the same, and withheld those that are left out.
 	accompanying, withheld []document.Path
+	// quieted lists the options that nobody chose, and that are sent so that the update does nothing more.
+	quieted []document.Path
 }
 
 // sender makes one outgoing model.

@@ -25,11 +25,18 @@ func (s *sender) applySendRules() {
 		switch declared := s.root.Desired.At(rule.Path); {
 		case rule.Value.Exists() && !declared.Exists() && !s.model.Has(rule.Path):
 			s.model = s.model.WithAt(rule.Path, rule.Value)
+		case rule.Quiet.Exists() && !declared.Exists() && !s.model.Has(rule.Path) && s.changesOnly(slices.Concat(rule.QuietFor, s.Schema.TagPlaces())):
+			s.model, s.made.quieted = s.model.WithAt(rule.Path, rule.Quiet), append(s.made.quieted, rule.Path)
 		case !n.Is(schema.WriteOnly) && declared.IsSet() && s.changes.touch(rule.IfChanged...):
 			// Reads respell this value, and the changed one is in the declared spelling.
 			s.model = s.model.WithAt(rule.Path, declared)
 		}
 	}
+}
+
+// changesOnly reports whether every change lies at or under one of the patterns.
+func (u *update) changesOnly(patterns []document.Path) bool {
+	return !slices.ContainsFunc(u.changes, func(c Change) bool { return !c.Implied && !document.AnyCovers(patterns, c.Path) })
 }
 
 // mustSend reports whether a value that is left out where it can be is needed in this update.

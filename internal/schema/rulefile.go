@@ -90,6 +90,7 @@ func parseRule(item document.Value, isVersion1 bool) (*Rule, error) {
 		Shown: item.Get("shown").IsTrue(), OnlyUp: item.Get("onlyUp").IsTrue(),
 		Policy: Policy(text("policy")), Risk: Risk(text("risk")), Effect: text("effect"), Omitting: text("omitting"),
 		Required: item.Get("required").IsTrue(), With: paths("with"), Needs: paths("needs"),
+		Quiet: item.Get("quiet"), QuietFor: paths("quietFor"), From: document.ParsePointer(text("from")), OnlyIfDeclared: item.Get("onlyIfDeclared").IsTrue(),
 	}
 	if err := checkFields(rule.Kind, item); err != nil {
 		return nil, err
@@ -109,7 +110,7 @@ func parseRule(item document.Value, isVersion1 bool) (*Rule, error) {
 		pattern, err := regexp.Compile(text("pattern"))
 		rule.Pattern, errs = pattern, append(errs, err)
 	}
-	if rule.Kind == KindTransform {
+	if item.Get("expression").Exists() {
 		rule.transform = newTransformOf(text("expression"), isVersion1)
 		errs = append(errs, rule.transform.check())
 	}
@@ -172,6 +173,11 @@ func (r *Rule) readTrait(item document.Value) error {
 		if r.Value.Kind() != document.Object || len(r.Members) != 0 && len(r.Members) != 2 {
 			return errors.New(`a rule of kind resetItems needs a "value" that maps each key to its default, and any "members" must name an item's key and its value`)
 		}
+	case KindDerived:
+		ways := slices.DeleteFunc([]string{"value", "from", "expression"}, func(field string) bool { return !item.Get(field).Exists() })
+		if len(ways) != 1 || ways[0] == "from" && !isPointer(item.Get("from").Text()) {
+			return errors.New(`a rule of kind derived needs exactly one of "value", "expression" and "from", which is a pointer into the model`)
+		}
 	case KindRespelt:
 		rewrites := item.Get("pattern").Exists() && r.Value.IsScalar()
 		if rewrites == (r.ReadAs != "") {
@@ -190,6 +196,9 @@ func (r *Rule) readSendTrait() error {
 	if !slices.Contains([]Risk{"", Destroys, Fails, NoRisk}, r.Risk) {
 		return fmt.Errorf(`"risk" must be %s, %s or %s`, Destroys, Fails, NoRisk)
 	}
+	if (r.Quiet.Exists() || len(r.QuietFor) > 0) && (r.Policy != SendOption || !r.Quiet.IsSet()) {
+		return errors.New(`"quiet" and "quietFor" are for the policy option, and "quietFor" needs "quiet"`)
+	}
 	r.trait = trait
 	omittingActs := r.Required || r.Omitting != ""
 	if r.Policy == SendAlways && omittingActs {
@@ -201,10 +210,10 @@ func (r *Rule) readSendTrait() error {
 // commonFields are those that every kind of rule takes.
 var commonFields = []string{"kind", "at", "source", "evidence", "note", "when"}
 
-// fieldKinds gives the type of each field of a rule. A field that is not listed holds a string, but "value" takes any type.
+// fieldKinds gives the type of each field of a rule. A field that is not listed holds a string, but "value" and "quiet" take any type.
 var fieldKinds = map[string]document.Kind{
 	"at": document.Object, "when": document.Object,
-	"members": document.Array, "ifChanged": document.Array, "with": document.Array, "needs": document.Array,
+	"members": document.Array, "ifChanged": document.Array, "with": document.Array, "needs": document.Array, "quietFor": document.Array, "onlyIfDeclared": document.Bool,
 	"ifEmpty": document.Bool, "ifWritten": document.Bool, "shown": document.Bool, "onlyUp": document.Bool, "required": document.Bool,
 }
 
@@ -229,7 +238,7 @@ func checkFields(name RuleKind, item document.Value) error {
 		if !listed {
 			want = document.String
 		}
-		if field.Key != "value" && field.Value.Kind() != want {
+		if field.Key != "value" && field.Key != "quiet" && field.Value.Kind() != want {
 			return fmt.Errorf("%q must be of type %s", field.Key, want)
 		}
 	}

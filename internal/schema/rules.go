@@ -38,6 +38,8 @@ const (
 	KindAlone        RuleKind = "alone"
 	KindFixed        RuleKind = "fixed"
 	KindOneAtATime   RuleKind = "oneAtATime"
+	KindDerived      RuleKind = "derived"
+	KindInitial      RuleKind = "initial"
 )
 
 // ruleKind describes one kind: the trait that it gives, the arguments that it needs, and those that it may have.
@@ -75,7 +77,9 @@ var ruleKinds = map[RuleKind]ruleKind{
 	KindResetItems:   {trait: ResetsItems | Additive, required: []string{"value"}, optional: []string{"members"}},
 	KindAlone:        {optional: []string{"ifChanged", "message"}, anchored: true},
 	KindOneAtATime:   {optional: []string{"message"}, anchored: true},
-	KindSend:         {required: []string{"policy"}, optional: []string{"effect", "risk", "omitting", "required", "value", "with", "needs", "ifChanged"}},
+	KindSend:         {required: []string{"policy"}, optional: []string{"effect", "risk", "omitting", "required", "value", "quiet", "quietFor", "with", "needs", "ifChanged"}},
+	KindDerived:      {optional: []string{"value", "from", "expression", "onlyIfDeclared"}, anchored: true},
+	KindInitial:      {required: []string{"value"}},
 }
 
 // documentTraits gives the traits of a document rule, by its "as".
@@ -160,6 +164,14 @@ type Rule struct {
 	Effect, Omitting string
 	Required         bool
 	With, Needs      []document.Path
+	// Quiet is the value of an option with which an update does nothing that it need not. It is
+	// sent if nobody has chosen one, and only tags and values under QuietFor change.
+	Quiet    document.Value
+	QuietFor []document.Path
+
+	// From is the readable value that a derived one equals. OnlyIfDeclared says that it is another spelling, which is compared and never filled in.
+	From           document.Path
+	OnlyIfDeclared bool
 
 	// Arguments holds the rule's condition and arguments as they were written.
 	Arguments document.Value
@@ -181,11 +193,11 @@ func (r *Rule) AttributeMembers() (key, value string) {
 	return r.Members[0], r.Members[1]
 }
 
-// Transform returns the expression of a transform rule.
+// Transform returns the expression of a transform or a derived rule.
 func (r *Rule) Transform() *Transform { return r.transform }
 
-// judgesResult reports whether the rule's conditions are about the model that an update sends.
+// judgesResult reports whether the rule's conditions are about the model that an update sends or, for a derived rule, about the read.
 // The planner tests those at each place. All other conditions are settled once, by Schema.For.
 func (r *Rule) judgesResult() bool {
-	return r.Kind == KindRefused || r.Kind == KindForbidden || r.Kind == KindCaution
+	return r.Kind == KindRefused || r.Kind == KindForbidden || r.Kind == KindCaution || r.Kind == KindDerived
 }
