@@ -9,7 +9,7 @@ SHARED ?= ../shared
 SCHEMAS ?=
 VULNDB ?= https://vuln.go.dev
 
-.PHONY: build test golden lint race faults fuzz judge rules-audit bench test-aws vuln dist
+.PHONY: build test golden lint race faults fuzz judge rules-audit everyday bench test-aws vuln dist
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/cc-patch ./cmd/cc-patch
@@ -47,6 +47,9 @@ judge: build
 # SCHEMAS is a zip of the registry's schemas. Without it, AWS's public zip is downloaded.
 rules-audit:
 	@go run ./internal/cmd/rulesaudit -schemas '$(SCHEMAS)'
+
+everyday:
+	@go run ./internal/cmd/everyday -schemas '$(SCHEMAS)'
 
 bench: build
 	cd bench && go test -run '^$$' -bench . ./...

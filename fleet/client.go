@@ -16,7 +16,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ccpatch/ccpatch"
@@ -33,8 +32,6 @@ const DefaultParallel = 20
 type Client struct {
 	// Parallel, if above 0, takes the place of [DefaultParallel].
 	Parallel int
-	// STS is asked for the account when a plan is saved or opened. It may be replaced by the caller's own client.
-	STS *sts.Client
 
 	live      *live.Client
 	templates *launchtemplate.Client
@@ -43,7 +40,7 @@ type Client struct {
 
 // New returns a client. Templates is what launchtemplate.Register returned for the live client.
 func New(client *live.Client, templates *launchtemplate.Client) *Client {
-	return &Client{STS: sts.NewFromConfig(client.Config()), live: client, templates: templates}
+	return &Client{live: client, templates: templates}
 }
 
 // Selection says which resources of a type a run is about: those with the identifiers, or all

@@ -213,7 +213,7 @@ func encode[Value any](value Value) ([]byte, error) {
 func (c *Client) region() string { return c.live.CloudControl.Options().Region }
 
 func (c *Client) account(ctx context.Context) (string, error) {
-	identity, err := c.STS.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
+	identity, err := c.live.STS.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("asking for the account (sts:GetCallerIdentity): %w", err)

@@ -14,6 +14,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
+	tagging "github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/pace"
@@ -36,7 +38,11 @@ type Hydrator interface {
 type Client struct {
 	// CloudControl may be replaced by the caller's own client.
 	CloudControl *cloudcontrol.Client
-	Schemas      Schemas
+	// Tagging is for the changes of [StepTagging], and may be replaced too. If it is nil, those are left to Cloud Control, or blocked.
+	Tagging *tagging.Client
+	// STS is asked for the account only for a saved plan, or for an ARN that no read has. It may be replaced too.
+	STS     *sts.Client
+	Schemas Schemas
 	// Hydrator may be nil, which leaves every write-only value unknown.
 	Hydrator Hydrator
 	// Progress, if set, is told what the client is doing. No message holds a secret.
@@ -44,7 +50,6 @@ type Client struct {
 	// Sleep, if set, replaces waiting, so that tests need none.
 	Sleep func(ctx context.Context, d time.Duration) error
 
-	config   aws.Config
 	handlers map[string]Handler
 	// listings is set by SharingListings.
 	listings *listingCache
@@ -54,11 +59,11 @@ type Client struct {
 // without that, it blocks each change to them that it cannot show to be right.
 func New(cfg aws.Config, schemas Schemas, hydrator Hydrator) *Client {
 	cfg = WithRetries(cfg)
-	return &Client{CloudControl: cloudcontrol.NewFromConfig(cfg), Schemas: schemas, Hydrator: hydrator, config: cfg}
+	return &Client{
+		CloudControl: cloudcontrol.NewFromConfig(cfg), Tagging: tagging.NewFromConfig(cfg), STS: sts.NewFromConfig(cfg),
+		Schemas: schemas, Hydrator: hydrator,
+	}
 }
-
-// Config returns the settings that the client was made with, and its retries.
-func (c *Client) Config() aws.Config { return c.config }
 
 // Resource names a resource, and how Cloud Control reaches it.
 type Resource struct {

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -104,6 +105,10 @@ func (c *Client) planChange(ctx context.Context, state *State, change Change) (*
 	planned, err := handler.Plan(ctx, c, state, change)
 	if err != nil {
 		return nil, err
+	}
+	// A type with a handler of its own has its own way to its tags.
+	if _, isPlain := handler.(plainHandler); isPlain {
+		planned = cmp.Or(c.byTagging(ctx, state, planned), planned)
 	}
 	planned.Request, planned.isPartial = change.Request, change.Request.Partial || len(change.Request.Prior) == 0
 	for _, edit := range change.Request.Edits {

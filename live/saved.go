@@ -106,6 +106,8 @@ func (c *Client) Restore(ctx context.Context, kind Resource, saved *SavedPlan) (
 func (c *Client) restoreWork(typeName string, step *savedStep) (work Work, _ error) {
 	if step.Kind == StepUpdate {
 		work = &updateWork{}
+	} else if step.Kind == StepTagging {
+		work = &taggingWork{}
 	} else if stepper, hasSteps := c.handlers[typeName].(Stepper); hasSteps {
 		work = stepper.NewWork(step.Kind)
 	}

@@ -98,7 +98,7 @@ func TestLinksOnlyTheClientsThatItCalls(t *testing.T) {
 		}
 	}
 	slices.Sort(services)
-	if got, want := strings.Join(services, " "), "autoscaling cloudcontrol cloudformation ec2"; got != want {
+	if got, want := strings.Join(services, " "), "autoscaling cloudcontrol cloudformation ec2 resourcegroupstaggingapi sts"; got != want {
 		t.Errorf("the middleware links %s, want %s", got, want)
 	}
 }

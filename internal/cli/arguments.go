@@ -8,8 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-
-	"github.com/ccpatch/ccpatch/registry"
 )
 
 // arguments checks the count of a command's arguments, and shows its form if that is wrong.
@@ -44,9 +42,6 @@ var (
 
 // checkArguments catches the slips that need no call to AWS.
 func checkArguments(cmd *cobra.Command, args []string) error {
-	if typeName, given := typeArgument(cmd, args); given && strings.Count(typeName, "::") != 2 {
-		return fmt.Errorf("%w %q: a type is written like AWS::SQS::Queue", registry.ErrUnknownType, typeName)
-	}
 	for i, arg := range args {
 		if cmd.Flags().Changed(flagSet) && strayEdit.MatchString(arg) && i > 1 {
 			return fmt.Errorf("argument %d looks like PATH=VALUE; each value to set needs a --set of its own", i+1)

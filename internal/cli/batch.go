@@ -123,6 +123,9 @@ func readLine(lines *bufio.Reader) ([]byte, error) {
 func (b *batch) answer(ctx context.Context, number int, line []byte) {
 	request := b.shared
 	typeName, identifier, err := parseBatchLine(line, &request)
+	if err == nil {
+		typeName, err = b.fullTypeName(ctx, typeName)
+	}
 	if err == nil && request.Live == nil {
 		b.settle(batchConcurrency - 1)
 		result := make(chan answer, 1)

@@ -36,7 +36,8 @@ func (a *app) completePath(cmd *cobra.Command, args []string, typed string) ([]s
 	}
 	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 	defer cancel()
-	s, err := a.schema(ctx, args[0])
+	typeName, _ := a.fullTypeName(ctx, args[0]) // The schema's lookup then fails too.
+	s, err := a.schema(ctx, typeName)
 	if err != nil {
 		return nil, directive
 	}

@@ -70,7 +70,11 @@ func (a *app) readDeclared(ctx context.Context, args []string, desired string) (
 		if desired == "" || len(args) != 2 {
 			return nil, errors.New("for one resource, the form is: cc-patch drift TYPE ID --desired FILE")
 		}
-		state, err := a.readOneDeclared(ctx, args[0], args[1], desired)
+		typeName, err := a.fullTypeName(ctx, args[0])
+		if err != nil {
+			return nil, err
+		}
+		state, err := a.readOneDeclared(ctx, typeName, args[1], desired)
 		return []*dialect.State{state}, err
 	}
 	var states []*dialect.State

@@ -187,6 +187,7 @@ func describeFleetSteps(p *render.Printer, plan *fleet.Plan) {
 		{launchtemplate.StepGroup, "Move %s.", "group"},
 		{launchtemplate.StepRefresh, "Replace the instances of %s.", "group"},
 		{launchtemplate.StepTags, "Change the tags of %s.", "template"},
+		{live.StepTagging, "Change the tags of %s through the Resource Groups Tagging API.", "resource"},
 	} {
 		if n := steps[kind.kind]; n > 0 {
 			p.Line(render.Plain, "  "+kind.format, words.Count(n, kind.noun))

@@ -82,6 +82,14 @@ func (a *app) start(cmd *cobra.Command, args []string) error {
 	a.files.Context = cmd.Context()
 	a.out.Verbose, a.log.Verbose = a.verbose, a.verbose
 	a.out.ShowSecrets, a.log.ShowSecrets = a.showSecrets, a.showSecrets
+	if typed, isGiven := typeArgument(cmd, args); isGiven {
+		// The command is given this same slice.
+		full, err := a.fullTypeName(cmd.Context(), typed)
+		if err != nil {
+			return err
+		}
+		args[0] = full
+	}
 	return checkArguments(cmd, args)
 }
 

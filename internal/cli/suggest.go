@@ -18,7 +18,8 @@ import (
 var terraformNames = map[string]string{
 	"instance": "AWS::EC2::Instance", "subnet": "AWS::EC2::Subnet", "route": "AWS::EC2::Route", "vpc": "AWS::EC2::VPC",
 	"dbinstance": "AWS::RDS::DBInstance", "rdscluster": "AWS::RDS::DBCluster", "ebsvolume": "AWS::EC2::Volume", "asg": launchtemplate.GroupType,
-	"lb": "AWS::ElasticLoadBalancingV2::LoadBalancer", "alb": "AWS::ElasticLoadBalancingV2::LoadBalancer",
+	"launchtemplate": launchtemplate.TemplateType,
+	"lb":             "AWS::ElasticLoadBalancingV2::LoadBalancer", "alb": "AWS::ElasticLoadBalancingV2::LoadBalancer",
 	"lblistener": "AWS::ElasticLoadBalancingV2::Listener", "lbtargetgroup": "AWS::ElasticLoadBalancingV2::TargetGroup",
 	"cloudwatcheventrule": "AWS::Events::Rule", "cloudwatchmetricalarm": "AWS::CloudWatch::Alarm", "iampolicy": "AWS::IAM::ManagedPolicy",
 }
@@ -52,19 +53,14 @@ func knownTypeNames() []string {
 // awscc_ec2_launch_template, aws-native:ec2:LaunchTemplate or a misspelling.
 func suggestTypes(typed string, names []string) []string {
 	const most = 4
-	wanted := lettersOf(typed)
-	for _, provider := range []string{"awscc", "awsnative", "aws"} {
-		wanted = strings.TrimPrefix(wanted, provider)
-	}
+	wanted := withoutProvider(typed)
 	if name, listed := terraformNames[wanted]; listed {
 		return []string{name}
 	}
 	var byBoth, byResource, byEnding []string
 	spelledBy, longestEnding := map[string]string{}, len("key")
 	for _, name := range names {
-		_, qualified, _ := strings.Cut(name, "::")
-		_, resource, _ := strings.Cut(qualified, "::")
-		qualified, resource = lettersOf(qualified), lettersOf(resource)
+		qualified, resource := shortForms(name)
 		spelledBy[qualified], spelledBy[resource] = name, name
 		switch {
 		case wanted == qualified:
@@ -91,6 +87,22 @@ func suggestTypes(typed string, names []string) []string {
 		}
 	}
 	return nil
+}
+
+// withoutProvider returns the letters of a type's name as it was typed, less what names AWS or a provider.
+func withoutProvider(typed string) string {
+	wanted := lettersOf(typed)
+	for _, provider := range []string{"awscc", "awsnative", "aws"} {
+		wanted = strings.TrimPrefix(wanted, provider)
+	}
+	return wanted
+}
+
+// shortForms returns the letters of a type's service and resource, and those of its resource alone.
+func shortForms(name string) (qualified, resource string) {
+	_, qualified, _ = strings.Cut(name, "::")
+	_, resource, _ = strings.Cut(qualified, "::")
+	return lettersOf(qualified), lettersOf(resource)
 }
 
 // lettersOf returns the letters and digits of a name, in lower case.

@@ -260,11 +260,22 @@ func newItem(step selector.Step) (document.Value, error) {
 	case step.IsIndex:
 		return document.Value{}, noSuchIndex(step)
 	case list.Node.IsPairList():
-		return document.NewObject().With("Key", document.NewString(step.Name)), nil
+		key, _ := list.Node.TagMembers()
+		return withInitial(list.Node.Item(), document.NewObject().With(key, document.NewString(step.Name))), nil
 	case list.Value.Len() > 0 && len(list.Node.ItemKey(list.Value)) == 0 && !list.Value.Index(0).IsScalar():
 		return document.Value{}, fmt.Errorf("%s is a list, so it needs an index such as 0, a condition, or * for every item, not %q", list.Path, step.Name)
 	}
 	return document.Value{}, fmt.Errorf("no item of the list at %s is named %q", list.Path, step.Name)
+}
+
+// withInitial gives a new item each member that it lacks and that a rule has a value for.
+func withInitial(n *schema.Node, item document.Value) document.Value {
+	for _, name := range n.Properties() {
+		if rule := n.Member(name).Rule(schema.KindInitial); rule != nil && item.Kind() == document.Object && !item.Get(name).Exists() {
+			item = item.With(name, rule.Value)
+		}
+	}
+	return item
 }
 
 func noSuchIndex(step selector.Step) error {

@@ -106,7 +106,7 @@ func (e *editor) addItem(s spot, given document.Value) (spot, error) {
 			return s, nil
 		}
 	}
-	s.desired, s.typed = s.Value.Append(given), s.typed.With(document.Path{strconv.Itoa(s.Value.Len())})
+	s.desired, s.typed = s.Value.Append(withInitial(s.Node.Item(), given)), s.typed.With(document.Path{strconv.Itoa(s.Value.Len())})
 	return s, nil
 }
 

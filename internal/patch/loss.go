@@ -156,7 +156,16 @@ func (d *decision) block(code string, path document.Path, message, fix string) {
 		d.findings.Add(finding.Warning, code, path, message+" You have allowed the loss.", "")
 		return
 	}
-	d.findings.Add(finding.Error, code, path, message, fix+" To go ahead anyway, allow the loss of this path.")
+	// The update cannot be sent without a required value, whatever loss is allowed.
+	isRequired := func(f finding.Finding) bool {
+		return f.Code == codes.RequiredWriteOnly && f.Severity == finding.Error && path.Overlaps(document.ParsePointer(f.Path))
+	}
+	if slices.ContainsFunc(d.findings, isRequired) {
+		fix = "Declare it."
+	} else {
+		fix += " To go ahead anyway, allow the loss of this path."
+	}
+	d.findings.Add(finding.Error, code, path, message, fix)
 }
 
 // allowsLoss reports whether the user accepts a loss at every place that a pattern stands for.

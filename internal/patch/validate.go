@@ -70,6 +70,16 @@ func (u *update) isRemovableBlank(violation schema.Violation, target document.Va
 	return isOptional && !violation.Unsure && !u.Schema.At(path).Is(schema.CreateOnly)
 }
 
+// isInSystemTag reports whether a path of the sent model leads to one of AWS's own tags, or into one.
+func (u *update) isInSystemTag(path document.Path) bool {
+	for depth := range path {
+		if u.Schema.At(path[:depth]).IsSystemTagIn(document.Member{Key: path[depth], Value: u.sent.At(path[:depth+1])}) {
+			return true
+		}
+	}
+	return false
+}
+
 func (u *update) reportViolation(violation schema.Violation, inLive bool) {
 	n, path := u.Schema.At(violation.Path), violation.Path
 	missing, problem := violation.Keyword == schema.KeywordRequired, "This value "+violation.Message+"."
@@ -82,6 +92,8 @@ func (u *update) reportViolation(violation schema.Violation, inLive bool) {
 		u.findings.Add(finding.Error, codes.RequiredWriteOnly, path, "Every update must send this value, but it cannot be read and is not declared.", "Declare it.")
 	case inLive && n.Rule(schema.KindRefused) != nil:
 		// A rule knows this fault of the read, and says when an update must repair it.
+	case inLive && u.isInSystemTag(path):
+		u.findings.Add(finding.Info, codes.LiveInvalid, path, "This is one of AWS's own tags, which the schema does not allow for. It is sent as it was read.", "")
 	case inLive:
 		u.findings.Add(finding.Warning, codes.LiveInvalid, path, problem+" Your change is not the cause, since AWS returns the resource like this, but AWS may refuse the update for it.", "")
 	case violation.Unsure:

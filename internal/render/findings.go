@@ -6,6 +6,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/internal/document"
 )
 
 // flagNames turns the library's names for a rollout's options into the flags that set them.
@@ -34,6 +35,9 @@ func hintFor(finding *ccpatch.Finding) (flag, hint string) {
 	}
 	if finding.Severity != ccpatch.SeverityError {
 		return "", ""
+	}
+	if finding.Fix == "Declare it." {
+		return "--set", "The flag for that is --set " + strings.Join(document.ParsePointer(finding.Path), ".") + "=VALUE."
 	}
 	switch finding.Code {
 	case codes.WouldLose, codes.Lossy, codes.Dropped:

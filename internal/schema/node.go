@@ -409,7 +409,8 @@ func (n *Node) description() string {
 
 // IsPairList reports whether the place is a list of items with a Key and a Value.
 func (n *Node) IsPairList() bool {
-	return n.takes(document.Array) && n.Item().HasProperty("Key") && n.Item().HasProperty("Value")
+	key, _ := n.TagMembers()
+	return key != ""
 }
 
 // Rules returns the rules with arguments that apply here, lowest rank first.

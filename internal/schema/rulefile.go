@@ -87,7 +87,7 @@ func parseRule(item document.Value, isVersion1 bool) (*Rule, error) {
 		Kind: RuleKind(text("kind")), Evidence: Evidence(text("evidence")), Source: text("source"), Note: text("note"),
 		Members: item.Get("members").Texts(), Value: item.Get("value"), Message: text("message"), ReadAs: text("readAs"),
 		IfEmpty: item.Get("ifEmpty").IsTrue(), IfWritten: item.Get("ifWritten").IsTrue(), IfChanged: paths("ifChanged"),
-		Shown: item.Get("shown").IsTrue(), OnlyUp: item.Get("onlyUp").IsTrue(),
+		Shown: item.Get("shown").IsTrue(), OnlyUp: item.Get("onlyUp").IsTrue(), Own: item.Get("own").IsTrue(),
 		Policy: Policy(text("policy")), Risk: Risk(text("risk")), Effect: text("effect"), Omitting: text("omitting"),
 		Required: item.Get("required").IsTrue(), With: paths("with"), Needs: paths("needs"),
 		Quiet: item.Get("quiet"), QuietFor: paths("quietFor"), From: document.ParsePointer(text("from")), OnlyIfDeclared: item.Get("onlyIfDeclared").IsTrue(),
@@ -214,7 +214,7 @@ var commonFields = []string{"kind", "at", "source", "evidence", "note", "when"}
 var fieldKinds = map[string]document.Kind{
 	"at": document.Object, "when": document.Object,
 	"members": document.Array, "ifChanged": document.Array, "with": document.Array, "needs": document.Array, "quietFor": document.Array, "onlyIfDeclared": document.Bool,
-	"ifEmpty": document.Bool, "ifWritten": document.Bool, "shown": document.Bool, "onlyUp": document.Bool, "required": document.Bool,
+	"ifEmpty": document.Bool, "ifWritten": document.Bool, "shown": document.Bool, "onlyUp": document.Bool, "own": document.Bool, "required": document.Bool,
 }
 
 func checkFields(name RuleKind, item document.Value) error {

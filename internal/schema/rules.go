@@ -55,7 +55,7 @@ var ruleKinds = map[RuleKind]ruleKind{
 	"secret": {trait: Secret}, "harmless": {trait: Harmless}, "base64": {trait: Base64},
 	"verbatim": {trait: Verbatim}, "caseless": {trait: Caseless}, "freeText": {trait: FreeText}, "versionPrefix": {trait: VersionPrefix},
 	"unread": {trait: Unread}, "updatable": {trait: Updatable}, "deferred": {trait: Deferred},
-	"unordered": {trait: Unordered}, "ordered": {trait: Ordered}, "tags": {trait: Tags}, "shared": {trait: Shared | Additive},
+	"unordered": {trait: Unordered}, "ordered": {trait: Ordered}, "tags": {trait: Tags, optional: []string{"own"}}, "shared": {trait: Shared | Additive},
 	"expendable": {trait: Expendable}, "removable": {trait: Removable}, KindFixed: {optional: []string{"onlyUp"}, anchored: true},
 
 	KindIdentity:     {required: []string{"members"}},
@@ -151,12 +151,12 @@ type Rule struct {
 	At   map[string][]document.Path
 	When []Condition
 
-	Members                           []string
-	Value                             document.Value
-	Pattern                           *regexp.Regexp
-	Message, ReadAs                   string
-	IfEmpty, IfWritten, Shown, OnlyUp bool
-	IfChanged                         []document.Path
+	Members                                []string
+	Value                                  document.Value
+	Pattern                                *regexp.Regexp
+	Message, ReadAs                        string
+	IfEmpty, IfWritten, Shown, OnlyUp, Own bool
+	IfChanged                              []document.Path
 
 	Policy Policy
 	Risk   Risk

@@ -26,10 +26,15 @@ type Resolved struct {
 const tagsName = "Tags"
 
 // Resolve refuses a path that the type cannot have, since a misspelt one would silently name nothing.
-// Properties may be spelt as Terraform or Pulumi does, and Tags stands for the type's tags under any name.
+// Properties may be spelt as Terraform or Pulumi does, and Tags stands for the resource's own tags under any name.
 // The read, which is optional, may show a property that the schema lacks.
 func Resolve(s *schema.Schema, path Path, read document.Value) (Resolved, error) {
-	all, err := resolveAll(s, path, read)
+	all, err := resolveAll(s, path, read, func() []document.Path {
+		if own := s.OwnTags(); own != nil {
+			return []document.Path{own}
+		}
+		return s.TagPlaces()
+	})
 	switch {
 	case err != nil:
 		return Resolved{}, err
@@ -54,19 +59,19 @@ func ResolveIgnored(s *schema.Schema, text string) ([]Resolved, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, err := resolveAll(s, path.OfTags(), document.Value{})
+	all, err := resolveAll(s, path.OfTags(), document.Value{}, s.TagPlaces)
 	if err != nil {
 		return nil, fmt.Errorf("cannot ignore %s: %w", text, err)
 	}
 	return all, nil
 }
 
-// resolveAll is Resolve, but Tags stands for every place where the type keeps tags, which may be none.
-func resolveAll(s *schema.Schema, path Path, read document.Value) ([]Resolved, error) {
+// resolveAll is Resolve, but Tags stands for each of the places, which may be none.
+func resolveAll(s *schema.Schema, path Path, read document.Value, tagPlaces func() []document.Path) ([]Resolved, error) {
 	paths := []Path{path}
 	if first := path.parts[0]; document.SameName(first.text, tagsName) && s.Root().PropertyLike(tagsName) == "" {
 		paths = nil
-		for _, place := range s.TagPlaces() {
+		for _, place := range tagPlaces() {
 			var parts []part
 			for _, segment := range place {
 				parts = append(parts, part{text: segment})

@@ -106,12 +106,13 @@ func (p Path) findItems(step *Step) {
 	key := n.ItemKey(list)
 	switch namesMember := len(p.parts) == 2 && n.Item().HasProperty(p.parts[1].text); {
 	case n.IsPairList() && first.isName():
-		key = schema.ItemKey{"Key"}
+		keyName, valueName := n.TagMembers()
+		key = schema.ItemKey{keyName}
 		if !namesMember {
 			first, step.Rest = p.joined()
 		}
 		if step.Rest.IsEnd() && !p.namesTag {
-			step.Rest = p.with([]part{{text: "Value"}})
+			step.Rest = p.with([]part{{text: valueName}})
 		}
 	case n.Item().IsPlain():
 		first, step.Rest = p.joined()
