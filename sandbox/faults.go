@@ -142,6 +142,8 @@ func throttled(service Service) error {
 		return &apiError{503, "RequestLimitExceeded", "Request limit exceeded."}
 	case CloudControl:
 		return &apiError{400, "ThrottlingException", "Rate exceeded"}
+	case Tagging:
+		return &apiError{400, "ThrottledException", "Rate exceeded"}
 	case EKS, Batch:
 		return &apiError{429, "TooManyRequestsException", "Too Many Requests"}
 	}

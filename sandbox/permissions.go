@@ -82,7 +82,7 @@ func accessDenied(c Call) error {
 	switch {
 	case c.Service == EC2:
 		return &apiError{403, "UnauthorizedOperation", "You are not authorized to perform this operation. " + message}
-	case c.Service == CloudControl:
+	case c.Service == CloudControl, c.Service == Tagging:
 		return &apiError{400, "AccessDeniedException", message}
 	case c.Service.speaksJSON():
 		return &apiError{403, "AccessDeniedException", message}

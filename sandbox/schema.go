@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -37,7 +38,9 @@ type resourceSchema struct {
 	typeName                                    string
 	handlers                                    map[string]handlerSchema
 	identifier, readOnly, writeOnly, createOnly []pointer
-	validator                                   func() (*jsonschema.Schema, error)
+	// tags is where the type keeps its tags, if it has any.
+	tags      pointer
+	validator func() (*jsonschema.Schema, error)
 }
 
 // handlerSchema says what a handler must be given. A list handler may need the parent whose children it lists.
@@ -50,6 +53,7 @@ func parseSchema(source []byte) (*resourceSchema, error) {
 		TypeName                                                                         string
 		Handlers                                                                         map[string]handlerSchema
 		PrimaryIdentifier, ReadOnlyProperties, WriteOnlyProperties, CreateOnlyProperties []string
+		Tagging                                                                          struct{ TagProperty string }
 	}
 	if err := decodeJSON(source, &doc); err != nil {
 		return nil, err
@@ -62,6 +66,7 @@ func parseSchema(source []byte) (*resourceSchema, error) {
 		readOnly:   parsePointers(doc.ReadOnlyProperties),
 		writeOnly:  parsePointers(doc.WriteOnlyProperties),
 		createOnly: parsePointers(doc.CreateOnlyProperties),
+		tags:       strings.Split(cmp.Or(strings.TrimPrefix(strings.TrimPrefix(doc.Tagging.TagProperty, "#"), "/properties/"), "Tags"), "/"),
 		validator:  sync.OnceValues(func() (*jsonschema.Schema, error) { return compileValidator(source) }),
 	}, nil
 }

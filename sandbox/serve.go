@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -30,6 +31,8 @@ const (
 	AutoScaling    Service = "autoscaling"
 	EKS            Service = "eks"
 	Batch          Service = "batch"
+	// Tagging is the Resource Groups Tagging API.
+	Tagging Service = "tag"
 
 	KMS                Service = "kms"
 	Lambda             Service = "lambda"
@@ -96,7 +99,7 @@ func (r reply) sent() []byte {
 func (s *Sandbox) serveCaller(raw *http.Request) (reply, error) {
 	r, err := parseRequest(raw)
 	if err != nil {
-		return errorReply(r.Service, err), nil
+		return errorReply(r.Service, err).inProtocolOf(raw), nil
 	}
 	r.Fault = s.traffic.chooseFault(r.Call)
 	if err := pause(r.ctx, s.opts.Latency); err != nil {
@@ -117,7 +120,7 @@ func (s *Sandbox) serveCaller(raw *http.Request) (reply, error) {
 		return reply{}, errReplyLost
 	}
 	out.truncated = r.Fault == TruncatedBody
-	return out, nil
+	return out.inProtocolOf(raw), nil
 }
 
 // serveHandler serves a call made by one of the sandbox's own handlers. These are part of the Cloud
@@ -169,6 +172,8 @@ func (s *Sandbox) dispatch(r *request) (reply, error) {
 		return s.control.serveEKS(r)
 	case Batch:
 		return s.compute.serveBatch(r)
+	case Tagging:
+		return s.control.serveTagging(r)
 	case KMS, Lambda, RedshiftServerless:
 		return s.control.serveServiceRead(r)
 	}
@@ -202,6 +207,8 @@ func parseRequest(raw *http.Request) (*request, error) {
 	case prefix == "CloudApiService":
 		r.Service, r.Operation = CloudControl, operation
 		return r, r.describeControlCall()
+	case speaksCBOR(raw):
+		return r, r.describeCBORCall()
 	case targeted:
 		r.Operation = operation
 	case getsFunction:
@@ -224,10 +231,7 @@ func signedService(authorization string) Service {
 		return ""
 	}
 	name := scope[strings.LastIndex(scope, "/")+1:]
-	if name == "cloudcontrolapi" {
-		return CloudControl
-	}
-	return Service(name)
+	return cmp.Or(map[string]Service{"cloudcontrolapi": CloudControl, "tagging": Tagging}[name], Service(name))
 }
 
 // forward passes a request on to the backend, signature included, since moto routes by its scope.

@@ -1,0 +1,75 @@
+package sandbox
+
+import (
+	"slices"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+// A stored model keeps its tags as a list of objects with a Key and a Value, or as a map.
+
+// tagShape returns the schema of the property that holds the tags, or nil if the type has none.
+func (s *resourceSchema) tagShape() *jsonschema.Schema {
+	node, err := s.validator()
+	if err != nil {
+		return nil
+	}
+	for _, name := range s.tags {
+		node = property(node, name)
+	}
+	return resolved(node)
+}
+
+// heldTags returns the list or the map in a model, or else an empty one of the kind that the schema asks for.
+func (s *resourceSchema) heldTags(model object) any {
+	if held := s.tags.find(model); len(held) == 1 && !isScalar(held[0]) {
+		return held[0]
+	}
+	if shape := s.tagShape(); shape != nil && shape.Types != nil && slices.Contains(shape.Types.ToStrings(), "array") {
+		return []any{}
+	}
+	return object{}
+}
+
+// tagsIn returns a model's tags as a new map.
+func (s *resourceSchema) tagsIn(model object) object {
+	held := s.heldTags(model)
+	if tags, isMap := held.(object); isMap {
+		return cloneObject(tags)
+	}
+	tags := object{}
+	for _, tag := range (pointer{"*"}).objects(held) {
+		tags[text(tag, "Key")] = tag["Value"]
+	}
+	return tags
+}
+
+func (s *resourceSchema) setTag(model object, key string, value any) {
+	switch held := s.heldTags(model).(type) {
+	case object:
+		held[key] = value
+		s.tags.set(model, held)
+	case []any:
+		for _, tag := range (pointer{"*"}).objects(held) {
+			if text(tag, "Key") == key {
+				tag["Value"] = value
+				return
+			}
+		}
+		s.tags.set(model, append(held, object{"Key": key, "Value": value}))
+	}
+}
+
+func (s *resourceSchema) deleteTag(model object, key string) {
+	switch held := s.heldTags(model).(type) {
+	case object:
+		delete(held, key)
+	case []any:
+		for i, item := range held {
+			if tag, _ := item.(object); text(tag, "Key") == key {
+				s.tags.set(model, slices.Delete(held, i, i+1))
+				return
+			}
+		}
+	}
+}
