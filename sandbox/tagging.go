@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -98,7 +99,7 @@ func (c *control) editTags(name string, edit tagEdit) error {
 	return nil
 }
 
-// findTaggable returns the stored resource whose identifier is an ARN, or else one that has it in a read-only property.
+// findTaggable returns the stored resource whose identifier is an ARN, or else one that has it in a read-only property, or whose identifier it ends in.
 func (c *control) findTaggable(name string) (schema *resourceSchema, model *object) {
 	for _, typeName := range slices.Sorted(maps.Keys(c.stores)) {
 		candidate, err := c.sandbox.schemas.lookup(typeName)
@@ -110,10 +111,23 @@ func (c *control) findTaggable(name string) (schema *resourceSchema, model *obje
 		}
 		for _, row := range c.stores[typeName].rows {
 			holds := func(p pointer) bool { return slices.Contains(p.find(*row), any(name)) }
-			if model == nil && slices.ContainsFunc(candidate.readOnly, holds) {
+			if model == nil && (slices.ContainsFunc(candidate.readOnly, holds) || candidate.isNamedByEnd(name, *row)) {
 				schema, model = candidate, row
 			}
 		}
 	}
 	return schema, model
+}
+
+// isNamedByEnd reports whether an ARN of the type's own service ends in the last part of a resource's identifier. Many reads have no ARN.
+func (s *resourceSchema) isNamedByEnd(name string, model object) bool {
+	parts := strings.Split(strings.ReplaceAll(name, "-", ""), ":")
+	service := strings.ToLower(strings.Split(s.typeName, "::")[1])
+	if len(parts) < 6 || !strings.HasPrefix(parts[2], service) || len(s.identifier) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(s.identifier[len(s.identifier)-1].find(model), func(id any) bool {
+		end := strings.TrimPrefix(fmt.Sprint(id), "/")
+		return strings.HasSuffix(strings.TrimSuffix(name, "/"), "/"+end) || strings.HasSuffix(name, ":"+end)
+	})
 }
