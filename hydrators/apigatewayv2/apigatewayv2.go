@@ -1,4 +1,4 @@
-// Package apigatewayv2 rebuilds the write-only values of API Gateway routes and authorizers.
+// Package apigatewayv2 rebuilds the write-only values of HTTP and WebSocket APIs, and of their routes and authorizers.
 package apigatewayv2
 
 import (
@@ -29,6 +29,28 @@ func New(cfg aws.Config) *hydrators.Set {
 		Actions: []string{"apigateway:GET"},
 		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
 			return client().GetAuthorizer(ctx, &apigatewayv2.GetAuthorizerInput{ApiId: r.ID("ApiId"), AuthorizerId: r.ID("AuthorizerId")})
+		},
+	}, hydrators.Read{
+		Type:    "AWS::ApiGatewayV2::Api",
+		Paths:   []string{"/DisableSchemaValidation"},
+		Actions: []string{"apigateway:GET"},
+		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
+			return client().GetApi(ctx, &apigatewayv2.GetApiInput{ApiId: r.ID("ApiId")})
+		},
+	}, hydrators.Read{
+		Type:    "AWS::ApiGatewayV2::Api",
+		Paths:   []string{"/CredentialsArn", "/Target"},
+		Renames: map[string]string{"IntegrationUri": "Target"},
+		Actions: []string{"apigateway:GET"},
+		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
+			return quickIntegration(ctx, client(), r.ID("ApiId"))
+		},
+	}, hydrators.Read{
+		Type:    "AWS::ApiGatewayV2::Api",
+		Paths:   []string{"/RouteKey"},
+		Actions: []string{"apigateway:GET"},
+		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
+			return quickRoute(ctx, client(), r.ID("ApiId"))
 		},
 	})
 }

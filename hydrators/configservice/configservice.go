@@ -1,4 +1,4 @@
-// Package configservice rebuilds the write-only values of Config rules.
+// Package configservice rebuilds the write-only values of Config rules and conformance packs.
 package configservice
 
 import (
@@ -26,6 +26,26 @@ func New(cfg aws.Config) *hydrators.Set {
 				return nil, err
 			}
 			return hydrators.Object{"Source": hydrators.Object{"CustomPolicyDetails": out}}, nil
+		},
+	}, hydrators.Read{
+		Type:    "AWS::Config::ConformancePack",
+		Paths:   []string{"/TemplateBody", "/TemplateS3Uri", "/TemplateSSMDocumentDetails"},
+		Hidden:  []string{"/TemplateBody", "/TemplateS3Uri"},
+		Actions: []string{"config:DescribeConformancePacks"},
+		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
+			out, err := client().DescribeConformancePacks(ctx, &configservice.DescribeConformancePacksInput{
+				ConformancePackNames: []string{aws.ToString(r.ID("ConformancePackName"))},
+			})
+			if err != nil {
+				return nil, err
+			}
+			pack, err := hydrators.Only(out.ConformancePackDetails, "conformance pack")
+			if err != nil {
+				return nil, err
+			}
+			// A pack has exactly one of the three sources, and only a document is returned.
+			other := hydrators.UnknownIf(pack.TemplateSSMDocumentDetails == nil, nil)
+			return hydrators.Object{"TemplateSSMDocumentDetails": pack.TemplateSSMDocumentDetails, "TemplateBody": other, "TemplateS3Uri": other}, nil
 		},
 	})
 }

@@ -9,7 +9,7 @@ import (
 // FromClient is [New] for a caller that has its own client, with its own endpoint or credentials.
 func FromClient(client *ec2.Client) *hydrators.Set {
 	templates := TemplatesFromClient(client)
-	return hydrators.Join(templateReads(templates), networkReads(templates.client))
+	return hydrators.Join(templateReads(templates), networkReads(templates.client), capacityReads(templates.client))
 }
 
 // TemplatesFromClient is [NewTemplates] for a caller that has its own client.

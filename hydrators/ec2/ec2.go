@@ -1,5 +1,5 @@
-// Package ec2 rebuilds the write-only values of launch templates, subnets and network
-// interfaces, and reads templates and their versions one at a time or in bulk.
+// Package ec2 rebuilds the write-only values of launch templates, subnets, network interfaces, route servers
+// and capacity reservations, and reads templates and their versions one at a time or in bulk.
 package ec2
 
 import (
@@ -30,7 +30,7 @@ const (
 // New returns the package's hydrators.
 func New(cfg aws.Config) *hydrators.Set {
 	templates := NewTemplates(cfg)
-	return hydrators.Join(templateReads(templates), networkReads(templates.client))
+	return hydrators.Join(templateReads(templates), networkReads(templates.client), capacityReads(templates.client))
 }
 
 func templateReads(templates *Templates) *hydrators.Set {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ccpatch/ccpatch/hydrators"
 )
@@ -36,6 +37,25 @@ func networkReads(client func() *ec2.Client) *hydrators.Set {
 				return nil, err
 			}
 			return described.PublicIpDnsNameOptions, nil
+		},
+	}, hydrators.Read{
+		Type:    "AWS::EC2::RouteServer",
+		Paths:   []string{"/PersistRoutesDuration"},
+		Actions: []string{"ec2:DescribeRouteServers"},
+		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
+			out, err := client().DescribeRouteServers(ctx, &ec2.DescribeRouteServersInput{RouteServerIds: []string{aws.ToString(r.ID("Id"))}})
+			if err != nil {
+				return nil, err
+			}
+			server, err := hydrators.Only(out.RouteServers, "route server")
+			if err != nil {
+				return nil, err
+			}
+			// The duration is valid only while routes persist.
+			if state := server.PersistRoutesState; state == types.RouteServerPersistRoutesStateDisabled || state == types.RouteServerPersistRoutesStateDisabling {
+				return hydrators.Object{}, nil
+			}
+			return server, nil
 		},
 	})
 }

@@ -1,4 +1,4 @@
-// Package ecs rebuilds the write-only values of ECS services and clusters.
+// Package ecs rebuilds the write-only values of ECS services, clusters and daemons.
 package ecs
 
 import (
@@ -35,6 +35,16 @@ func New(cfg aws.Config) *hydrators.Set {
 				return nil, err
 			}
 			return hydrators.Only(out.Clusters, "cluster")
+		},
+	}, hydrators.Read{
+		Type: "AWS::ECS::Daemon",
+		Paths: []string{
+			"/CapacityProviderArns", "/DaemonTaskDefinitionArn", "/DeploymentConfiguration",
+			"/EnableECSManagedTags", "/EnableExecuteCommand", "/PropagateTags",
+		},
+		Actions: []string{"ecs:DescribeDaemon", "ecs:DescribeDaemonRevisions", "ecs:DescribeDaemonDeployments"},
+		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
+			return describeDaemon(ctx, client(), r)
 		},
 	})
 }

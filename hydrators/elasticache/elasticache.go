@@ -1,4 +1,4 @@
-// Package elasticache rebuilds the write-only values of ElastiCache replication groups and users.
+// Package elasticache rebuilds the write-only values of ElastiCache clusters, replication groups, global datastores and users.
 package elasticache
 
 import (
@@ -38,6 +38,24 @@ func New(cfg aws.Config) *hydrators.Set {
 				return nil, err
 			}
 			return userModel(user), nil
+		},
+	}, hydrators.Read{
+		Type:    "AWS::ElastiCache::CacheCluster",
+		Paths:   []string{"/CacheSecurityGroupNames"},
+		Actions: []string{"elasticache:DescribeCacheClusters"},
+		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
+			cluster, err := describeCluster(ctx, client(), r.ID("ClusterName"))
+			if err != nil {
+				return nil, err
+			}
+			return hydrators.Object{"CacheSecurityGroupNames": cacheSecurityGroupNames(cluster)}, nil
+		},
+	}, hydrators.Read{
+		Type:    "AWS::ElastiCache::GlobalReplicationGroup",
+		Paths:   []string{"/AutomaticFailoverEnabled", "/CacheNodeType", "/EngineVersion", "/GlobalNodeGroupCount"},
+		Actions: []string{"elasticache:DescribeGlobalReplicationGroups"},
+		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
+			return describeGlobalGroup(ctx, client(), r)
 		},
 	})
 }

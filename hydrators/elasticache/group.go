@@ -42,11 +42,7 @@ func describeGroup(ctx context.Context, client *elasticache.Client, r *hydrators
 		}
 		return model, nil
 	}
-	clusters, err := client.DescribeCacheClusters(ctx, &elasticache.DescribeCacheClustersInput{CacheClusterId: &group.MemberClusters[0]})
-	if err != nil {
-		return nil, err
-	}
-	member, err := hydrators.Only(clusters.CacheClusters, "member cluster")
+	member, err := describeCluster(ctx, client, &group.MemberClusters[0])
 	if err != nil {
 		return nil, err
 	}
@@ -55,18 +51,13 @@ func describeGroup(ctx context.Context, client *elasticache.Client, r *hydrators
 }
 
 func addMemberSettings(model hydrators.Object, member *types.CacheCluster) {
-	var ids, names []*string
+	var ids []*string
 	for _, group := range member.SecurityGroups {
 		if aws.ToString(group.Status) != "removing" {
 			ids = append(ids, group.SecurityGroupId)
 		}
 	}
-	for _, group := range member.CacheSecurityGroups {
-		if aws.ToString(group.Status) != "removing" {
-			names = append(names, group.CacheSecurityGroupName)
-		}
-	}
-	model["SecurityGroupIds"], model["CacheSecurityGroupNames"] = ids, names
+	model["SecurityGroupIds"], model["CacheSecurityGroupNames"] = ids, cacheSecurityGroupNames(member)
 	model["PreferredMaintenanceWindow"] = member.PreferredMaintenanceWindow
 	if member.CacheParameterGroup != nil {
 		model["CacheParameterGroupName"] = member.CacheParameterGroup.CacheParameterGroupName

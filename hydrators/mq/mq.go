@@ -1,9 +1,10 @@
-// Package mq rebuilds the write-only values of Amazon MQ brokers.
+// Package mq rebuilds the write-only values of Amazon MQ brokers and configurations.
 package mq
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,6 +41,22 @@ func New(cfg aws.Config) *hydrators.Set {
 				"EngineVersion":                   requestedVersion(broker.EngineType, *version),
 				"DataReplicationPrimaryBrokerArn": hydrators.UnknownIf(replicates, nil),
 			}, nil
+		},
+	}, hydrators.Read{
+		Type:    "AWS::AmazonMQ::Configuration",
+		Paths:   []string{"/Data"},
+		Actions: []string{"mq:DescribeConfigurationRevision"},
+		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
+			revision := r.Text("/Revision")
+			if revision == nil {
+				return nil, errors.New("GetResource did not return Revision, which says which revision to read")
+			}
+			out, err := client().DescribeConfigurationRevision(ctx, &mq.DescribeConfigurationRevisionInput{ConfigurationId: r.ID("Id"), ConfigurationRevision: revision})
+			if err != nil {
+				return nil, err
+			}
+			_, err = hydrators.Present(out.Data, "configuration data")
+			return out, err
 		},
 	})
 }

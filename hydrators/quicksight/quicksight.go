@@ -1,65 +1,85 @@
-// Package quicksight rebuilds the write-only values of QuickSight dashboards.
+// Package quicksight rebuilds the write-only values of QuickSight dashboards, analyses, templates, data sets, data sources, flows and action connectors.
 package quicksight
 
 import (
-	"cmp"
 	"context"
 	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/quicksight"
-	"github.com/aws/aws-sdk-go-v2/service/quicksight/types"
 
 	"github.com/ccpatch/ccpatch/hydrators"
 )
 
-const dashboardType = "AWS::QuickSight::Dashboard"
-
 // New returns the package's hydrators.
 func New(cfg aws.Config) *hydrators.Set {
 	client := hydrators.Client(cfg, quicksight.NewFromConfig)
-	return hydrators.New(hydrators.Read{
-		Type:  dashboardType,
-		Paths: []string{"/DashboardPublishOptions", "/Definition", "/ThemeArn"},
-		// DescribeDashboardDefinition has no IAM action of its own.
-		Actions: []string{"quicksight:DescribeDashboard"},
+	folders := hydrators.New(
+		folderRead(client, "AWS::QuickSight::Analysis"),
+		folderRead(client, "AWS::QuickSight::DataSet"),
+		folderRead(client, "AWS::QuickSight::DataSource"),
+	)
+	return hydrators.Join(dashboardReads(client), templateReads(client), folders, hydrators.New(hydrators.Read{
+		Type:  "AWS::QuickSight::Analysis",
+		Paths: []string{"/Definition"},
+		// DescribeAnalysisDefinition has no IAM action of its own.
+		Actions: []string{"quicksight:DescribeAnalysis"},
 		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
-			return client().DescribeDashboardDefinition(ctx, &quicksight.DescribeDashboardDefinitionInput{
-				AwsAccountId: r.ID("AwsAccountId"), DashboardId: r.ID("DashboardId"), VersionNumber: versionNumber(r),
-			})
-		},
-	}, hydrators.Read{
-		Type:    dashboardType,
-		Paths:   []string{"/VersionDescription"},
-		Actions: []string{"quicksight:DescribeDashboard"},
-		Renames: map[string]string{"DashboardVersion.Description": "VersionDescription"},
-		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
-			out, err := client().DescribeDashboard(ctx, &quicksight.DescribeDashboardInput{
-				AwsAccountId: r.ID("AwsAccountId"), DashboardId: r.ID("DashboardId"), VersionNumber: versionNumber(r),
+			out, err := client().DescribeAnalysisDefinition(ctx, &quicksight.DescribeAnalysisDefinitionInput{
+				AwsAccountId: r.ID("AwsAccountId"), AnalysisId: r.ID("AnalysisId"),
 			})
 			if err != nil {
 				return nil, err
 			}
-			return hydrators.Present(cmp.Or(out.Dashboard, &types.Dashboard{}).Version, "dashboard version")
+			_, err = hydrators.Present(out.Definition, "analysis definition")
+			return out, err
 		},
 	}, hydrators.Read{
-		Type:    dashboardType,
-		Paths:   []string{"/LinkSharingConfiguration"},
-		Actions: []string{"quicksight:DescribeDashboardPermissions"},
+		Type:    "AWS::QuickSight::DataSet",
+		Paths:   []string{"/FieldFolders"},
+		Actions: []string{"quicksight:DescribeDataSet"},
 		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
-			return client().DescribeDashboardPermissions(ctx, &quicksight.DescribeDashboardPermissionsInput{
-				AwsAccountId: r.ID("AwsAccountId"), DashboardId: r.ID("DashboardId"),
+			out, err := client().DescribeDataSet(ctx, &quicksight.DescribeDataSetInput{
+				AwsAccountId: r.ID("AwsAccountId"), DataSetId: r.ID("DataSetId"),
 			})
+			if err != nil {
+				return nil, err
+			}
+			return hydrators.Present(out.DataSet, "data set")
 		},
 	}, hydrators.Read{
-		Type:    dashboardType,
+		Type:    "AWS::QuickSight::ActionConnector",
+		Paths:   []string{"/VpcConnectionArn"},
+		Actions: []string{"quicksight:DescribeActionConnector"},
+		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
+			out, err := client().DescribeActionConnector(ctx, &quicksight.DescribeActionConnectorInput{
+				AwsAccountId: r.ID("AwsAccountId"), ActionConnectorId: r.ID("ActionConnectorId"),
+			})
+			if err != nil {
+				return nil, err
+			}
+			return hydrators.Present(out.ActionConnector, "action connector")
+		},
+	}, hydrators.Read{
+		Type:    "AWS::QuickSight::Flow",
+		Paths:   []string{"/Permissions"},
+		Actions: []string{"quicksight:GetFlowPermissions"},
+		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
+			return client().GetFlowPermissions(ctx, &quicksight.GetFlowPermissionsInput{AwsAccountId: r.Text("/AwsAccountId"), FlowId: r.Text("/FlowId")})
+		},
+	}))
+}
+
+func folderRead(client func() *quicksight.Client, typeName string) hydrators.Read {
+	return hydrators.Read{
+		Type:    typeName,
 		Paths:   []string{"/FolderArns"},
 		Actions: []string{"quicksight:ListFoldersForResource"},
 		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
 			folders, err := listFolders(ctx, client(), r)
 			return hydrators.Object{"FolderArns": folders}, err
 		},
-	})
+	}
 }
 
 // versionNumber returns the version that the read shows, or nil for the published one.

@@ -35,13 +35,19 @@ func New(cfg aws.Config) *hydrators.Set {
 			})
 		},
 	}, hydrators.Read{
-		Type:   bucketType,
-		Paths:  []string{"/AccessControl"},
-		Hidden: []string{"/AccessControl"},
-		Fetch: func(_ context.Context, r *hydrators.Resource) (any, error) {
-			// A bucket whose ACLs are switched off has none to lose.
-			ownership := aws.ToString(r.Text("/OwnershipControls/Rules/0/ObjectOwnership"))
-			return hydrators.Object{"AccessControl": hydrators.UnknownIf(ownership != "BucketOwnerEnforced", nil)}, nil
+		Type:    bucketType,
+		Paths:   []string{"/AccessControl"},
+		Actions: []string{"s3:GetBucketAcl"},
+		Fetch: func(ctx context.Context, r *hydrators.Resource) (any, error) {
+			out, err := client().GetBucketAcl(ctx, &s3.GetBucketAclInput{Bucket: r.ID("BucketName")})
+			if err != nil {
+				return nil, err
+			}
+			owner, err := hydrators.Present(out.Owner, "bucket owner")
+			if err != nil {
+				return nil, err
+			}
+			return hydrators.Object{"AccessControl": cannedACL(aws.ToString(owner.ID), out.Grants)}, nil
 		},
 	})
 }

@@ -90,7 +90,7 @@ func (c *converter) pick(n *schema.Node, v reflect.Value, rest document.Path) do
 		c.unknown = true
 		return document.Value{}
 	case len(rest) == 0:
-		return withoutEmpty(c.convert(n, v))
+		return c.convert(n, v)
 	case rest[0] == document.Wildcard && v.Kind() == reflect.Slice:
 		return c.pickItems(n, v, rest[1:])
 	}
@@ -100,7 +100,11 @@ func (c *converter) pick(n *schema.Node, v reflect.Value, rest document.Path) do
 	if !found {
 		return c.fail(fmt.Errorf("%s has no field for it", v.Type()))
 	}
-	if value := c.pick(n.Member(rest[0]), member, rest[1:]); value.Exists() {
+	value := c.pick(n.Member(rest[0]), member, rest[1:])
+	if !n.Requires(rest[0]) {
+		value = withoutEmpty(value)
+	}
+	if value.Exists() {
 		return document.NewObject(document.Member{Key: rest[0], Value: value})
 	}
 	return document.Value{}
@@ -111,7 +115,7 @@ func (c *converter) pickItems(n *schema.Node, list reflect.Value, rest document.
 	items, found := make([]document.Value, list.Len()), false
 	for i := range items {
 		c.enter(strconv.Itoa(i))
-		items[i] = c.pick(n.Item(), list.Index(i), rest)
+		items[i] = withoutEmpty(c.pick(n.Item(), list.Index(i), rest))
 		if items[i].Exists() {
 			found = true
 		} else {
