@@ -6,13 +6,15 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/acmpca"
+	"github.com/aws/aws-sdk-go-v2/service/acmpca/schemas"
+	"github.com/aws/smithy-go/transport/http/protocol/awsjson"
 
 	"github.com/ccpatch/ccpatch/hydrators"
 )
 
 // New returns the package's hydrators.
 func New(cfg aws.Config) *hydrators.Set {
-	client := hydrators.Client(cfg, acmpca.NewFromConfig)
+	client := hydrators.Client(cfg, newClient)
 	return hydrators.New(hydrators.Read{
 		Type:    "AWS::ACMPCA::CertificateAuthority",
 		Paths:   []string{"/RevocationConfiguration"},
@@ -39,4 +41,9 @@ func New(cfg aws.Config) *hydrators.Set {
 			return out, err
 		},
 	})
+}
+
+// newClient speaks the service's JSON protocol. The SDK prefers CBOR, whose replies are not checked for newer settings.
+func newClient(cfg aws.Config, options ...func(*acmpca.Options)) *acmpca.Client {
+	return acmpca.NewFromConfig(cfg, append(options, func(o *acmpca.Options) { o.Protocol = awsjson.New11(schemas.ACMPrivateCA) })...)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/internal/document"
 )
 
 func caseNamed(t *testing.T, name string) *testCase {
@@ -55,4 +56,56 @@ func TestADomainListLongerThanOneCallIsAWarning(t *testing.T) {
 			t.Errorf("%d domains: %v", count, planned.Findings)
 		}
 	}
+}
+
+// The declaration is as it was before, so only the service's reply can show that the resource differs.
+func TestRebuiltValuesShowDrift(t *testing.T) {
+	for _, drift := range []struct{ name, pointer, declared string }{
+		{"s3-bucket-public-read", "/AccessControl", `"Private"`},
+		{"s3-bucket-private", "/AccessControl", `"PublicRead"`},
+		{"apigatewayv2-api-quick", "/Target", `"https://example.com"`},
+		{"apigatewayv2-api-quick", "/RouteKey", `"$default"`},
+		{"apprunner-service", "/AutoScalingConfigurationArn", `"arn:aws:apprunner:us-east-1:123456789012:autoscalingconfiguration/busy/2"`},
+		{"mq-configuration", "/Data", `"YSA9IDEK"`},
+		{"ec2-capacityreservation", "/UnusedReservationBillingOwnerId", `"111122223333"`},
+		{"elasticache-global", "/CacheNodeType", `"cache.r7g.xlarge"`},
+	} {
+		t.Run(drift.name+drift.pointer, func(t *testing.T) {
+			c := caseNamed(t, drift.name)
+			w := newWorld(t, c, schemasAt(t, outlinesDir), newFixture(t, c).cfg)
+			declared := parse(t, c.model).WithAt(document.ParsePointer(drift.pointer), parse(t, drift.declared)).JSON()
+			planned := w.plan(ccpatch.Request{Prior: declared, Desired: declared}, ccpatch.ActionUpdate)
+			if len(planned.Changes) != 1 || planned.Changes[0].Path != drift.pointer {
+				t.Errorf("got changes at %v", planned.Changes)
+			}
+		})
+	}
+}
+
+func TestEditsBesideRebuiltValues(t *testing.T) {
+	for _, edit := range []struct {
+		name, path, value, property string
+		sent                        bool
+	}{
+		{"ec2-routeserver", "PersistRoutes", "disable", "PersistRoutesDuration", false},
+		// Any XML may be what the service rewrote, but an edit is still sent.
+		{"mq-configuration-xml", "Data", "PGJyb2tlci8+", "PGJyb2tlci8+", true},
+	} {
+		t.Run(edit.name, func(t *testing.T) {
+			c := caseNamed(t, edit.name)
+			w := newWorld(t, c, schemasAt(t, outlinesDir), newFixture(t, c).cfg)
+			planned := w.plan(ccpatch.Request{Edits: []ccpatch.Edit{{Path: edit.path, Value: edit.value}}}, ccpatch.ActionUpdate)
+			if patch := planned.Patch.Document(); strings.Contains(patch, edit.property) != edit.sent {
+				t.Errorf("got %s", patch)
+			}
+		})
+	}
+}
+
+func TestAMicroVMImageIsNotRebuiltDuringAnUpdate(t *testing.T) {
+	c := caseNamed(t, "lambda-microvmimage")
+	c.model, c.replies = strings.Replace(c.model, `"UPDATED"`, `"UPDATING"`, 1), nil
+	w := newWorld(t, c, schemasAt(t, outlinesDir), newFixture(t, c).cfg)
+	path, value, _ := strings.Cut(c.Set, "=")
+	w.plan(ccpatch.Request{Edits: []ccpatch.Edit{{Path: path, Value: value}}}, ccpatch.ActionBlocked)
 }

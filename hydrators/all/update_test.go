@@ -165,6 +165,8 @@ func (w *world) checkBlocked(request ccpatch.Request, want []string) {
 			paths, codes = append(paths, finding.Path), append(codes, finding.Code)
 		}
 	}
+	// A value that the schema requires has a second finding.
+	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
 	if w.Refused != "" {
 		paths, want = slices.Compact(codes), []string{w.Refused}
 	}

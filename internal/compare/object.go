@@ -104,7 +104,7 @@ func (p *Place) compareWithNothing() {
 	switch {
 	case desired.IsContainer() && n.IsBlank(desired):
 		p.judge(Empty)
-	case n.IsDefault(desired):
+	case n.IsDefault(desired), p.respellsDefault():
 		p.judge(Default)
 	case p.mayBeLeftOut():
 		p.judge(LeftOut)
@@ -118,6 +118,11 @@ func (p *Place) compareWithNothing() {
 			p.judge(NoReason)
 		}
 	}
+}
+
+// respellsDefault reports whether a rule makes the declared text another spelling of the default.
+func (p *Place) respellsDefault() bool {
+	return p.Desired.Kind() == document.String && p.Node.IsDefault(document.NewString(respell(p.Node, p.Desired.Text(), p.comparer.Resource)))
 }
 
 // mayBeLeftOut reports whether the declared value is "", false or {} at a place where reads may leave that out.
