@@ -100,7 +100,11 @@ func table(cases []*testCase) string {
 	}
 	text := "| Type | Rebuilt paths | IAM actions | Tested on |\n|---|---|---|---|\n"
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
-		text += fmt.Sprintf("| %s | `%s` | `%s` | %s |\n", name, sorted(paths[name], "`<br>`"), sorted(actions[name], "`<br>`"), sorted(tested[name], ", "))
+		rebuilt := "`" + sorted(paths[name], "`<br>`") + "`"
+		if len(paths[name]) == 0 {
+			rebuilt = "None. The read only [shows a value to be unset](#what-stays-unknown)."
+		}
+		text += fmt.Sprintf("| %s | %s | `%s` | %s |\n", name, rebuilt, sorted(actions[name], "`<br>`"), sorted(tested[name], ", "))
 	}
 	return text
 }
