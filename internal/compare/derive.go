@@ -8,7 +8,7 @@ import (
 )
 
 // Derive adds the write-only values that rules work out from the read itself, where hydration has not read them.
-// Another spelling of a readable value is worked out only if the declaration has it.
+// Another spelling of a readable value is worked out only where the declaration has it.
 func (r *Resource) Derive(declared document.Value) {
 	var rules []schema.PlacedRule
 	for rule := range r.Schema.RulesOf(schema.KindDerived) {
@@ -18,14 +18,15 @@ func (r *Resource) Derive(declared document.Value) {
 	}
 	slices.Reverse(rules)
 	for _, rule := range rules {
-		if !document.AnyCovers(r.Known, rule.Path) && r.Schema.At(rule.Path).Is(schema.WriteOnly) {
-			r.deriveAt(rule.Path, rules)
+		isRead := document.AnyCovers(r.Known, rule.Path) || r.Live.Has(rule.Path)
+		if !isRead && r.Schema.At(rule.Path).Is(schema.WriteOnly) {
+			r.deriveAt(rule.Path, rules, declared)
 		}
 	}
 }
 
 // deriveAt makes a pattern known if, at each of its places, one of the rules has an answer. The first that has one wins.
-func (r *Resource) deriveAt(pattern document.Path, rules []schema.PlacedRule) {
+func (r *Resource) deriveAt(pattern document.Path, rules []schema.PlacedRule, declared document.Value) {
 	// The places are those in each item that the read has.
 	items := len(pattern)
 	for items > 0 && pattern[items-1] != document.Wildcard {
@@ -34,28 +35,61 @@ func (r *Resource) deriveAt(pattern document.Path, rules []schema.PlacedRule) {
 	hydrated := r.Hydrated
 	for item := range r.Live.Select(pattern[:items]) {
 		path := item.Child(pattern[items:]...)
+		want := r.declaredAt(path, declared)
 		var value document.Value
 		for i := 0; !value.Exists() && i < len(rules); i++ {
 			if slices.Equal(rules[i].Path, pattern) {
-				value = r.answer(rules[i].Rule, path)
+				value = r.answer(rules[i].Rule, path, want)
 			}
 		}
 		switch {
 		case !value.Exists():
 			return
+		case value.IsSet() && items > 0:
+			// The read's list is laid under it, so that each item keeps its index.
+			list := path[:slices.Index(pattern, document.Wildcard)]
+			hydrated = hydrated.WithAt(list, document.Overlay(r.Live.At(list), hydrated.At(list))).WithAt(path, value)
 		case value.IsSet():
-			// The read is laid under it, so that each item keeps its index.
-			hydrated = document.Overlay(r.Live, hydrated).WithAt(path, r.Schema.At(path).Coerce(value))
+			hydrated = hydrated.WithAt(path, value)
 		}
 	}
 	r.Hydrated, r.Known = hydrated, append(slices.Clip(r.Known), pattern)
 }
 
-// answer returns what a rule says of the value at a path: the value, null if it is unset, or Absent if the rule cannot tell.
-func (r *Resource) answer(rule *schema.Rule, path document.Path) document.Value {
-	switch {
-	case !rule.Applies(r.Live, path):
+// declaredAt returns what a declaration has for a place of the read. Its lists may be in another order.
+func (r *Resource) declaredAt(path document.Path, declared document.Value) document.Value {
+	for depth, segment := range path {
+		if list := r.Live.At(path[:depth]); list.Kind() == document.Array && declared.Kind() == document.Array {
+			index, _ := document.ParseIndex(segment)
+			declared = declared.Index(slices.Index(Pair(r.Schema.At(path[:depth]), declared, list), index))
+		} else {
+			declared = declared.Get(segment)
+		}
+	}
+	return declared
+}
+
+// answer returns what a rule says of the value at a path: the value, null if there is none to add, or Absent if the rule cannot tell.
+func (r *Resource) answer(rule *schema.Rule, path document.Path, declared document.Value) document.Value {
+	if rule.OnlyIfDeclared && !declared.IsSet() {
+		return document.NewNull()
+	}
+	if !rule.Applies(r.Live, path) {
 		return document.Value{}
+	}
+	n := r.Schema.At(path)
+	value := n.Coerce(r.evaluate(rule, path))
+	if value.IsEmpty() {
+		value = document.NewNull()
+	}
+	if rule.UnlessDeclared && declared.IsSet() && !Holds(n, value, declared) {
+		return document.Value{}
+	}
+	return value
+}
+
+func (r *Resource) evaluate(rule *schema.Rule, path document.Path) document.Value {
+	switch {
 	case rule.Transform() != nil:
 		return append(rule.Transform().Results(r.Live, r.Live.At(path[:len(path)-1])), document.Value{})[0]
 	case len(rule.From) == 0:

@@ -49,7 +49,8 @@ func Read(resource *compare.Resource, current document.Value, input Input) (*Dec
 	if err := errors.Join(d.applyEdits(resource, current, input.Edits), d.markUnknown(input.Unknown)); err != nil {
 		return nil, err
 	}
-	d.Schema = resource.Schema.For(d.Desired, current, input.Prior)
+	// A declared copy of a read-only value, such as a state, may be stale.
+	d.Schema = resource.Schema.For(resource.Schema.Root().Without(d.Desired, schema.ReadOnly), current, input.Prior)
 	checked := normaliser{schema: d.Schema, current: current, collectsProblems: true}
 	isAsBefore := document.Same(d.Desired, d.Prior)
 	d.Desired = checked.normaliseModel(d.Desired)

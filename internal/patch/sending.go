@@ -20,6 +20,7 @@ func (s *sender) applySendRules() {
 			s.made.accompanying = append(s.made.accompanying, rule.With...)
 		}
 		if slices.Contains(rule.Path, document.Wildcard) {
+			s.supplyInItems(rule)
 			continue
 		}
 		switch declared := s.root.Desired.At(rule.Path); {
@@ -30,6 +31,21 @@ func (s *sender) applySendRules() {
 		case !n.Is(schema.WriteOnly) && declared.IsSet() && s.changes.touch(rule.IfChanged...):
 			// Reads respell this value, and the changed one is in the declared spelling.
 			s.model = s.model.WithAt(rule.Path, declared)
+		}
+	}
+}
+
+// supplyInItems adds a rule's value to each object that has no alternative to it, in a list that held such an object before.
+func (s *sender) supplyInItems(rule schema.PlacedRule) {
+	parents, key := rule.Path[:len(rule.Path)-1], rule.Path[len(rule.Path)-1]
+	if !rule.Value.Exists() || !s.Live.Has(parents) {
+		return
+	}
+	others := s.Schema.At(parents).DisplacedBy(key)
+	for path, parent := range s.model.Select(parents) {
+		isDeclared := parent.Get(key).IsSet() && s.root.Desired.Has(rule.Path)
+		if !isDeclared && parent.FirstSet(others) == "" {
+			s.model = s.model.WithAt(path.Child(key), rule.Value)
 		}
 	}
 }

@@ -46,7 +46,7 @@ func (s *Schema) checkPaths(rule *Rule, paths []document.Path) error {
 			return s.noSuchProperty(path.Child(rule.Members[0]))
 		}
 	}
-	related := slices.Concat(rule.With, rule.Needs, rule.IfChanged)
+	related := slices.Concat(rule.With, rule.Needs, rule.IfChanged, rule.QuietFor, []document.Path{rule.From})
 	for _, condition := range rule.When {
 		related = append(related, condition.Path)
 	}

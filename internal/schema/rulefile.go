@@ -90,7 +90,8 @@ func parseRule(item document.Value, isVersion1 bool) (*Rule, error) {
 		Shown: item.Get("shown").IsTrue(), OnlyUp: item.Get("onlyUp").IsTrue(),
 		Policy: Policy(text("policy")), Risk: Risk(text("risk")), Effect: text("effect"), Omitting: text("omitting"),
 		Required: item.Get("required").IsTrue(), With: paths("with"), Needs: paths("needs"),
-		Quiet: item.Get("quiet"), QuietFor: paths("quietFor"), From: document.ParsePointer(text("from")), OnlyIfDeclared: item.Get("onlyIfDeclared").IsTrue(),
+		Quiet: item.Get("quiet"), QuietFor: paths("quietFor"), From: document.ParsePointer(text("from")),
+		OnlyIfDeclared: item.Get("onlyIfDeclared").IsTrue(), UnlessDeclared: item.Get("unlessDeclared").IsTrue(),
 	}
 	if err := checkFields(rule.Kind, item); err != nil {
 		return nil, err
@@ -213,7 +214,8 @@ var commonFields = []string{"kind", "at", "source", "evidence", "note", "when"}
 // fieldKinds gives the type of each field of a rule. A field that is not listed holds a string, but "value" and "quiet" take any type.
 var fieldKinds = map[string]document.Kind{
 	"at": document.Object, "when": document.Object,
-	"members": document.Array, "ifChanged": document.Array, "with": document.Array, "needs": document.Array, "quietFor": document.Array, "onlyIfDeclared": document.Bool,
+	"members": document.Array, "ifChanged": document.Array, "with": document.Array, "needs": document.Array, "quietFor": document.Array,
+	"onlyIfDeclared": document.Bool, "unlessDeclared": document.Bool,
 	"ifEmpty": document.Bool, "ifWritten": document.Bool, "shown": document.Bool, "onlyUp": document.Bool, "required": document.Bool,
 }
 

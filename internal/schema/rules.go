@@ -78,7 +78,7 @@ var ruleKinds = map[RuleKind]ruleKind{
 	KindAlone:        {optional: []string{"ifChanged", "message"}, anchored: true},
 	KindOneAtATime:   {optional: []string{"message"}, anchored: true},
 	KindSend:         {required: []string{"policy"}, optional: []string{"effect", "risk", "omitting", "required", "value", "quiet", "quietFor", "with", "needs", "ifChanged"}},
-	KindDerived:      {optional: []string{"value", "from", "expression", "onlyIfDeclared"}, anchored: true},
+	KindDerived:      {optional: []string{"value", "from", "expression", "onlyIfDeclared", "unlessDeclared"}, anchored: true},
 	KindInitial:      {required: []string{"value"}},
 }
 
@@ -170,8 +170,9 @@ type Rule struct {
 	QuietFor []document.Path
 
 	// From is the readable value that a derived one equals. OnlyIfDeclared says that it is another spelling, which is compared and never filled in.
-	From           document.Path
-	OnlyIfDeclared bool
+	// UnlessDeclared says that the read cannot refute a declared value, which may be another name for the same thing.
+	From                           document.Path
+	OnlyIfDeclared, UnlessDeclared bool
 
 	// Arguments holds the rule's condition and arguments as they were written.
 	Arguments document.Value

@@ -40,7 +40,8 @@ var kindProbes = map[schema.RuleKind]func(*site) []probe{
 	schema.KindAlternatives: (*site).choices,
 	schema.KindDisplaces:    (*site).choices,
 	schema.KindForbidden:    (*site).forbidden,
-	schema.KindSend:         func(s *site) []probe { return s.beside(s.transformed()...) },
+	schema.KindSend:         (*site).sent,
+	schema.KindDerived:      (*site).derived,
 	schema.KindAlone:        (*site).changedWithOthers,
 }
 
@@ -54,6 +55,29 @@ func (s *site) defaulted() []probe {
 		s.probe("declare-empty-while-default", value, absent, s.empty()),
 		s.probe("declare-null-while-default", value, absent, document.NewNull()),
 	}
+}
+
+// sent tries an option that nobody declares beside a change that it is quiet for, and else a value that reads respell.
+func (s *site) sent() []probe {
+	if !s.rule.Quiet.Exists() {
+		return s.beside(s.transformed()...)
+	}
+	path := s.concrete(s.schema.TagPlaces()[0])
+	untagged := s.with(absent).WithAt(path, absent)
+	tagged := untagged.WithAt(path, s.Value(s.Root.At(path)))
+	return []probe{{name: "undeclared-beside-a-tag", actual: untagged, prior: untagged, desired: tagged}}
+}
+
+// derived tries what an unknown value would block, and then a declaration that only the read can confirm or refute.
+func (s *site) derived() []probe {
+	probes := s.beside(s.probe("undeclared", absent, absent, absent))
+	for i := range probes {
+		probes[i].name, probes[i].prior = probes[i].name+",no-prior", absent
+	}
+	if source := s.model.At(s.concrete(s.rule.From)); len(s.rule.From) > 0 {
+		probes = append(probes, s.probe("declare-what-is-read", absent, absent, source))
+	}
+	return probes
 }
 
 func (s *site) moved() []probe {
