@@ -157,6 +157,8 @@ func TestAnUnrelatedEditTriggersNothing(t *testing.T) {
 		instance = `'DBInstanceClass':'db.t3.micro'`
 		canary   = `'Name':'c','Code':{'Handler':'h','Script':'s'},'ArtifactS3Location':'s3://b','ExecutionRoleArn':'r','RuntimeVersion':'v','Schedule':{'Expression':'rate(1 hour)'},'State':`
 		known    = "/Code/Script /Code/S3Bucket /Code/S3Key /Code/S3ObjectVersion /RunConfig/EnvironmentVariables /VisualReference /VisualReferences"
+		// Every update of a canary must send its code.
+		code, deploys = "update; add /Code/Script 's'; ", "; effect /Code/Script"
 	)
 	playRegistry(t, map[string][]scenario{
 		"RDS::DBInstance": {
@@ -166,24 +168,29 @@ func TestAnUnrelatedEditTriggersNothing(t *testing.T) {
 			{name: "a choice", live: instance, set: "ApplyImmediately=true " + tagEdit, want: "update; add /ApplyImmediately true; " + tagged},
 		},
 		"Synthetics::Canary": {
-			{name: "running", live: canary + `'RUNNING'`, known: known, set: "FailureRetentionPeriod=5", want: "update; add /FailureRetentionPeriod 5; add /StartCanaryAfterCreation true"},
-			{name: "stopped", live: canary + `'STOPPED'`, known: known, set: tagEdit, want: "update; " + tagged},
-			{name: "stopped since it was declared", live: canary + `'STOPPED'`, known: known, prior: `'State':'RUNNING'`, desired: `'State':'RUNNING','Tags':{'a':'1'}`, want: "update; " + tagged},
-			{name: "starting", live: canary + `'STARTING'`, known: known, set: tagEdit, want: "update; " + tagged + "; effect /StartCanaryAfterCreation"},
+			{name: "running", live: canary + `'RUNNING'`, known: known, set: "FailureRetentionPeriod=5", want: code + "add /FailureRetentionPeriod 5; add /StartCanaryAfterCreation true" + deploys},
+			{name: "stopped", live: canary + `'STOPPED'`, known: known, set: tagEdit, want: code + tagged + deploys},
+			{name: "stopped since it was declared", live: canary + `'STOPPED'`, known: known, prior: `'State':'RUNNING'`, desired: `'State':'RUNNING','Tags':{'a':'1'}`, want: code + tagged + deploys},
+			{name: "starting", live: canary + `'STARTING'`, known: known, set: tagEdit, want: code + tagged + deploys + "; effect /StartCanaryAfterCreation"},
 		},
 	})
 }
 
 func TestAnUpdateThatAWSMustRefuseIsBlocked(t *testing.T) {
 	const group = `'MinSize':'2','MaxSize':'6','DesiredCapacity':'4'`
+	const nodes = `'ClusterName':'c','NodeRole':'r','Subnets':['s'],'ScalingConfig':{'MinSize':2,'MaxSize':6,'DesiredSize':4}`
 	const storage = `'AllocatedStorage':'100','MaxAllocatedStorage':200`
 	playRegistry(t, map[string][]scenario{
 		"AutoScaling::AutoScalingGroup": {
-			{name: "limits that cross", live: group, set: "MinSize=7", want: "blocked; forbidden "},
+			{name: "limits that cross", live: group, set: "MinSize=7", want: "blocked; forbidden /MinSize"},
 			{name: "a capacity above", live: group, set: "DesiredCapacity=10", want: "blocked; forbidden /DesiredCapacity"},
 			{name: "a capacity below", live: group, set: "DesiredCapacity=1", want: "blocked; forbidden /DesiredCapacity"},
 			{name: "a capacity with its limit", live: group, set: "DesiredCapacity=10 MaxSize=10", want: "update; add /DesiredCapacity '10'; add /MaxSize '10'"},
 			{name: "a limit that moves the capacity", live: group, set: "MaxSize=3", want: "update; remove /DesiredCapacity; add /MaxSize '3'"},
+		},
+		"EKS::Nodegroup": {
+			{name: "limits that cross", live: nodes, set: "ScalingConfig.MinSize=7 ScalingConfig.DesiredSize=7", want: "blocked; forbidden /ScalingConfig/MinSize; caution /ScalingConfig"},
+			{name: "limits that meet", live: nodes, set: "ScalingConfig.MinSize=4 ScalingConfig.MaxSize=4", want: "update; add /ScalingConfig/MaxSize 4; add /ScalingConfig/MinSize 4"},
 		},
 		"RDS::DBInstance": {
 			{name: "a limit below the storage", live: storage, set: "MaxAllocatedStorage=50", want: "blocked; forbidden /MaxAllocatedStorage"},

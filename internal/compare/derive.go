@@ -79,8 +79,11 @@ func (r *Resource) answer(rule *schema.Rule, path document.Path, declared docume
 	}
 	n := r.Schema.At(path)
 	value := n.Coerce(r.evaluate(rule, path))
-	if value.IsEmpty() {
+	switch {
+	case value.IsEmpty():
 		value = document.NewNull()
+	case value.IsSet() && !n.Allows(value.Kind()):
+		return document.Value{}
 	}
 	if rule.UnlessDeclared && declared.IsSet() && !Holds(n, value, declared) {
 		return document.Value{}

@@ -70,7 +70,7 @@ func TestWhatAnUpdateLeavesAloneIsStillDrift(t *testing.T) {
 			`{"Action":"events:PutEvents","Principal":"111111111111"}`, `drifted /Principal:"111111111111">"222222222222"`,
 		},
 		"a flow":       {"AWS::Bedrock::Flow", flow, `{"DefinitionString":"{\"Nodes\":[{\"Type\":\"Input\",\"Name\":\"In\"}]}"}`, "in-sync"},
-		"another flow": {"AWS::Bedrock::Flow", flow, `{"DefinitionString":"{\"Connections\":[],\"Nodes\":[{\"Type\":\"Input\",\"Name\":\"Go\"}]}"}`, `drifted /DefinitionString/Nodes/0/Name:"Go">"In"`},
+		"another flow": {"AWS::Bedrock::Flow", flow, `{"DefinitionString":"{\"Connections\":[],\"Nodes\":[{\"Type\":\"Output\",\"Name\":\"In\"}]}"}`, `drifted /DefinitionString/Nodes/0/Type:"Output">"Input"`},
 		"an alias that cannot be looked up": {
 			"AWS::SQS::Queue", `{"QueueName":"q","KmsMasterKeyId":"arn:aws:kms:us-east-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab"}`,
 			`{"KmsMasterKeyId":"alias/jobs"}`, "not-checked ?/KmsMasterKeyId",

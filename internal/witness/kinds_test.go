@@ -227,6 +227,8 @@ func (s *site) othersPart() []probe {
 		declared = parseJSON(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":"*","Action":"s3:GetObject","Resource":"*"}]}`)
 		grown = declared.With("Statement", declared.Get("Statement").Append(s.fitting(s.place.Member("Statement"), described)))
 		declared, grown = s.asTaken(declared), s.asTaken(grown)
+	case !described.Exists() && schema.EmbeddedJSON(declared).Kind() == document.Object && declared.Kind() == document.String:
+		grown = document.NewString(string(schema.EmbeddedJSON(declared).With("added", document.NewInt(1)).JSON()))
 	case described.Exists():
 		key := strings.ReplaceAll(firstOf(described.Index(0), described).Text(), document.Wildcard, "x")
 		grown = declared.With(key, s.Value(s.place.Member(key)))

@@ -15,6 +15,8 @@ import (
 var examples = map[string]string{
 	"AWS::EC2::SecurityGroup /SecurityGroupEgress":       `{"SecurityGroupEgress":[{"IpProtocol":"icmp"}]}`,
 	"AWS::EC2::SecurityGroup /SecurityGroupIngress":      `{"SecurityGroupIngress":[{"IpProtocol":"icmp"}]}`,
+	"AWS::Bedrock::Flow /DefinitionString":               `{"DefinitionString":"{\"a\":\"${a}\"}","DefinitionSubstitutions":{"a":"b"}}`,
+	"AWS::StepFunctions::StateMachine /Definition":       `{"Definition":{"a":"${a}"},"DefinitionSubstitutions":{"a":"b"},"DefinitionString":"{\"a\":\"b\"}"}`,
 	"AWS::ElastiCache::User /AccessString":               `{"AccessString":"on ~* +get"}`,
 	"AWS::StepFunctions::StateMachine /DefinitionString": `{"DefinitionString":"${a}","DefinitionSubstitutions":{"a":"b"}}`,
 }
@@ -81,11 +83,11 @@ func newSite(public *ccpatch.Schema, rule *schema.Rule, pattern document.Path) *
 	if from := s.concrete(rule.From); len(from) > 0 {
 		s.model = s.Put(s.model, from, s.Value(s.Root.At(from)))
 	}
+	s.model = document.Overlay(s.model, parseJSON(examples[compiled.TypeName()+" "+pattern[:min(1, len(pattern))].String()]))
+	s.evadeRivals(pattern)
 	if rule.Kind == schema.KindDerived && rule.Transform() != nil {
 		s.model = document.Overlay(s.model, parseJSON(reads[compiled.TypeName()]))
 	}
-	s.model = document.Overlay(s.model, parseJSON(examples[compiled.TypeName()+" "+pattern[:min(1, len(pattern))].String()]))
-	s.evadeRivals(pattern)
 	for _, condition := range rule.When {
 		s.meet(condition)
 	}
