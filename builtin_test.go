@@ -70,6 +70,7 @@ func TestValuesAreDerivedFromTheRead(t *testing.T) {
 		},
 		"Location::APIKey": {
 			{name: "an absence gives the value", live: key, set: "Description=d", want: "update; add /Description 'd'; add /NoExpiry true"},
+			{name: "false displaces nothing", live: key + `,'ExpireTime':'2030-01-01T00:00:00Z'`, known: "/NoExpiry", hydrated: `'NoExpiry':false`, desired: `'NoExpiry':false,'Description':'d'`, want: "update; add /Description 'd'; add /NoExpiry false"},
 			{name: "its alternative displaces it", live: key, set: "ExpireTime=2030-01-01T00:00:00Z", want: "update; add /ExpireTime '2030-01-01T00:00:00Z'"},
 		},
 		"MediaLive::EventBridgeRuleTemplate": {
@@ -86,6 +87,25 @@ func TestValuesAreDerivedFromTheRead(t *testing.T) {
 			want: "update; add /Description 'd'; add /InstanceProfileIdentifier 'p'; add /SourceDataProviderDescriptors [{'DataProviderArn':'a','DataProviderIdentifier':'a'},{'DataProviderArn':'b','DataProviderIdentifier':'b'}]",
 		}},
 	})
+}
+
+func TestVerifyReadsADerivedValueBack(t *testing.T) {
+	schemas := registry.New(aws.Config{}, registry.Options{Path: testenv.Schemas(t)})
+	const template = `'Name':'n','EventType':'MEDIALIVE_CHANNEL_ALERT','GroupId':`
+	for _, c := range []struct {
+		typeName, before, set, after string
+		findings                     int
+	}{
+		{"EC2::TransitGateway", `'EncryptionSupportState':'enabled'`, "EncryptionSupport=disable", `'EncryptionSupportState':'disabling'`, 0},
+		{"EC2::TransitGateway", `'EncryptionSupportState':'enabled'`, "EncryptionSupport=disable", `'EncryptionSupportState':'enabled'`, 1},
+		{"MediaLive::EventBridgeRuleTemplate", template + `'1234567'`, "GroupIdentifier=alerts", template + `'7654321'`, 0},
+	} {
+		s := must(schemas.Schema(t.Context(), "AWS::"+c.typeName, ""))
+		plan := must(ccpatch.PlanUpdate(s, scenario{live: c.before, set: c.set}.request()))
+		if findings := must(plan.Verify(s, object(c.after), ccpatch.Hydration{})); len(findings) != c.findings {
+			t.Errorf("%s, read back as %s: got %v, want %d findings", c.set, c.after, findings, c.findings)
+		}
+	}
 }
 
 func TestEachExpressionGivesItsValue(t *testing.T) {

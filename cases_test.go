@@ -2,6 +2,7 @@ package ccpatch_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,17 +27,39 @@ func TestEveryUpdateVerifiesAndConverges(t *testing.T) {
 			if plan.Action != ccpatch.ActionUpdate {
 				continue
 			}
-			read := schema.Of(s).Root().Without(must(document.Parse(patched(c.Live, plan.Patch))), schema.WriteOnly).JSON()
-			if findings := must(plan.Verify(s, read, ccpatch.Hydration{})); len(findings) > 0 {
+			result := must(document.Parse(patched(c.Live, plan.Patch)))
+			read, shown := schema.Of(s).Root().Without(result, schema.WriteOnly).JSON(), derivable(s, plan, result)
+			if findings := must(plan.Verify(s, read, shown)); len(findings) > 0 {
 				t.Errorf("%s does not verify: %v", c.Name, findings)
 			}
-			again := must(ccpatch.PlanUpdate(s, ccpatch.Request{Live: read, Prior: c.Desired, Desired: c.Desired, OnlyChanges: c.OnlyChanges}))
+			again := must(ccpatch.PlanUpdate(s, ccpatch.Request{Live: read, Hydration: shown, Prior: c.Desired, Desired: c.Desired, OnlyChanges: c.OnlyChanges}))
 			// WAF returns both spellings of a search string, although the patch can send only one.
 			if again.Action != ccpatch.ActionNone && !strings.Contains(fmt.Sprint(again.Changes), "SearchStringBase64") {
 				t.Errorf("%s does not converge: %v", c.Name, again.Changes)
 			}
 		}
 	}
+}
+
+// derivable returns the values that an update wrote and that rules derive. A service would show them
+// under other names, which patching a read does not do.
+func derivable(s *ccpatch.Schema, plan *ccpatch.Plan, result document.Value) (shown ccpatch.Hydration) {
+	others := slices.DeleteFunc(slices.Clone(schema.Of(s).WriteOnly()), func(pattern document.Path) bool {
+		isChanged := slices.ContainsFunc(plan.Changes, func(c ccpatch.Change) bool { return pattern.Covers(document.ParsePointer(c.Path)) })
+		isShown := isDerived(s, pattern) && (isChanged || result.Has(pattern))
+		if isShown {
+			shown.Known = append(shown.Known, pattern.String())
+		}
+		return isShown
+	})
+	if len(shown.Known) > 0 {
+		shown.Values = result.Without(others...).JSON()
+	}
+	return shown
+}
+
+func isDerived(s *ccpatch.Schema, path document.Path) bool {
+	return slices.ContainsFunc(schema.Of(s).Rules(), func(rule schema.PlacedRule) bool { return rule.Kind == schema.KindDerived && rule.Path.Covers(path) })
 }
 
 // TestRefreshShowsOnlyDrift finds each declared value, as it was declared, in the refreshed model of a resource with no change.

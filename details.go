@@ -86,7 +86,8 @@ func (p *Plan) Verify(s *Schema, live json.RawMessage, hydration Hydration) ([]F
 	if result == nil {
 		return nil, errors.New("a plan without its details cannot be verified")
 	}
-	read, err := (&Request{Live: live, Hydration: hydration}).parse(s)
+	// What is derived from the read depends on what was declared.
+	read, err := (&Request{Live: live, Hydration: hydration, Desired: result.Target.JSON()}).parse(s)
 	if err != nil {
 		return nil, err
 	}

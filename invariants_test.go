@@ -194,6 +194,10 @@ func (u *sampledUpdate) planAndJudge() []breach {
 	switch u.plan.Action {
 	case ccpatch.ActionNone:
 		u.result = u.actual
+		if isDerived(u.schema, u.change.Path) && len(u.request.Hydration.Known) == 0 {
+			// The sampled read is random, so it may show the very value that is asked for.
+			return nil
+		}
 		return u.droppedChange()
 	case ccpatch.ActionUpdate:
 		result, err := must(jsonpatch.DecodePatch([]byte(u.plan.Patch.Document()))).Apply(u.request.Live)

@@ -46,7 +46,7 @@ var reads = map[string]string{
 	"AWS::OSIS::Pipeline":                   `{"VpcOptions":{"SubnetIds":["subnet-12345678"]},"VpcEndpoints":[{"VpcOptions":{"SubnetIds":["subnet-12345678"]}}]}`,
 	"AWS::PaymentCryptography::Key":         `{"ReplicationStatus":{"us-west-2":{"Status":"SYNCHRONIZED"}}}`,
 	"AWS::QuickSight::VPCConnection":        `{"NetworkInterfaces":[{"SubnetId":"subnet-1","Status":"AVAILABLE"},{"SubnetId":"subnet-2","Status":"AVAILABLE"}]}`,
-	"AWS::VerifiedPermissions::PolicyStore": `{"EncryptionState":{"Default":{}}}`,
+	"AWS::VerifiedPermissions::PolicyStore": `{"EncryptionSettings":{"KmsEncryptionSettings":{"Key":"k"}},"EncryptionState":{"KmsEncryptionState":{"Key":"k"}}}`,
 	"AWS::EC2::VPCEncryptionControl": `{"ResourceExclusions":{"InternetGateway":{"State":"enabled"},"EgressOnlyInternetGateway":{"State":"enabled"},
 		"NatGateway":{"State":"enabled"},"VirtualPrivateGateway":{"State":"enabled"},"VpcPeering":{"State":"enabled"},
 		"VpcLattice":{"State":"enabled"},"ElasticFileSystem":{"State":"enabled"},"Lambda":{"State":"enabled"}}}`,
