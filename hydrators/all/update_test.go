@@ -83,6 +83,8 @@ func newWorld(t *testing.T, c *testCase, schemas *registry.Registry, service aws
 	id, err := box.Put(c.Type, c.model)
 	must(t, err)
 	client := live.New(box.Config(), schemas, all.New(service))
+	// The cases are about what Cloud Control is sent, and many of them edit a tag.
+	client.Tagging = nil
 	client.Sleep = noWait
 	return &world{testCase: c, t: t, box: box, client: client, resource: live.Resource{Type: c.Type, Identifier: id}}
 }
