@@ -31,6 +31,7 @@ var kindProbes = map[schema.RuleKind]func(*site) []probe{
 	schema.KindIdentity:   (*site).editedItems,
 	schema.KindResetItems: (*site).removedAttribute,
 	schema.KindOneAtATime: (*site).twoNewItems,
+	schema.KindInitial:    (*site).newItemWithout,
 
 	schema.KindReset:        (*site).removal,
 	"removable":             (*site).removal,
@@ -195,6 +196,12 @@ func (s *site) reordered() []probe {
 func (s *site) twoNewItems() []probe {
 	first, second := s.twoItems()
 	return []probe{s.change("add-two-items", s.value, s.value.Append(second, s.Other(s.place.Item(), first, second)))}
+}
+
+// newItemWithout adds a list, whose item lacks the site's member.
+func (s *site) newItemWithout() []probe {
+	before := s.model.WithAt(s.path[:len(s.path)-2], absent)
+	return []probe{{name: "add-item-without", actual: before, prior: before, desired: s.model.WithAt(s.path, absent)}}
 }
 
 func (s *site) systemTag() []probe {
