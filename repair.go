@@ -114,17 +114,22 @@ func RepairNeeds(s *Schema, request RepairRequest) ([]string, error) {
 }
 
 func (r *RepairRequest) parse(s *Schema) (*repair.Request, error) {
+	operations, err := repair.Parse([]byte(r.Patch))
+	if err != nil {
+		return nil, fmt.Errorf("patch: %w", err)
+	}
+	prior, _ := document.Parse(r.Prior) // A fault in it is reported below.
 	request := Request{
+		// What is derived from the read depends on what is declared.
+		Desired: repair.Declared(prior, operations).JSON(),
+
 		Live: r.Live, Hydration: r.Hydration, Prior: r.Prior, Partial: !r.ResendsWriteOnly, AllowLoss: r.AllowLoss, Account: r.Account, Region: r.Region,
 	}
 	models, err := request.parse(s)
 	if err != nil {
 		return nil, err
 	}
-	operations, err := repair.Parse([]byte(r.Patch))
-	if err != nil {
-		return nil, fmt.Errorf("patch: %w", err)
-	}
+	models.Desired = document.Value{}
 	return &repair.Request{
 		Request: models, Patch: operations,
 		PriorPredatesRefresh: r.PriorPredatesRefresh, PriorSecrets: document.ParsePointers(r.PriorSecrets), IndexesDeclared: r.IndexesDeclared,

@@ -78,6 +78,18 @@ func Needs(request *Request) []document.Path {
 	})
 }
 
+// Declared returns what a patch's author declares, as far as that can be told without the resource:
+// the prior, with the values that the patch writes or removes outside lists.
+func Declared(prior document.Value, operations []Operation) document.Value {
+	declared := document.NewObject().WithAll(prior.Members())
+	for _, op := range operations {
+		if len(op.Path) > 0 && op.Name != opTest && !slices.Contains(op.Path.Pattern(), document.Wildcard) && !slices.Contains(op.Path, "-") {
+			declared = declared.WithAt(op.Path, op.Value)
+		}
+	}
+	return declared
+}
+
 // addresses reports whether an operation of the patch names a path at, above or under the pattern.
 func (r *repairer) addresses(pattern document.Path) bool {
 	return slices.ContainsFunc(r.Patch, func(op Operation) bool {
