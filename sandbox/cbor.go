@@ -3,6 +3,7 @@ package sandbox
 import (
 	"encoding/json"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/aws/smithy-go/encoding/cbor"
@@ -32,18 +33,16 @@ func (r *request) describeCBORCall() error {
 
 // inProtocolOf translates a JSON reply if its request was in CBOR.
 func (r reply) inProtocolOf(raw *http.Request) reply {
-	if !speaksCBOR(raw) {
+	if !speaksCBOR(raw) || r.tree == nil {
 		return r
 	}
-	if body, err := decodeObject(r.body); err == nil {
-		if r.status != http.StatusOK {
-			// CBOR names are matched exactly, and errors differ in how they spell this one.
-			body["Message"] = body["message"]
-		}
-		r.body = cbor.Encode(toCBOR(body))
-		r.header.Set("Content-Type", "application/cbor")
-		r.header.Set(protocolHeader, cborProtocol)
+	// CBOR names are matched exactly, and errors differ in how they spell this one.
+	if r.status != http.StatusOK {
+		r.tree["Message"] = r.tree["message"]
 	}
+	r.body = cbor.Encode(toCBOR(r.tree))
+	r.header.Set("Content-Type", "application/cbor")
+	r.header.Set(protocolHeader, cborProtocol)
 	return r
 }
 
@@ -61,6 +60,12 @@ func toCBOR(value any) cbor.Value {
 		return cbor.String(value)
 	case bool:
 		return cbor.Bool(value)
+	case []byte:
+		return cbor.Slice(value)
+	case epochTime:
+		return &cbor.Tag{ID: 1, Value: cbor.Float64(value)}
+	case int:
+		return toCBOR(json.Number(strconv.Itoa(value)))
 	case json.Number:
 		whole, err := value.Int64()
 		switch {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/aws/smithy-go"
@@ -34,7 +35,7 @@ func asAPIError(err error) *apiError {
 }
 
 func (s Service) speaksJSON() bool {
-	return s != EC2 && s != AutoScaling && s != CloudFormation && s != STS
+	return !slices.Contains([]Service{EC2, AutoScaling, CloudFormation, STS, elastiCacheService, s3Service}, s)
 }
 
 // errorReply writes an error in the shape of the service's protocol.
@@ -54,8 +55,11 @@ func errorReply(service Service, err error) reply {
 	writeElement(&detail, "Code", e.code)
 	writeElement(&detail, "Message", e.message)
 	layout := "<ErrorResponse><Error><Type>Sender</Type>%s</Error><RequestId>%s</RequestId></ErrorResponse>"
-	if service == EC2 {
+	switch service {
+	case EC2:
 		layout = "<Response><Errors><Error>%s</Error></Errors><RequestID>%s</RequestID></Response>"
+	case s3Service:
+		layout = "<Error>%s<RequestId>%s</RequestId></Error>"
 	}
 	return newReply(e.status, "text/xml", fmt.Appendf(nil, layout, &detail, requestID))
 }
@@ -65,7 +69,9 @@ func jsonReply(service Service, body object) reply {
 	if service == CloudControl {
 		contentType = "application/x-amz-json-1.0"
 	}
-	return newReply(http.StatusOK, contentType, encodeJSON(body))
+	out := newReply(http.StatusOK, contentType, encodeJSON(body))
+	out.tree = body
+	return out
 }
 
 // handlerFailure words a service's refusal as a resource handler passes it on.

@@ -35,6 +35,17 @@ func (c *control) findKey(name string) string {
 	return c.keys[name]
 }
 
+func (c *control) serveKMS(r *request) (reply, error) {
+	read := map[string]func(*request) (object, error){"DescribeKey": c.describeKey, "ListAliases": c.listAliases}[r.Operation]
+	if read == nil {
+		return reply{}, r.unsupported()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	body, err := read(r)
+	return jsonReply(KMS, body), err
+}
+
 func (c *control) describeKey(r *request) (object, error) {
 	var in struct{ KeyID string }
 	if err := decodeJSON(r.body, &in); err != nil {

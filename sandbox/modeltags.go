@@ -31,9 +31,8 @@ func (s *resourceSchema) heldTags(model object) any {
 	return object{}
 }
 
-// tagsIn returns a model's tags as a new map.
-func (s *resourceSchema) tagsIn(model object) object {
-	held := s.heldTags(model)
+// tagMap returns a list or a map of tags as a new map.
+func tagMap(held any) object {
 	if tags, isMap := held.(object); isMap {
 		return cloneObject(tags)
 	}

@@ -58,11 +58,16 @@ func serveQuery[In, Out any](r *request, in, out *smithy.Schema, operation func(
 	if out != nil {
 		w.members(out, reflect.ValueOf(output).Elem())
 	}
+	return r.queryReply(w.Bytes()), nil
+}
+
+// queryReply puts the members of a result in their envelope.
+func (r *request) queryReply(members []byte) reply {
 	layout := "<%[1]sResponse><%[1]sResult>%[2]s</%[1]sResult><ResponseMetadata><RequestId>%[3]s</RequestId></ResponseMetadata></%[1]sResponse>"
 	if r.Service == EC2 {
 		layout = `<%[1]sResponse xmlns="http://ec2.amazonaws.com/doc/2016-11-15/"><requestId>%[3]s</requestId>%[2]s</%[1]sResponse>`
 	}
-	return xmlReply(fmt.Appendf(nil, layout, r.Operation, w.Bytes(), requestID)), nil
+	return xmlReply(fmt.Appendf(nil, layout, r.Operation, members, requestID))
 }
 
 func decodeQuery[In any](r *request, shape *smithy.Schema) (*In, error) {

@@ -1,6 +1,9 @@
 package sandbox
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // updateSecret stores a new value whenever the model has one, or says how to generate one.
 func updateSecret(u *serviceUpdate) error {
@@ -23,6 +26,14 @@ func updateSecret(u *serviceUpdate) error {
 func updateUser(u *serviceUpdate) error {
 	if len(pointer{"LoginProfile", "Password"}.find(u.desired)) > 0 {
 		u.cause(SecretReset, "The console password was reset.")
+	}
+	return nil
+}
+
+// updateCacheUser leaves the way in which an ElastiCache user signs in, unless the update names another.
+func updateCacheUser(u *serviceUpdate) error {
+	if ways := []string{"AuthenticationMode", "NoPasswordRequired", "Passwords"}; !slices.ContainsFunc(ways, u.sends) {
+		u.keepOmitted(ways...)
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ const maxBody = 4 << 20
 // Service names an AWS service as IAM does, except that Cloud Control has a name of its own.
 type Service string
 
-// The services that the sandbox serves.
+// The services that the sandbox serves, apart from some of those whose reads it answers from stored models.
 const (
 	CloudControl   Service = "cloudcontrol"
 	CloudFormation Service = "cloudformation"
@@ -39,6 +39,13 @@ const (
 	RedshiftServerless Service = "redshift-serverless"
 )
 
+// The services of the read table that differ from the rest in their protocol or their IAM actions.
+const (
+	apiGatewayService  Service = "apigateway"
+	elastiCacheService Service = "elasticache"
+	s3Service          Service = "s3"
+)
+
 // request is a call being served.
 type request struct {
 	Call
@@ -48,6 +55,11 @@ type request struct {
 	form    url.Values   // Query protocols only.
 	path    []string     // EKS only: the segments after /clusters.
 	control controlInput // Cloud Control only.
+	// reads holds the rows of the read table for the operation, and parameters is set if there are any.
+	reads      []serviceRead
+	parameters parameters
+	// isREST is set for a read that was told by its method and path.
+	isREST bool
 	// startedOperation is set once the request has made a new Cloud Control operation.
 	startedOperation bool
 }
@@ -56,6 +68,8 @@ type reply struct {
 	status int
 	header http.Header
 	body   []byte
+	// tree is what a JSON body was encoded from.
+	tree object
 	// truncated replies break off halfway through the body.
 	truncated bool
 }
@@ -155,6 +169,13 @@ func pause(ctx context.Context, d time.Duration) error {
 }
 
 func (s *Sandbox) dispatch(r *request) (reply, error) {
+	if len(r.reads) > 0 {
+		return s.serveRead(r)
+	}
+	return s.serveOperation(r)
+}
+
+func (s *Sandbox) serveOperation(r *request) (reply, error) {
 	switch r.Service {
 	case CloudControl:
 		return s.control.serve(r)
@@ -174,8 +195,8 @@ func (s *Sandbox) dispatch(r *request) (reply, error) {
 		return s.compute.serveBatch(r)
 	case Tagging:
 		return s.control.serveTagging(r)
-	case KMS, Lambda, RedshiftServerless:
-		return s.control.serveServiceRead(r)
+	case KMS:
+		return s.control.serveKMS(r)
 	}
 	return reply{}, r.unsupported()
 }
@@ -198,30 +219,35 @@ func parseRequest(raw *http.Request) (*request, error) {
 		return r, &apiError{http.StatusRequestEntityTooLarge, "RequestEntityTooLargeException",
 			"The request body is over " + strconv.Itoa(maxBody) + " bytes."}
 	}
+	err := r.describeCall()
+	if err == nil {
+		r.describeRead()
+	}
+	return r, err
+}
 
+func (r *request) describeCall() error {
+	raw := r.http
 	prefix, operation, targeted := strings.Cut(raw.Header.Get("X-Amz-Target"), ".")
 	_, clusterPath, underClusters := strings.Cut(raw.URL.Path, "/clusters")
-	_, function, underFunctions := strings.Cut(raw.URL.Path, "/2015-03-31/functions/")
-	getsFunction := underFunctions && raw.Method == http.MethodGet && !strings.Contains(function, "/")
 	switch {
 	case prefix == "CloudApiService":
 		r.Service, r.Operation = CloudControl, operation
-		return r, r.describeControlCall()
+		return r.describeControlCall()
 	case speaksCBOR(raw):
-		return r, r.describeCBORCall()
+		return r.describeCBORCall()
 	case targeted:
 		r.Operation = operation
-	case getsFunction:
-		r.Service, r.Operation, r.Resource = Lambda, "GetFunction", function
+	case r.describeRESTRead():
 	case underClusters && slices.Contains([]Service{EKS, ""}, r.Service):
 		r.Service, r.path = EKS, strings.Split(clusterPath, "/")[1:]
 		r.describeEKSCall()
 	case strings.HasSuffix(raw.URL.Path, "/v1/describecomputeenvironments"):
 		r.Service, r.Operation = Batch, "DescribeComputeEnvironments"
 	default:
-		return r, r.describeQueryCall()
+		return r.describeQueryCall()
 	}
-	return r, nil
+	return nil
 }
 
 // signedService reads the scope in "Credential=KEY/DATE/REGION/SERVICE/aws4_request".

@@ -15,6 +15,12 @@ const (
 	secretType    = "AWS::SecretsManager::Secret"
 	userType      = "AWS::IAM::User"
 	workgroupType = "AWS::RedshiftServerless::Workgroup"
+
+	brokerType           = "AWS::AmazonMQ::Broker"
+	cacheUserType        = "AWS::ElastiCache::User"
+	parameterType        = "AWS::SSM::Parameter"
+	replicationGroupType = "AWS::ElastiCache::ReplicationGroup"
+	scalableTargetType   = "AWS::ApplicationAutoScaling::ScalableTarget"
 )
 
 // behavior is what a service does with the models that its handler gives it. Either member may be nil.
@@ -33,6 +39,20 @@ var behaviors = map[string]behavior{
 	secretType:    {update: updateSecret},
 	userType:      {update: updateUser},
 	workgroupType: {update: updateWorkgroup},
+
+	brokerType:           keeps("Configuration", "EngineVersion"),
+	cacheUserType:        {update: updateCacheUser},
+	parameterType:        keeps("Policies"),
+	replicationGroupType: keeps("AuthToken", "EngineVersion"),
+	scalableTargetType:   keeps("RoleARN"),
+}
+
+// keeps is the behavior of a service that holds on to some write-only values when an update leaves them out.
+func keeps(names ...string) behavior {
+	return behavior{update: func(u *serviceUpdate) error {
+		u.keepOmitted(names...)
+		return nil
+	}}
 }
 
 // serviceHandler is the handler of a stored type that has a behavior.

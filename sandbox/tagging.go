@@ -89,7 +89,7 @@ func (c *control) editTags(name string, edit tagEdit) error {
 	for _, key := range slices.Sorted(maps.Keys(edit.Tags)) {
 		schema.setTag(edited, key, edit.Tags[key])
 	}
-	own := schema.tagsIn(edited)
+	own := tagMap(schema.heldTags(edited))
 	maps.DeleteFunc(own, func(key string, _ any) bool { return isSystemTag(key) })
 	if len(edit.Tags) > 0 && len(own) > maxTags {
 		return invalidTagging("A resource can have at most %d tags.", maxTags)

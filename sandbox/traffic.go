@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -29,10 +30,14 @@ type Call struct {
 
 // Action returns the IAM action that allows the call, such as "ec2:CreateTags".
 func (c Call) Action() string {
-	if c.Service == CloudControl {
+	switch c.Service {
+	case CloudControl:
 		return "cloudformation:" + c.Operation
+	case apiGatewayService:
+		return "apigateway:GET"
 	}
-	return string(c.Service) + ":" + c.Operation
+	action := string(c.Service) + ":" + c.Operation
+	return cmp.Or(iamActions[action], action)
 }
 
 // traffic holds what tests observe and decide about calls.

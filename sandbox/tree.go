@@ -135,3 +135,10 @@ func text(o object, key string) string {
 	s, _ := o[key].(string)
 	return s
 }
+
+// copyPresent sets a member, unless the value is missing.
+func copyPresent(into object, name string, value any) {
+	if value != nil {
+		into[name] = value
+	}
+}

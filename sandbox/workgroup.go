@@ -31,25 +31,3 @@ func mergeParameters(stored, desired object) []any {
 	}
 	return mapSlice(merged, func(parameter object) any { return parameter })
 }
-
-// getWorkgroup answers Redshift Serverless's GetWorkgroup with the values that Cloud Control hides.
-func (c *control) getWorkgroup(r *request) (object, error) {
-	var in struct{ WorkgroupName string }
-	if err := decodeJSON(r.body, &in); err != nil {
-		return nil, refuse("ValidationException", "The request body is not valid: %v", err)
-	}
-	model := c.storedModel(workgroupType, in.WorkgroupName)
-	if model == nil {
-		return nil, refuse("ResourceNotFoundException", "Workgroup %s not found.", in.WorkgroupName)
-	}
-	parameters := mapSlice(pointer{"ConfigParameters", "*"}.objects(model), func(parameter object) object {
-		return object{"parameterKey": parameter["ParameterKey"], "parameterValue": parameter["ParameterValue"]}
-	})
-	workgroup := object{"workgroupName": in.WorkgroupName, "status": "AVAILABLE"}
-	if len(parameters) > 0 {
-		workgroup["configParameters"] = parameters
-	}
-	copyPresent(workgroup, "securityGroupIds", model["SecurityGroupIds"])
-	copyPresent(workgroup, "subnetIds", model["SubnetIds"])
-	return object{"workgroup": workgroup}, nil
-}
