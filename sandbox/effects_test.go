@@ -101,6 +101,11 @@ func TestWhatHandlersDoWithAnUpdate(t *testing.T) {
 		{name: "a key turns the other kind off", typeName: queue, put: sizedQueue,
 			edits: []string{`/KmsMasterKeyId="k"`, `/SqsManagedSseEnabled`}, holds: `{"SqsManagedSseEnabled":false}`},
 
+		{name: "AWS's own tags stay", typeName: queue, put: `{"Tags":[{"Key":"aws:stack","Value":"app"},{"Key":"a","Value":"b"}]}`,
+			edits: []string{`/Tags`}, holds: `{"Tags":[{"Key":"aws:stack","Value":"app"}]}`},
+		{name: "and keep their values in a map", typeName: "AWS::SSM::Parameter", put: `{"Type":"String","Value":"1","Tags":{"aws:stack":"app","a":"b"}}`,
+			edits: []string{`/Tags={"aws:stack":"other","c":"d"}`}, holds: `{"Tags":{"aws:stack":"app","c":"d"}}`},
+
 		{name: "a job refuses its own read", typeName: glueJob, id: "nightly", edits: []string{`/Description="d"`}, result: "FAILED InvalidRequest: Please do not set Max Capacity"},
 		{name: "a job works its capacity out", typeName: glueJob, id: "nightly",
 			edits: []string{`/WorkerType="G.2X"`, `/MaxCapacity`, `/AllocatedCapacity`}, holds: `{"MaxCapacity":20,"AllocatedCapacity":20}`},
@@ -124,6 +129,10 @@ func TestADeferredChangeRebootsAtTheNextImmediateUpdate(t *testing.T) {
 	a := inProcess(t, sandbox.Options{Example: true, OnEffect: func(effect sandbox.Effect) { told = append(told, effect.String()) }})
 	expect(t, a.update(database, "orders", patchOf(`/DBInstanceClass="db.m7g.large"`, `/ApplyImmediately=false`)), "")
 	a.holds(database, "orders", `{"DBInstanceClass":"db.t4g.medium"}`)
+	expect(t, a.update(database, "orders", patchOf(`/Tags=[{"Key":"team","Value":"core"}]`, `/ApplyImmediately=false`)), "")
+	expect(t, a.tag(map[string]string{"env": "test"}, "arn:aws:rds:us-east-1:123456789012:db:orders"), "")
+	a.holds(database, "orders", `{"DBInstanceClass":"db.t4g.medium","Tags":[{"Key":"team","Value":"core"},{"Key":"env","Value":"test"}]}`)
+	equal(t, len(told), 1)
 	expect(t, a.update(database, "orders", patchOf(`/Tags=[]`)), "")
 	a.holds(database, "orders", `{"DBInstanceClass":"db.m7g.large"}`)
 	equal(t, told, []string{

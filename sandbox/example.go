@@ -122,7 +122,7 @@ func (s *Sandbox) addExampleModels() error {
 	return errors.Join(nodegroupErr, configurationErr, queueErr)
 }
 
-// addExampleServices adds a resource for each way in which a careless update does harm.
+// addExampleServices adds everyday resources, and one for each way in which a careless update does harm.
 func (s *Sandbox) addExampleServices() error {
 	const role = `"arn:aws:iam::` + AccountID + `:role/app"`
 	const tags = `"Tags": [{"Key": "team", "Value": "storefront"}]`
@@ -132,9 +132,19 @@ func (s *Sandbox) addExampleServices() error {
 			"SecurityGroupIds": ["sg-0123456789abcdef0"], "SubnetIds": ["subnet-0123456789abcdef0"], ` + tags + `}`,
 		databaseType: `{"DBInstanceIdentifier": "orders", "Engine": "postgres", "DBInstanceClass": "db.t4g.medium", "AllocatedStorage": "100",
 			"DBParameterGroupName": "orders-v1", "BackupRetentionPeriod": 7, "MasterUsername": "app", "MasterUserPassword": "rotated-since",
+			"DBInstanceArn": "` + arn("rds", s.opts.Region, "db:orders") + `",
 			"StorageEncrypted": true, "KmsKeyId": "` + s.AddKey("alias/orders") + `", ` + tags + `}`,
 		functionType: `{"FunctionName": "thumbnails", "Role": ` + role + `, "Runtime": "python3.13", "Handler": "index.handler",
+			"Arn": "` + arn("lambda", s.opts.Region, "function:thumbnails") + `",
 			"MemorySize": 128, "Code": {"S3Bucket": "releases", "S3Key": "thumbnails-hotfix.zip"}}`,
+		bucketType: `{"BucketName": "assets", "Arn": "arn:aws:s3:::assets", "VersioningConfiguration": {"Status": "Enabled"},
+			"LifecycleConfiguration": {"Rules": [{"Id": "markers", "Status": "Enabled", "ExpiredObjectDeleteMarker": true}]}, ` + tags + `}`,
+		"AWS::IAM::Role": `{"RoleName": "app", "Arn": ` + role + `, "RoleId": "AROA00000000000000001", "Path": "/", "MaxSessionDuration": 3600,
+			"AssumeRolePolicyDocument": {"Version": "2012-10-17", "Statement": [{"Sid": "Services", "Effect": "Allow",
+				"Principal": {"Service": ["glue.amazonaws.com", "lambda.amazonaws.com"]}, "Action": "sts:AssumeRole"}]},
+			"ManagedPolicyArns": ["arn:aws:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole"],
+			"Policies": [{"PolicyName": "assets", "PolicyDocument": {"Version": "2012-10-17", "Statement": [
+				{"Sid": "Read", "Effect": "Allow", "Action": ["s3:GetObject"], "Resource": "arn:aws:s3:::assets/*"}]}}], ` + tags + `}`,
 		glueJobType: `{"Name": "nightly", "Role": ` + role + `, "Command": {"Name": "glueetl", "ScriptLocation": "s3://releases/nightly.py"},
 			"WorkerType": "G.1X", "NumberOfWorkers": 10, "MaxCapacity": 10, "AllocatedCapacity": 10}`,
 	} {

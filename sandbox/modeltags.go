@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -69,6 +70,16 @@ func (s *resourceSchema) deleteTag(model object, key string) {
 				s.tags.set(model, slices.Delete(held, i, i+1))
 				return
 			}
+		}
+	}
+}
+
+// keepSystemTags gives desired the aws: tags that are stored, which no caller can change or remove.
+func (s *resourceSchema) keepSystemTags(stored, desired object) {
+	held := tagMap(s.heldTags(stored))
+	for _, key := range slices.Sorted(maps.Keys(held)) {
+		if isSystemTag(key) {
+			s.setTag(desired, key, held[key])
 		}
 	}
 }

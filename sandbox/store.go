@@ -140,6 +140,7 @@ func (s store) update(ctx context.Context, c change) error {
 			p.set(c.desired, cloneTree(kept[0]))
 		}
 	}
+	s.schema.keepSystemTags(stored, c.desired)
 	s.models.add(c.id, &c.desired)
 	return nil
 }
