@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -32,14 +33,16 @@ func (s *resourceSchema) heldTags(model object) any {
 	return object{}
 }
 
-// tagMap returns a list or a map of tags as a new map.
+// tagMap returns a map, or a list of objects with a Value and a Key or a Name, as a new map.
 func tagMap(held any) object {
 	if tags, isMap := held.(object); isMap {
 		return cloneObject(tags)
 	}
 	tags := object{}
 	for _, tag := range (pointer{"*"}).objects(held) {
-		tags[text(tag, "Key")] = tag["Value"]
+		if key := cmp.Or(text(tag, "Key"), text(tag, "Name")); key != "" {
+			tags[key] = tag["Value"]
+		}
 	}
 	return tags
 }

@@ -113,7 +113,7 @@ func (f filler) fillList(shape *smithy.Schema, value any) any {
 	return slices.DeleteFunc(filled, func(item any) bool { return item == nil })
 }
 
-// fillMap takes a list of objects with a Key and a Value too, which is how most models hold tags.
+// fillMap takes a list of pairs too, which is how most models hold tags and variables.
 func (f filler) fillMap(shape *smithy.Schema, value any) any {
 	filled := object{}
 	for key, entry := range tagMap(value) {

@@ -1,10 +1,19 @@
 package sandbox
 
 import (
+	"net/http"
+
+	acmpca "github.com/aws/aws-sdk-go-v2/service/acmpca/schemas"
+	amplify "github.com/aws/aws-sdk-go-v2/service/amplify/schemas"
 	apigateway "github.com/aws/aws-sdk-go-v2/service/apigatewayv2/schemas"
 	scaling "github.com/aws/aws-sdk-go-v2/service/applicationautoscaling/schemas"
+	insights "github.com/aws/aws-sdk-go-v2/service/applicationinsights/schemas"
+	apprunner "github.com/aws/aws-sdk-go-v2/service/apprunner/schemas"
 	athena "github.com/aws/aws-sdk-go-v2/service/athena/schemas"
+	backup "github.com/aws/aws-sdk-go-v2/service/backup/schemas"
 	batch "github.com/aws/aws-sdk-go-v2/service/batch/schemas"
+	bedrock "github.com/aws/aws-sdk-go-v2/service/bedrock/schemas"
+	cloudformation "github.com/aws/aws-sdk-go-v2/service/cloudformation/schemas"
 	cognito "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/schemas"
 	config "github.com/aws/aws-sdk-go-v2/service/configservice/schemas"
 	dms "github.com/aws/aws-sdk-go-v2/service/databasemigrationservice/schemas"
@@ -12,22 +21,35 @@ import (
 	ecs "github.com/aws/aws-sdk-go-v2/service/ecs/schemas"
 	eks "github.com/aws/aws-sdk-go-v2/service/eks/schemas"
 	elasticache "github.com/aws/aws-sdk-go-v2/service/elasticache/schemas"
+	events "github.com/aws/aws-sdk-go-v2/service/eventbridge/schemas"
 	firehose "github.com/aws/aws-sdk-go-v2/service/firehose/schemas"
+	guardduty "github.com/aws/aws-sdk-go-v2/service/guardduty/schemas"
+	sitewise "github.com/aws/aws-sdk-go-v2/service/iotsitewise/schemas"
 	kafka "github.com/aws/aws-sdk-go-v2/service/kafka/schemas"
+	keyspaces "github.com/aws/aws-sdk-go-v2/service/keyspaces/schemas"
 	flink "github.com/aws/aws-sdk-go-v2/service/kinesisanalyticsv2/schemas"
 	kms "github.com/aws/aws-sdk-go-v2/service/kms/schemas"
 	lambda "github.com/aws/aws-sdk-go-v2/service/lambda/schemas"
+	microvms "github.com/aws/aws-sdk-go-v2/service/lambdamicrovms/schemas"
 	mq "github.com/aws/aws-sdk-go-v2/service/mq/schemas"
+	opensearch "github.com/aws/aws-sdk-go-v2/service/opensearch/schemas"
 	pipes "github.com/aws/aws-sdk-go-v2/service/pipes/schemas"
 	quicksight "github.com/aws/aws-sdk-go-v2/service/quicksight/schemas"
 	ram "github.com/aws/aws-sdk-go-v2/service/ram/schemas"
 	redshift "github.com/aws/aws-sdk-go-v2/service/redshiftserverless/schemas"
 	resolver "github.com/aws/aws-sdk-go-v2/service/route53resolver/schemas"
 	s3 "github.com/aws/aws-sdk-go-v2/service/s3/schemas"
+	ses "github.com/aws/aws-sdk-go-v2/service/sesv2/schemas"
 	ssm "github.com/aws/aws-sdk-go-v2/service/ssm/schemas"
+	contacts "github.com/aws/aws-sdk-go-v2/service/ssmcontacts/schemas"
+	"github.com/aws/smithy-go"
+	"github.com/aws/smithy-go/prelude"
+	"github.com/aws/smithy-go/traits"
 )
 
 const (
+	daemonType     = "AWS::ECS::Daemon"
+	insightsType   = "AWS::ApplicationInsights::Application"
 	addonType      = "AWS::EKS::Addon"
 	dashboardType  = "AWS::QuickSight::Dashboard"
 	ecsServiceType = "AWS::ECS::Service"
@@ -36,6 +58,11 @@ const (
 
 // iamActions holds the calls whose IAM action is not named after the operation. Those of API Gateway are named after the method.
 var iamActions = map[string]string{
+	"cassandra:GetKeyspace":                  "cassandra:Select",
+	"cassandra:GetTable":                     "cassandra:Select",
+	"cassandra:GetTableAutoScalingSettings":  "application-autoscaling:DescribeScalableTargets",
+	"quicksight:DescribeAnalysisDefinition":  "quicksight:DescribeAnalysis",
+	"quicksight:DescribeTemplateDefinition":  "quicksight:DescribeTemplate",
 	"quicksight:DescribeDashboardDefinition": "quicksight:DescribeDashboard",
 	"s3:GetBucketLifecycleConfiguration":     "s3:GetLifecycleConfiguration",
 	"s3:GetBucketReplication":                "s3:GetReplicationConfiguration",
@@ -44,13 +71,53 @@ var iamActions = map[string]string{
 // readTable lists the reads of each service, under the name that its requests are signed with.
 func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is a table.
 	type paths = map[string]string
+	folders := func(kind string) serviceRead {
+		return serviceRead{
+			operation: quicksight.ListFoldersForResource, output: quicksight.ListFoldersForResourceResponse,
+			typeName: "AWS::QuickSight::" + kind, by: "ResourceArn=Arn", from: paths{"Folders": "FolderArns"},
+		}
+	}
+	withActivation := translating("Activate", "Status", object{"true": "ACTIVE", "false": "INACTIVE"})
 	return map[Service][]serviceRead{
+		"acm-pca": {{
+			operation: acmpca.DescribeCertificateAuthority, output: acmpca.DescribeCertificateAuthorityResponse,
+			typeName: "AWS::ACMPCA::CertificateAuthority", by: "CertificateAuthorityArn=Arn", at: "CertificateAuthority",
+		}, {
+			operation: acmpca.GetCertificateAuthorityCertificate, output: acmpca.GetCertificateAuthorityCertificateResponse,
+			typeName: "AWS::ACMPCA::CertificateAuthorityActivation", by: "CertificateAuthorityArn",
+		}},
+		"amplify": {{
+			operation: amplify.GetApp, output: amplify.GetAppResult,
+			typeName: "AWS::Amplify::App", by: "AppId", at: "App", missing: "NotFoundException",
+			from: paths{
+				"EnableBasicAuth":            "BasicAuthConfig/EnableBasicAuth",
+				"EnableAutoBranchCreation":   "AutoBranchCreationConfig/EnableAutoBranchCreation",
+				"AutoBranchCreationPatterns": "AutoBranchCreationConfig/AutoBranchCreationPatterns",
+			},
+		}, {
+			operation: amplify.GetBranch, output: amplify.GetBranchResult,
+			typeName: "AWS::Amplify::Branch", by: "AppId BranchName", at: "Branch", missing: "NotFoundException",
+			from: paths{"EnableBasicAuth": "BasicAuthConfig/EnableBasicAuth"},
+		}},
 		apiGatewayService: {{
 			operation: apigateway.GetRoute, output: apigateway.GetRouteResult,
 			typeName: "AWS::ApiGatewayV2::Route", by: "ApiId RouteId", missing: "NotFoundException",
 		}, {
 			operation: apigateway.GetAuthorizer, output: apigateway.GetAuthorizerResponse,
 			typeName: "AWS::ApiGatewayV2::Authorizer", by: "ApiId AuthorizerId", missing: "NotFoundException",
+		}, {
+			operation: apigateway.GetApi, output: apigateway.GetApiResponse,
+			typeName: apiType, by: "ApiId", missing: "NotFoundException",
+		}, {
+			// The two listings hold only what an API's Target made.
+			operation: apigateway.GetIntegrations, output: apigateway.GetIntegrationsResponse,
+			typeName: apiType, items: having("Target"), by: "ApiId", at: "Items",
+			from:      paths{"IntegrationUri": "Target"},
+			constants: object{"ApiGatewayManaged": true},
+		}, {
+			operation: apigateway.GetRoutes, output: apigateway.GetRoutesResponse,
+			typeName: apiType, items: having("Target"), by: "ApiId", at: "Items",
+			constants: object{"ApiGatewayManaged": true, "RouteKey": "$default"},
 		}},
 		"application-autoscaling": {{
 			operation: scaling.DescribeScalableTargets, output: scaling.DescribeScalableTargetsResponse,
@@ -60,14 +127,59 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 			typeName: "AWS::ApplicationAutoScaling::ScalingPolicy", by: "ResourceId ScalableDimension", at: "ScalingPolicies",
 			from: paths{"PolicyARN": "Arn"},
 		}},
+		"applicationinsights": {{
+			operation: insights.DescribeApplication, output: insights.DescribeApplicationResponse,
+			typeName: insightsType, by: "ResourceGroupName", at: "ApplicationInfo",
+		}, {
+			operation: insights.ListLogPatterns, output: insights.ListLogPatternsResponse,
+			typeName: insightsType, items: logPatterns, by: "ResourceGroupName", at: "LogPatterns",
+		}, {
+			operation: insights.ListComponents, output: insights.ListComponentsResponse,
+			typeName: insightsType, items: components, by: "ResourceGroupName", at: "ApplicationComponentList",
+		}, {
+			operation: insights.DescribeComponent, output: insights.DescribeComponentResponse,
+			typeName: insightsType, items: components, by: "ResourceGroupName ComponentName",
+			from: paths{"ApplicationComponent": "."},
+		}},
+		"apprunner": {{
+			operation: apprunner.DescribeService, output: apprunner.DescribeServiceResponse,
+			typeName: "AWS::AppRunner::Service", by: "ServiceArn", at: "Service",
+			from: paths{"AutoScalingConfigurationSummary": "."},
+		}},
 		"athena": {{
 			operation: athena.GetWorkGroup, output: athena.GetWorkGroupOutput,
 			typeName: "AWS::Athena::WorkGroup", by: "WorkGroup=Name", at: "WorkGroup", missing: "InvalidRequestException",
 			from: paths{"WorkGroup.Configuration": "WorkGroupConfiguration"},
 		}},
+		"backup": {{
+			operation: backup.DescribeBackupVault, output: backup.DescribeBackupVaultOutput,
+			typeName: "AWS::Backup::BackupVault", items: withLockDate, by: "BackupVaultName",
+		}},
 		Batch: {{
 			operation: batch.DescribeComputeEnvironments, output: batch.DescribeComputeEnvironmentsResponse,
 			typeName: "AWS::Batch::ComputeEnvironment", by: "ComputeEnvironments=ComputeEnvironmentArn", at: "ComputeEnvironments",
+		}},
+		"bedrock": {{
+			operation: bedrock.ExportAutomatedReasoningPolicyVersion, output: bedrock.ExportAutomatedReasoningPolicyVersionResponse,
+			typeName: "AWS::Bedrock::AutomatedReasoningPolicy", by: "PolicyArn",
+			constants: object{"PolicyDefinition": object{}},
+		}},
+		"cassandra": {{
+			operation: keyspaces.GetKeyspace, output: keyspaces.GetKeyspaceResponse,
+			typeName: "AWS::Cassandra::Keyspace", by: "KeyspaceName",
+			from: paths{"ReplicationRegions": "ReplicationSpecification/RegionList", "ReplicationStrategy": "ReplicationSpecification/ReplicationStrategy"},
+		}, {
+			operation: keyspaces.GetTable, output: keyspaces.GetTableResponse,
+			typeName: "AWS::Cassandra::Table", by: "KeyspaceName TableName",
+		}, {
+			operation: keyspaces.GetTableAutoScalingSettings, output: keyspaces.GetTableAutoScalingSettingsResponse,
+			typeName: "AWS::Cassandra::Table", by: "KeyspaceName TableName",
+			from: paths{"AutoScalingSpecification": "AutoScalingSpecifications"},
+		}},
+		CloudFormation: {{
+			operation: cloudformation.DescribeType, output: cloudformation.DescribeTypeOutput,
+			typeName: "AWS::CloudFormation::TypeActivation", by: "Arn",
+			from: paths{"PublicVersionNumber": "MajorVersion"},
 		}},
 		"cognito-idp": {{
 			operation: cognito.GetUserPoolMfaConfig, output: cognito.GetUserPoolMfaConfigResponse,
@@ -80,6 +192,9 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 			operation: config.GetCustomRulePolicy, output: config.GetCustomRulePolicyResponse,
 			typeName: "AWS::Config::ConfigRule", by: "ConfigRuleName", missing: "NoSuchConfigRuleException",
 			from: paths{"PolicyText": "Source/CustomPolicyDetails/PolicyText"},
+		}, {
+			operation: config.DescribeConformancePacks, output: config.DescribeConformancePacksResponse,
+			typeName: "AWS::Config::ConformancePack", by: "ConformancePackNames=ConformancePackName", at: "ConformancePackDetails", missing: "NoSuchConformancePackException",
 		}},
 		"dms": {{
 			operation: dms.DescribeEndpoints, output: dms.DescribeEndpointsResponse,
@@ -92,6 +207,14 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 			operation: ec2.DescribeNetworkInterfaces, output: ec2.DescribeNetworkInterfacesResult,
 			typeName: "AWS::EC2::NetworkInterface", by: "NetworkInterfaceId=Id", at: "NetworkInterfaces", missing: "InvalidNetworkInterfaceID.NotFound",
 			from: paths{"NetworkInterface.NetworkInterfaceId": "Id", "PublicIpDnsNameOptions": "PublicIpDnsHostnameTypeSpecification", "DnsHostnameType": "."},
+		}, {
+			operation: ec2.DescribeCapacityReservations, output: ec2.DescribeCapacityReservationsResult,
+			typeName: reservationType, by: "CapacityReservationId=Id", at: "CapacityReservations", missing: "InvalidCapacityReservationId.NotFound",
+			from: paths{"CapacityReservationId": "Id"},
+		}, {
+			operation: ec2.DescribeRouteServers, output: ec2.DescribeRouteServersResult,
+			typeName: "AWS::EC2::RouteServer", items: translating("PersistRoutes", "PersistRoutesState", object{"enable": "enabled", "disable": "disabled"}), by: "RouteServerId=Id", at: "RouteServers", missing: "InvalidRouteServerId.NotFound",
+			from: paths{"RouteServerId": "Id"},
 		}},
 		"ecs": {{
 			operation: ecs.DescribeClusters, output: ecs.DescribeClustersResponse,
@@ -106,6 +229,20 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 			operation: ecs.DescribeServiceRevisions, output: ecs.DescribeServiceRevisionsResponse,
 			typeName: ecsServiceType, by: "ServiceRevisionArns=ServiceArn", at: "ServiceRevisions",
 			from: paths{"ServiceRevisionArn": "ServiceArn"},
+		}, {
+			// So has a daemon.
+			operation: ecs.DescribeDaemon, output: ecs.DescribeDaemonResponse,
+			typeName: daemonType, by: "DaemonArn", at: "Daemon", missing: "DaemonNotFoundException",
+			from: paths{
+				"CurrentRevisions": ".", "DeploymentArn": "DaemonArn", "DaemonRevisionDetail.Arn": "DaemonArn",
+				"CapacityProviders": "CapacityProviderArns", "DaemonCapacityProvider.Arn": ".",
+			},
+		}, {
+			operation: ecs.DescribeDaemonRevisions, output: ecs.DescribeDaemonRevisionsResponse,
+			typeName: daemonType, by: "DaemonRevisionArns=DaemonArn", at: "DaemonRevisions",
+		}, {
+			operation: ecs.DescribeDaemonDeployments, output: ecs.DescribeDaemonDeploymentsResponse,
+			typeName: daemonType, by: "DaemonDeploymentArns=DaemonArn", at: "DaemonDeployments",
 		}},
 		EKS: {{
 			operation: eks.DescribeAddon, output: eks.DescribeAddonResponse,
@@ -132,6 +269,21 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 		}, {
 			operation: elasticache.DescribeUsers, output: elasticache.DescribeUsersResult,
 			typeName: cacheUserType, items: withAuthentication, by: "UserId", at: "Users", missing: "UserNotFound",
+		}, {
+			operation: elasticache.DescribeCacheClusters, output: elasticache.CacheClusterMessage,
+			typeName: "AWS::ElastiCache::CacheCluster", by: "CacheClusterId=ClusterName", at: "CacheClusters", missing: "CacheClusterNotFound",
+			from: paths{"CacheClusterId": "ClusterName", "CacheSecurityGroups": "CacheSecurityGroupNames", "CacheSecurityGroupName": "."},
+		}, {
+			operation: elasticache.DescribeGlobalReplicationGroups, output: elasticache.DescribeGlobalReplicationGroupsResult,
+			typeName: globalGroupType, items: withGlobalShards, by: "GlobalReplicationGroupId", at: "GlobalReplicationGroups", missing: "GlobalReplicationGroupNotFoundFault",
+		}},
+		"es": {{
+			operation: opensearch.DescribeDomain, output: opensearch.DescribeDomainResponse,
+			typeName: "AWS::OpenSearchService::Domain", by: "DomainName", at: "DomainStatus",
+		}},
+		"events": {{
+			operation: events.DescribeConnection, output: events.DescribeConnectionResponse,
+			typeName: "AWS::Events::Connection", by: "Name",
 		}},
 		"firehose": {{
 			operation: firehose.DescribeDeliveryStream, output: firehose.DescribeDeliveryStreamOutput,
@@ -152,6 +304,18 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 				"S3BackupDescription":                              "S3BackupConfiguration",
 				"VpcConfigurationDescription":                      "VpcConfiguration",
 			},
+		}},
+		"guardduty": {{
+			operation: guardduty.GetIPSet, output: guardduty.GetIPSetResponse,
+			typeName: "AWS::GuardDuty::IPSet", items: withActivation, by: "DetectorId IpSetId=Id", missing: "BadRequestException",
+		}, {
+			operation: guardduty.GetThreatIntelSet, output: guardduty.GetThreatIntelSetResponse,
+			typeName: "AWS::GuardDuty::ThreatIntelSet", items: withActivation, by: "DetectorId ThreatIntelSetId=Id", missing: "BadRequestException",
+		}},
+		"iotsitewise": {{
+			operation: sitewise.DescribeAssetModel, output: sitewise.DescribeAssetModelResponse,
+			typeName: "AWS::IoTSiteWise::AssetModel", by: "AssetModelId",
+			from: paths{"Properties": "CompositeModelProperties", "HierarchyId": "HierarchyLogicalId"},
 		}},
 		"kafka": {{
 			operation: kafka.DescribeConfigurationRevision, output: kafka.DescribeConfigurationRevisionResponse,
@@ -176,11 +340,17 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 			typeName: functionType, by: "FunctionName",
 			from:      paths{"GetFunctionResponse.Configuration": ".", "FunctionArn": "Arn"},
 			constants: object{"Code": object{}, "SnapStart": object{"ApplyOn": "None"}},
+		}, {
+			operation: microvms.GetMicrovmImageVersion, output: microvms.GetMicrovmImageVersionOutput,
+			typeName: "AWS::Lambda::MicrovmImage", items: withLoggingChoice, by: "ImageIdentifier=ImageArn ImageVersion=LatestActiveImageVersion",
 		}},
 		"mq": {{
 			operation: mq.DescribeBroker, output: mq.DescribeBrokerResponse,
 			typeName: brokerType, by: "BrokerId=Id", missing: "NotFoundException",
 			from: paths{"BrokerId": "Id", "Configurations": "Configuration", "Configurations.Current": "."},
+		}, {
+			operation: mq.DescribeConfigurationRevision, output: mq.DescribeConfigurationRevisionResponse,
+			typeName: "AWS::AmazonMQ::Configuration", by: "ConfigurationId=Id ConfigurationRevision=Revision", missing: "NotFoundException",
 		}},
 		"pipes": {{
 			operation: pipes.DescribePipe, output: pipes.DescribePipeResponse,
@@ -196,9 +366,24 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 			operation: quicksight.DescribeDashboardPermissions, output: quicksight.DescribeDashboardPermissionsResponse,
 			typeName: dashboardType, by: "AwsAccountId DashboardId",
 		}, {
-			operation: quicksight.ListFoldersForResource, output: quicksight.ListFoldersForResourceResponse,
-			typeName: dashboardType, by: "ResourceArn=Arn", from: paths{"Folders": "FolderArns"},
-		}},
+			operation: quicksight.DescribeAnalysisDefinition, output: quicksight.DescribeAnalysisDefinitionResponse,
+			typeName: "AWS::QuickSight::Analysis", by: "AwsAccountId AnalysisId",
+		}, {
+			operation: quicksight.DescribeDataSet, output: quicksight.DescribeDataSetResponse,
+			typeName: "AWS::QuickSight::DataSet", by: "AwsAccountId DataSetId", at: "DataSet",
+		}, {
+			operation: quicksight.DescribeActionConnector, output: quicksight.DescribeActionConnectorResponse,
+			typeName: "AWS::QuickSight::ActionConnector", by: "AwsAccountId ActionConnectorId", at: "ActionConnector",
+		}, {
+			operation: quicksight.GetFlowPermissions, output: quicksight.GetFlowPermissionsOutput,
+			typeName: "AWS::QuickSight::Flow", by: "AwsAccountId FlowId",
+		}, {
+			operation: quicksight.DescribeTemplateDefinition, output: quicksight.DescribeTemplateDefinitionResponse,
+			typeName: "AWS::QuickSight::Template", by: "AwsAccountId TemplateId",
+		}, {
+			operation: quicksight.DescribeTemplate, output: quicksight.DescribeTemplateResponse,
+			typeName: "AWS::QuickSight::Template", items: withVersionDescription, by: "AwsAccountId TemplateId", at: "Template",
+		}, folders("Analysis"), folders("Dashboard"), folders("DataSet"), folders("DataSource")},
 		"ram": {{
 			operation: ram.ListResourceSharePermissions, output: ram.ListResourceSharePermissionsResponse,
 			typeName: shareType, by: "ResourceShareArn=Arn", missing: "UnknownResourceException",
@@ -211,6 +396,10 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 			operation: ram.ListSourceAssociations, output: ram.ListSourceAssociationsResponse,
 			typeName: shareType, by: "ResourceShareArns=Arn", missing: "UnknownResourceException",
 			from: paths{"SourceAssociations": "Sources", "SourceId": "."}, constants: object{"Status": "ASSOCIATED"},
+		}},
+		"rbin": {{
+			operation: getRule(), output: getRuleResponse(),
+			typeName: "AWS::Rbin::Rule", by: "Identifier", from: paths{"UnlockDelay": "."},
 		}},
 		RedshiftServerless: {{
 			operation: redshift.GetWorkgroup, output: redshift.GetWorkgroupResponse,
@@ -227,10 +416,42 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 		}, {
 			operation: s3.GetBucketReplication, output: s3.GetBucketReplicationOutput,
 			typeName: bucketType, items: having("ReplicationConfiguration"), by: "Bucket=BucketName", missing: "ReplicationConfigurationNotFoundError",
+		}, {
+			operation: s3.GetBucketAcl, output: s3.GetBucketAclOutput,
+			typeName: bucketType, items: withGrants, by: "Bucket=BucketName", missing: "NoSuchBucket",
+		}},
+		"ses": {{
+			operation: ses.GetEmailIdentity, output: ses.GetEmailIdentityResponse,
+			typeName: "AWS::SES::EmailIdentity", items: withSigningOrigin, by: "EmailIdentity", missing: "NotFoundException",
 		}},
 		"ssm": {{
 			operation: ssm.DescribeParameters, output: ssm.DescribeParametersResult,
 			typeName: parameterType, items: withPolicyList, by: "Values=Name", at: "Parameters",
 		}},
+		"ssm-contacts": {{
+			operation: contacts.GetContact, output: contacts.GetContactResult,
+			typeName: "AWS::SSMContacts::Plan", by: "ContactId",
+			from: paths{"Plan": ".", "ContactChannelId": "ChannelId"},
+		}, {
+			operation: contacts.GetContact, output: contacts.GetContactResult,
+			typeName: "AWS::SSMContacts::Contact", items: withPlan, by: "ContactId=Arn",
+			from: paths{"ContactChannelId": "ChannelId"},
+		}},
 	}
+}
+
+// The client of Recycle Bin exports no shapes, so these two declare the part that is served.
+
+func getRule() *smithy.Schema {
+	return smithy.NewSchema(smithy.ShapeID{Name: "GetRule"}, smithy.ShapeTypeOperation, 0, &traits.HTTP{Method: http.MethodGet, URI: "/rules/{Identifier}"})
+}
+
+func getRuleResponse() *smithy.Schema {
+	lock := smithy.NewSchema(smithy.ShapeID{Name: "LockConfiguration"}, smithy.ShapeTypeStructure, 1)
+	lock.AddMember("UnlockDelay", prelude.Document)
+	rule := smithy.NewSchema(smithy.ShapeID{Name: "GetRuleResponse"}, smithy.ShapeTypeStructure, 3)
+	rule.AddMember("Identifier", prelude.String)
+	rule.AddMember("LockState", prelude.String)
+	rule.AddMember("LockConfiguration", lock)
+	return rule
 }

@@ -16,6 +16,9 @@ const (
 	userType      = "AWS::IAM::User"
 	workgroupType = "AWS::RedshiftServerless::Workgroup"
 
+	apiType              = "AWS::ApiGatewayV2::Api"
+	globalGroupType      = "AWS::ElastiCache::GlobalReplicationGroup"
+	reservationType      = "AWS::EC2::CapacityReservation"
 	brokerType           = "AWS::AmazonMQ::Broker"
 	cacheUserType        = "AWS::ElastiCache::User"
 	parameterType        = "AWS::SSM::Parameter"
@@ -40,6 +43,9 @@ var behaviors = map[string]behavior{
 	userType:      {update: updateUser},
 	workgroupType: {update: updateWorkgroup},
 
+	apiType:              keeps("CredentialsArn", "RouteKey", "Target"),
+	globalGroupType:      keeps("CacheNodeType", "EngineVersion", "GlobalNodeGroupCount"),
+	reservationType:      keeps("UnusedReservationBillingOwnerId"),
 	brokerType:           keeps("Configuration", "EngineVersion"),
 	cacheUserType:        {update: updateCacheUser},
 	parameterType:        keeps("Policies"),

@@ -100,8 +100,8 @@ func (read serviceRead) isNamed(item object, given parameters) bool {
 // serveRead answers a request that has reads.
 func (s *Sandbox) serveRead(r *request) (reply, error) {
 	read, items := s.control.findItems(r)
-	if len(items) == 0 && (r.Service == Batch || r.Service == EC2 && s.backend != nil) {
-		// These two also hold resources that Cloud Control did not make.
+	if len(items) == 0 && (r.Service == Batch || r.Service == CloudFormation || r.Service == EC2 && s.backend != nil) {
+		// These also describe things that are no stored model.
 		return s.serveOperation(r)
 	}
 	for parameter := range read.keys() {

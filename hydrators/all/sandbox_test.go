@@ -1,11 +1,9 @@
 package all_test
 
 import (
-	"context"
 	"errors"
-	"net"
-	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -30,24 +28,15 @@ func readOnSandbox(t *testing.T, schemas *registry.Registry) {
 	for _, c := range loadCases(t) {
 		t.Run(c.name, func(t *testing.T) {
 			w := newWorld(t, c, schemas, aws.Config{})
-			w.client = live.New(w.box.Config(), schemas, all.New(overHTTP(t, w.box)))
+			server := httptest.NewServer(w.box)
+			defer server.Close()
+			w.client = live.New(w.box.Config(), schemas, all.New(serviceConfig(server.URL)))
 			w.client.Sleep = noWait
 			w.checkRebuilt()
 			w.checkActions()
 			w.checkEdit()
 		})
 	}
-}
-
-// overHTTP serves a handler on loopback. The client dials it whatever the host, since some operations put a prefix before that.
-func overHTTP(t *testing.T, handler http.Handler) aws.Config {
-	server := httptest.NewServer(handler)
-	t.Cleanup(server.Close)
-	cfg := serviceConfig(server.URL)
-	cfg.HTTPClient = &http.Client{Transport: &http.Transport{DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, network, server.Listener.Addr().String())
-	}}}
-	return cfg
 }
 
 // checkRebuilt wants every stored value that a read covers to be rebuilt, and nothing to be made up.
@@ -96,7 +85,11 @@ func (w *world) checkActions() {
 		}
 		w.box.Deny(call.Action())
 		_, err := w.client.Get(w.t.Context(), w.resource)
-		if denied := new(hydrators.DeniedError); !errors.As(err, &denied) || !slices.Contains(denied.Actions, call.Action()) {
+		allows := func(action string) bool {
+			matches, _ := filepath.Match(action, call.Action())
+			return matches
+		}
+		if denied := new(hydrators.DeniedError); !errors.As(err, &denied) || !slices.ContainsFunc(denied.Actions, allows) {
 			w.t.Errorf("with %s denied, got %v", call.Action(), err)
 		}
 	}
