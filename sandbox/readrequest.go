@@ -2,7 +2,9 @@ package sandbox
 
 import (
 	"fmt"
+	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -43,12 +45,12 @@ func (r *request) gatherParameters() {
 	if form == nil {
 		form = r.http.URL.Query()
 	}
-	for name, values := range form {
+	for _, name := range slices.Sorted(maps.Keys(form)) {
 		parts := strings.Split(name, ".")
 		if _, err := strconv.Atoi(parts[len(parts)-1]); err == nil && len(parts) > 1 {
 			parts = parts[:len(parts)-1]
 		}
-		for _, value := range values {
+		for _, value := range form[name] {
 			r.parameters.add(parts[len(parts)-1], value)
 		}
 	}

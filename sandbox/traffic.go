@@ -17,6 +17,7 @@ type Call struct {
 	// TypeName is set for Cloud Control and DescribeType.
 	TypeName string
 	// Resource is the identifier, template, group or node group that the request names, if one.
+	// A read of a stored model that names several things has them joined by "|".
 	Resource    string
 	ClientToken string
 	// RoleArn is the role that a Cloud Control request asks it to assume.
