@@ -81,7 +81,7 @@ func (s *resourceSchema) deleteTag(model object, key string) {
 func (s *resourceSchema) keepSystemTags(stored, desired object) {
 	held := tagMap(s.heldTags(stored))
 	for _, key := range slices.Sorted(maps.Keys(held)) {
-		if isSystemTag(key) {
+		if isSystemTag(key) && s.tagShape() != nil {
 			s.setTag(desired, key, held[key])
 		}
 	}
