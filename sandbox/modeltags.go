@@ -10,7 +10,7 @@ import (
 
 // A stored model keeps its tags as a list of objects with a Key and a Value, or as a map.
 
-// tagShape returns the schema of the property that holds the tags, or nil if the type has none.
+// tagShape returns the schema of the property that holds the tags, or nil if the type has none of either kind.
 func (s *resourceSchema) tagShape() *jsonschema.Schema {
 	node, err := s.validator()
 	if err != nil {
@@ -19,7 +19,10 @@ func (s *resourceSchema) tagShape() *jsonschema.Schema {
 	for _, name := range s.tags {
 		node = property(node, name)
 	}
-	return resolved(node)
+	if node = resolved(node); node != nil && len(node.Properties) > 0 {
+		return nil
+	}
+	return node
 }
 
 // heldTags returns the list or the map in a model, or else an empty one of the kind that the schema asks for.
