@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -8,7 +10,7 @@ import (
 
 // A stored model keeps its tags as a list of objects with a Key and a Value, or as a map.
 
-// tagShape returns the schema of the property that holds the tags, or nil if the type has none.
+// tagShape returns the schema of the property that holds the tags, or nil if the type has none of either kind.
 func (s *resourceSchema) tagShape() *jsonschema.Schema {
 	node, err := s.validator()
 	if err != nil {
@@ -17,7 +19,10 @@ func (s *resourceSchema) tagShape() *jsonschema.Schema {
 	for _, name := range s.tags {
 		node = property(node, name)
 	}
-	return resolved(node)
+	if node = resolved(node); node != nil && len(node.Properties) > 0 {
+		return nil
+	}
+	return node
 }
 
 // heldTags returns the list or the map in a model, or else an empty one of the kind that the schema asks for.
@@ -31,15 +36,16 @@ func (s *resourceSchema) heldTags(model object) any {
 	return object{}
 }
 
-// tagsIn returns a model's tags as a new map.
-func (s *resourceSchema) tagsIn(model object) object {
-	held := s.heldTags(model)
+// tagMap returns a map, or a list of objects with a Value and a Key or a Name, as a new map.
+func tagMap(held any) object {
 	if tags, isMap := held.(object); isMap {
 		return cloneObject(tags)
 	}
 	tags := object{}
 	for _, tag := range (pointer{"*"}).objects(held) {
-		tags[text(tag, "Key")] = tag["Value"]
+		if key := cmp.Or(text(tag, "Key"), text(tag, "Name")); key != "" {
+			tags[key] = tag["Value"]
+		}
 	}
 	return tags
 }
@@ -70,6 +76,16 @@ func (s *resourceSchema) deleteTag(model object, key string) {
 				s.tags.set(model, slices.Delete(held, i, i+1))
 				return
 			}
+		}
+	}
+}
+
+// keepSystemTags gives desired the aws: tags that are stored, which no caller can change or remove.
+func (s *resourceSchema) keepSystemTags(stored, desired object) {
+	held := tagMap(s.heldTags(stored))
+	for _, key := range slices.Sorted(maps.Keys(held)) {
+		if isSystemTag(key) && s.tagShape() != nil {
+			s.setTag(desired, key, held[key])
 		}
 	}
 }

@@ -15,6 +15,15 @@ const (
 	secretType    = "AWS::SecretsManager::Secret"
 	userType      = "AWS::IAM::User"
 	workgroupType = "AWS::RedshiftServerless::Workgroup"
+
+	apiType              = "AWS::ApiGatewayV2::Api"
+	globalGroupType      = "AWS::ElastiCache::GlobalReplicationGroup"
+	reservationType      = "AWS::EC2::CapacityReservation"
+	brokerType           = "AWS::AmazonMQ::Broker"
+	cacheUserType        = "AWS::ElastiCache::User"
+	parameterType        = "AWS::SSM::Parameter"
+	replicationGroupType = "AWS::ElastiCache::ReplicationGroup"
+	scalableTargetType   = "AWS::ApplicationAutoScaling::ScalableTarget"
 )
 
 // behavior is what a service does with the models that its handler gives it. Either member may be nil.
@@ -33,6 +42,23 @@ var behaviors = map[string]behavior{
 	secretType:    {update: updateSecret},
 	userType:      {update: updateUser},
 	workgroupType: {update: updateWorkgroup},
+
+	apiType:              keeps("CredentialsArn", "RouteKey", "Target"),
+	globalGroupType:      keeps("CacheNodeType", "EngineVersion", "GlobalNodeGroupCount"),
+	reservationType:      keeps("UnusedReservationBillingOwnerId"),
+	brokerType:           keeps("Configuration", "EngineVersion"),
+	cacheUserType:        {update: updateCacheUser},
+	parameterType:        keeps("Policies"),
+	replicationGroupType: keeps("AuthToken", "EngineVersion"),
+	scalableTargetType:   keeps("RoleARN"),
+}
+
+// keeps is the behavior of a service that holds on to some write-only values when an update leaves them out.
+func keeps(names ...string) behavior {
+	return behavior{update: func(u *serviceUpdate) error {
+		u.keepOmitted(names...)
+		return nil
+	}}
 }
 
 // serviceHandler is the handler of a stored type that has a behavior.

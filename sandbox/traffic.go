@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -16,6 +17,7 @@ type Call struct {
 	// TypeName is set for Cloud Control and DescribeType.
 	TypeName string
 	// Resource is the identifier, template, group or node group that the request names, if one.
+	// A read of a stored model that names several things has them joined by "|".
 	Resource    string
 	ClientToken string
 	// RoleArn is the role that a Cloud Control request asks it to assume.
@@ -29,10 +31,14 @@ type Call struct {
 
 // Action returns the IAM action that allows the call, such as "ec2:CreateTags".
 func (c Call) Action() string {
-	if c.Service == CloudControl {
+	switch c.Service {
+	case CloudControl:
 		return "cloudformation:" + c.Operation
+	case apiGatewayService:
+		return "apigateway:GET"
 	}
-	return string(c.Service) + ":" + c.Operation
+	action := string(c.Service) + ":" + c.Operation
+	return cmp.Or(iamActions[action], action)
 }
 
 // traffic holds what tests observe and decide about calls.

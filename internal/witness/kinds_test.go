@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/place"
 	"github.com/ccpatch/ccpatch/internal/schema"
@@ -198,10 +199,11 @@ func (s *site) twoNewItems() []probe {
 	return []probe{s.change("add-two-items", s.value, s.value.Append(second, s.Other(s.place.Item(), first, second)))}
 }
 
-// newItemWithout adds a list, whose item lacks the site's member.
+// newItemWithout adds an item that lacks the site's member.
 func (s *site) newItemWithout() []probe {
-	before := s.model.WithAt(s.path[:len(s.path)-2], absent)
-	return []probe{{name: "add-item-without", actual: before, prior: before, desired: s.model.WithAt(s.path, absent)}}
+	list, item := s.path[:len(s.path)-2], s.model.WithAt(s.path, absent).At(s.path[:len(s.path)-1])
+	add := ccpatch.Edit{Path: list.String(), Value: string(item.JSON()), Add: true}
+	return []probe{{name: "add-item-without", actual: s.model.WithAt(list, absent), edits: []ccpatch.Edit{add}}}
 }
 
 func (s *site) systemTag() []probe {

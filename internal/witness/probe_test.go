@@ -15,6 +15,7 @@ const account, region = "111122223333", "us-east-1"
 type probe struct {
 	name                   string
 	actual, prior, desired document.Value
+	edits                  []ccpatch.Edit
 	// hydrated says that the write-only values were read, and denied that reading them failed.
 	hydrated, denied bool
 	// leaked says that GetResource returned the write-only values, as it does for some types.
@@ -25,7 +26,7 @@ type probe struct {
 func (p probe) request(s *ccpatch.Schema) ccpatch.Request {
 	request := ccpatch.Request{
 		Live: sample.Live(schema.Of(s), p.actual).JSON(), Prior: p.prior.JSON(), Desired: p.desired.JSON(),
-		Account: account, Region: region, OnlyChanges: p.onlyChanges,
+		Edits: p.edits, Account: account, Region: region, OnlyChanges: p.onlyChanges,
 	}
 	if p.hydrated {
 		request.Hydration = ccpatch.Hydration{Values: p.actual.JSON(), Known: s.WriteOnly()}
