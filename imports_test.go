@@ -27,7 +27,7 @@ func TestRootPackageLinksNoSDKCobraOrHTTP(t *testing.T) {
 var layers = [][]string{
 	{"cmd", "internal/cmd", "examples", "awstest", "e2e", "release", "internal/witness"},
 	{"internal/cli"},
-	{"fleet", "middleware", "internal/proxy", "internal/check", "internal/child"},
+	{"fleet", "provider", "middleware", "internal/proxy", "internal/check", "internal/child"},
 	{"internal/rewrite", "internal/drift", "internal/priors", "internal/clientlog"},
 	{"internal/terraform", "internal/pulumi"},
 	{"internal/dialect"},

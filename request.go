@@ -23,6 +23,8 @@ type Request struct {
 	Hydration Hydration
 	// Prior is what the user last declared. It says which values are theirs to remove, and is optional.
 	Prior json.RawMessage
+	// Origin says where Prior came from, if the caller knows.
+	Origin Origin
 	// Desired is what the user declares now. A null in it removes a value.
 	// Beside a Prior, it speaks for the write-only values that cannot be read: undeclared means unset.
 	Desired json.RawMessage
@@ -52,6 +54,22 @@ type Request struct {
 	// OmitDetails returns the plan as [Plan.WithoutDetails] does, for a caller that keeps many plans.
 	OmitDetails bool
 }
+
+// Origin says where a prior declaration came from. It settles what it means when Desired has
+// a value that cannot be read, and Prior lacks it.
+type Origin uint8
+
+// The origins.
+const (
+	// OriginUnknown lets a request with OnlyChanges be either of the others. Such a value then forces no
+	// replacement, and is blocked if it destroys data. Without OnlyChanges, Prior is taken to have been applied.
+	OriginUnknown Origin = iota
+	// OriginApplied is for a declaration that was applied, so the value is new.
+	OriginApplied
+	// OriginImported is for one that was made from a read, which cannot have had the value. It is taken
+	// to be as declared, and is not sent, if sending it would replace the resource, destroy data or be refused.
+	OriginImported
+)
 
 // Edit sets or removes one value, or adds an item to a list or removes one from it.
 type Edit struct {
@@ -101,6 +119,7 @@ func (r *Request) parse(s *Schema) (parsed patch.Request, err error) {
 		return parsed, errors.New("live: a plan needs what GetResource returned")
 	}
 	parsed.Partial, parsed.Prune = r.Partial, r.Prune
+	parsed.WasApplied, parsed.WasImported = r.Origin == OriginApplied, r.Origin == OriginImported
 	parsed.Schema, parsed.Account, parsed.Region, parsed.Aliases = s.compiled(), r.Account, r.Region, r.Hydration.Aliases
 	if r.OnlyChanges {
 		parsed.Mode = patch.OnlyChanges

@@ -90,6 +90,10 @@ func (s *Set) Hydrate(ctx context.Context, resourceSchema *ccpatch.Schema, ident
 	if resourceSchema == nil {
 		return ccpatch.Hydration{}, errors.New("hydration needs the resource's schema")
 	}
+	if alias, isAsked := hydrate.AliasIn(ctx); isAsked {
+		key, err := s.ResolveAlias(ctx, alias)
+		return ccpatch.Hydration{Aliases: map[string]string{alias: key}}, err
+	}
 	resource := &Resource{Schema: resourceSchema, Identifier: identifier, asked: document.ParsePointers(paths)}
 	jobs := s.jobs(resource)
 	if len(jobs) > 0 && len(live) > 0 {
@@ -112,7 +116,8 @@ func (s *Set) Hydrate(ctx context.Context, resourceSchema *ccpatch.Schema, ident
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return ccpatch.Hydration{}, err
+		isNeverRead := func(path string) bool { return s.Actions(schema.Of(resourceSchema).TypeName(), path) == nil }
+		return ccpatch.Hydration{}, &hydrate.FailedError{Paths: slices.DeleteFunc(slices.Clone(paths), isNeverRead), Err: err}
 	}
 	return hydrate.Merge(parts...)
 }

@@ -40,6 +40,9 @@ type Client struct {
 	// A plan that gives a template any other value that the SDK does not list is blocked. An image in the list is
 	// not checked. A * allows them all.
 	AllowValues []string
+	// Lenient is for a provider, whose updates must go on working as they do through Cloud Control alone. A value that
+	// the SDK does not list is then only a warning, and Cloud Control writes a template's own tags if IAM denies that to EC2.
+	Lenient bool
 	// Searches find references in the services that this package does not link. Package refs has them.
 	Searches map[Kind]Search
 

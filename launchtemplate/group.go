@@ -57,7 +57,7 @@ func (h *groupHandler) Plan(ctx context.Context, client *live.Client, state *liv
 	if err != nil {
 		return nil, err
 	}
-	if plan.Action != ccpatch.ActionUpdate || state.Offline {
+	if plan.Action != ccpatch.ActionUpdate || state.Offline || len(change.Request.Unknown) > 0 {
 		return &live.Planned{Plan: plan}, nil
 	}
 	d := newDraft(plan)

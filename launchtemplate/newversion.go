@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/awscall"
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -125,7 +126,8 @@ func (w *versionWork) send(ctx context.Context, j *job, now ec2.Template) error 
 	case len(shortfall) > 0:
 		return &live.NotAppliedError{Resource: j.state.Resource, Findings: shortfall}
 	case len(later) == 0:
-		return fmt.Errorf("the update of launch template %s was reported as a success, but no new version shows", j.template.Name)
+		noVersion := ccpatch.Finding{Code: codes.NotApplied, Severity: ccpatch.SeverityError, Path: latestPath}
+		return &live.NotAppliedError{Resource: j.state.Resource, Findings: []ccpatch.Finding{noVersion}}
 	}
 	if err := w.adopt(j, later); err != nil {
 		return err

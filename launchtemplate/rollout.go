@@ -76,7 +76,7 @@ func (r *rollout) plan(ctx context.Context) (*live.Planned, error) {
 		}
 	}
 	if !r.undoesFailure() {
-		r.change = withDataChecked(r.change, r.client.AllowValues)
+		r.change = r.client.withDataChecked(r.change)
 	}
 	plan, planErr := r.planAgainstBase(ctx)
 	r.template = templateOf(r.state)

@@ -171,8 +171,8 @@ func (r *rollout) addTagsStep() {
 		return
 	}
 	work := &tagsWork{client: r.client, tagChange: *r.tags}
-	// The author of a patch asked for a Cloud Control update, so a version is no surprise.
-	if r.change.IsPatch && r.making == nil && len(r.Patch) > 0 {
+	// Another tool's user expects a Cloud Control update, so a version is no surprise.
+	if (r.change.IsPatch || r.client.Lenient) && r.making == nil && len(r.Patch) > 0 {
 		work.IfDenied = &versionWork{Latest: r.template.Latest, Tags: r.tags, TagsMustLand: true}
 	}
 	r.add(StepTags, r.template.Name, work, r.tags.After.describe())

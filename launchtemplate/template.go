@@ -120,7 +120,7 @@ func (h *templateHandler) Plan(ctx context.Context, client *live.Client, state *
 
 func (h *templateHandler) plan(ctx context.Context, client *live.Client, state *live.State, change live.Change) (*live.Planned, error) {
 	if state.Offline {
-		plan, err := withDataChecked(change, h.client.AllowValues).Plan(ctx, state)
+		plan, err := h.client.withDataChecked(change).Plan(ctx, state)
 		if err != nil {
 			return nil, err
 		}

@@ -43,8 +43,8 @@ const (
 	blocksNever
 )
 
-func (w faultWeight) severity(isPatch bool) ccpatch.Severity {
-	blocks := map[faultWeight]bool{blocksAlways: true, blocksRequests: !isPatch}
+func (w faultWeight) severity(onlyWarns bool) ccpatch.Severity {
+	blocks := map[faultWeight]bool{blocksAlways: true, blocksRequests: !onlyWarns}
 	if blocks[w] {
 		return ccpatch.SeverityError
 	}
@@ -52,8 +52,8 @@ func (w faultWeight) severity(isPatch bool) ccpatch.Severity {
 }
 
 // withDataChecked returns a change whose plans are blocked if they would break the template.
-func withDataChecked(change live.Change, allowed []string) live.Change {
-	unchecked, isPatch, prior := change.Plan, change.IsPatch, change.Request.Prior
+func (c *Client) withDataChecked(change live.Change) live.Change {
+	unchecked, onlyWarns, prior := change.Plan, change.IsPatch || c.Lenient, change.Request.Prior
 	change.Plan = func(ctx context.Context, state *live.State) (*ccpatch.Plan, error) {
 		plan, err := unchecked(ctx, state)
 		if err != nil || plan.Action == ccpatch.ActionReplace || !makesVersion(plan) {
@@ -63,7 +63,7 @@ func withDataChecked(change live.Change, allowed []string) live.Change {
 		if !knows(state, ec2.DataPath) {
 			before = prior
 		}
-		findings := checkData(model(before), targetOf(plan), allowed, isPatch)
+		findings := checkData(model(before), targetOf(plan), c.AllowValues, onlyWarns)
 		if len(findings) == 0 {
 			return plan, nil
 		}
@@ -82,7 +82,7 @@ func lacks(object document.Value, member string) bool {
 // checkData returns a finding for each fault that the model after has and the model before has not.
 // A fault that the template already has is no reason to stop another change.
 // The allowed values pass although the SDK does not list them.
-func checkData(before, after document.Value, allowed []string, isPatch bool) []ccpatch.Finding {
+func checkData(before, after document.Value, allowed []string, onlyWarns bool) []ccpatch.Finding {
 	// A fault is known again by its value and not by its index, since items move.
 	type identity struct{ place, message, value string }
 	identify := func(model document.Value, fault dataFault) identity {
@@ -99,7 +99,7 @@ func checkData(before, after document.Value, allowed []string, isPatch bool) []c
 			continue
 		}
 		findings = append(findings, ccpatch.Finding{
-			Code: fault.code, Severity: fault.weight.severity(isPatch), Path: dataPath.Child(fault.path...).String(), Message: fault.message, Fix: fault.fix,
+			Code: fault.code, Severity: fault.weight.severity(onlyWarns), Path: dataPath.Child(fault.path...).String(), Message: fault.message, Fix: fault.fix,
 		})
 	}
 	return findings

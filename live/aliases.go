@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/hydrate"
 )
 
 // AliasResolver is a [Hydrator] that can also look KMS aliases up. A *hydrators.Set is
@@ -24,8 +25,7 @@ type AliasResolver interface {
 // the state's Hydration. It reports whether it added any, so that planning again may prove more.
 // An alias that cannot be read stays unproven.
 func (c *Client) resolveAliases(ctx context.Context, state *State, unproven []ccpatch.Unproven) bool {
-	resolver, canResolve := c.Hydrator.(AliasResolver)
-	if !canResolve || state.Offline {
+	if c.Hydrator == nil || state.Offline {
 		return false
 	}
 	resolved := map[string]string{}
@@ -34,7 +34,7 @@ func (c *Client) resolveAliases(ctx context.Context, state *State, unproven []cc
 			continue
 		}
 		state.asked = append(state.asked, alias)
-		key, err := resolver.ResolveAlias(ctx, alias)
+		key, err := c.resolveAlias(ctx, state, alias)
 		switch {
 		case err == nil:
 			resolved[alias] = key
@@ -67,4 +67,17 @@ func (c *Client) aliasesIn(unproven []ccpatch.Unproven) (aliases []string) {
 	}
 	slices.Sort(aliases)
 	return aliases
+}
+
+func (c *Client) resolveAlias(ctx context.Context, state *State, alias string) (string, error) {
+	if resolver, canResolve := c.Hydrator.(AliasResolver); canResolve {
+		return resolver.ResolveAlias(ctx, alias)
+	}
+	// The hydrator may wrap one that can.
+	answer, err := c.Hydrator.Hydrate(hydrate.WithAlias(ctx, alias), state.Schema, state.Identifier, state.Live, nil)
+	key, isAnswered := answer.Aliases[alias]
+	if err == nil && !isAnswered {
+		err = errors.ErrUnsupported
+	}
+	return key, err
 }

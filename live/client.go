@@ -45,6 +45,8 @@ type Client struct {
 	Schemas Schemas
 	// Hydrator may be nil, which leaves every write-only value unknown.
 	Hydrator Hydrator
+	// ToleratesFailedReads goes on after any failed read of another service than Cloud Control, as after a denied one.
+	ToleratesFailedReads bool
 	// Progress, if set, is told what the client is doing. No message holds a secret.
 	Progress func(message string)
 	// Sleep, if set, replaces waiting, so that tests need none.

@@ -32,7 +32,7 @@ func (c *Client) plan(ctx context.Context, state *State, request ccpatch.Request
 			if err != nil {
 				return nil, errors.Join(err, state.readErr)
 			}
-			needed = c.readable(state, state.unasked(state.atStake(plan)))
+			needed = state.unasked(state.atStake(plan))
 			if !c.resolveAliases(ctx, state, plan.Unproven) && len(needed) == 0 {
 				for _, finding := range state.failedReads() {
 					plan = withFinding(plan, finding)
@@ -62,10 +62,15 @@ func (s *State) atStake(plan *ccpatch.Plan) []string {
 // The planner then blocks an update if, and only if, it could lose one of those values.
 func (c *Client) hydrateUnlessDenied(ctx context.Context, state *State, paths []string) error {
 	err := c.Hydrate(ctx, state, paths)
-	if errors.As(err, new(*hydrators.DeniedError)) {
+	if errors.As(err, new(*hydrators.DeniedError)) || c.tolerates(ctx, err) {
 		return nil
 	}
 	return err
+}
+
+// tolerates reports whether a side read has failed, and the client goes on without it.
+func (c *Client) tolerates(ctx context.Context, err error) bool {
+	return err != nil && c.ToleratesFailedReads && ctx.Err() == nil
 }
 
 // failedReads returns a warning if any write-only value of the state could not be read.

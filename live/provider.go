@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -62,7 +63,7 @@ func (c *Client) Preview(ctx context.Context, resource Resource, request ccpatch
 	if err != nil {
 		return nil, err
 	}
-	if err := c.splitStored(state); err != nil {
+	if err := state.splitStored(request.Prior); err != nil {
 		return nil, err
 	}
 	planned, err := c.PlanState(ctx, state, request)
@@ -72,23 +73,29 @@ func (c *Client) Preview(ctx context.Context, resource Resource, request ccpatch
 	return planned.Plan, nil
 }
 
-// splitStored makes a state that holds a stored model look as a read of it would, so that a preview and the
-// later plan agree. A write-only value that a hydrator can read is hydrated. Any other was only copied from a declaration.
-func (c *Client) splitStored(state *State) error {
-	stored, err := document.Parse(state.Live)
+// splitStored makes a state that holds a stored model look as a read of it would, so that a preview and the later plan agree.
+// A write-only value that differs from the prior's has been read. Any other may only have been copied from there, and the prior stands in for it.
+func (s *State) splitStored(prior json.RawMessage) error {
+	stored, err := document.Parse(s.Live)
 	if err != nil {
 		return fmt.Errorf("live: %w", err)
 	}
-	readable := c.readable(state, state.Schema.WriteOnly())
+	declared, err := parseOptional(prior)
+	if err != nil {
+		return fmt.Errorf("prior: %w", err)
+	}
+	var known []string
 	live, hydrated := stored, stored
-	for _, pointer := range state.Schema.WriteOnly() {
+	for _, pointer := range s.Schema.WriteOnly() {
 		pattern := document.ParsePointer(pointer)
 		live = live.Without(pattern)
-		if !document.AnyPointerCovers(readable, pattern) {
+		if slices.Equal(stored.SelectJSON(pattern), declared.SelectJSON(pattern)) {
 			hydrated = hydrated.Without(pattern)
+		} else {
+			known = append(known, pointer)
 		}
 	}
-	state.Live = live.JSON()
-	state.Hydration, err = hydrate.Merge(ccpatch.Hydration{Values: hydrated.JSON(), Known: readable}, state.Hydration)
+	s.Live = live.JSON()
+	s.Hydration, err = hydrate.Merge(ccpatch.Hydration{Values: hydrated.JSON(), Known: known}, s.Hydration)
 	return err
 }

@@ -10,10 +10,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
-	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol/types"
+	"github.com/aws/smithy-go"
 
 	"github.com/ccpatch/ccpatch"
-	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/internal/compare"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/hydrate"
@@ -108,7 +107,8 @@ func (c *Client) Read(ctx context.Context, resource Resource) (*State, error) {
 
 func (c *Client) read(ctx context.Context, resource Resource) (*State, error) {
 	if reader, canRead := c.handlers[resource.Type].(Reader); canRead {
-		if state, err := reader.Read(ctx, resource); !errors.Is(err, errors.ErrUnsupported) {
+		state, err := reader.Read(ctx, resource)
+		if asksCloudControl := errors.Is(err, errors.ErrUnsupported) || c.tolerates(ctx, err); !asksCloudControl {
 			return state, err
 		}
 	}
@@ -130,12 +130,15 @@ func (c *Client) ReadAll(ctx context.Context, typeName string) ([]*State, error)
 	return reader.ReadAll(ctx, schema)
 }
 
+// notFoundCodes are the error codes for a resource that does not exist. The SDK's model has only the first.
+var notFoundCodes = []string{"ResourceNotFoundException", "ResourceNotFound"}
+
 func (c *Client) getResource(ctx context.Context, resource Resource) (json.RawMessage, error) {
 	output, err := c.CloudControl.GetResource(ctx, &cloudcontrol.GetResourceInput{
 		TypeName: &resource.Type, Identifier: &resource.Identifier,
 		TypeVersionId: optional(resource.TypeVersionID), RoleArn: optional(resource.RoleArn),
 	})
-	if missing := (*types.ResourceNotFoundException)(nil); errors.As(err, &missing) {
+	if failure := smithy.APIError(nil); errors.As(err, &failure) && slices.Contains(notFoundCodes, failure.ErrorCode()) {
 		return nil, fmt.Errorf("%s %w in %s", resource, ErrNoResource, c.CloudControl.Options().Region)
 	}
 	if err != nil {
@@ -156,20 +159,14 @@ func (c *Client) Hydrate(ctx context.Context, state *State, paths []string) erro
 	}
 	more, err := c.Hydrator.Hydrate(ctx, state.Schema, state.Identifier, state.Live, paths)
 	if err != nil {
-		state.Hydration.Failed, state.readErr = slices.Concat(state.Hydration.Failed, c.readable(state, paths)), err
+		if failed := (*hydrate.FailedError)(nil); errors.As(err, &failed) {
+			paths = failed.Paths
+		}
+		state.Hydration.Failed, state.readErr = slices.Concat(state.Hydration.Failed, paths), err
 		return err
 	}
 	state.Hydration, err = hydrate.Merge(state.Hydration, more)
 	return err
-}
-
-// readable returns those of the paths that the hydrator would have rebuilt. One that cannot say is taken to know them all.
-func (c *Client) readable(state *State, paths []string) []string {
-	if c.Hydrator == nil {
-		return nil
-	}
-	set, canSay := c.Hydrator.(*hydrators.Set)
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return canSay && set.Actions(state.Type, path) == nil })
 }
 
 func (s *State) unasked(paths []string) []string {

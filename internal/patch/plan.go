@@ -18,6 +18,8 @@ type Request struct {
 	Ignore                   []selector.Resolved
 	Partial, Prune           bool
 	Mode                     Mode
+	// WasApplied and WasImported say where Prior came from. Neither is set if the caller does not know.
+	WasApplied, WasImported bool
 }
 
 // Action is what a plan calls for.

@@ -35,9 +35,13 @@ func (d *decision) decideUnreadable(p *compare.Place, path document.Path) docume
 		d.decideUnreadableCreateOnly(p, path, target)
 	case p.IsEditedInside():
 		d.recordUnreadable(path, target)
+	case p.Intent == compare.Added && d.WasImported && mustNotBeRepeated(n):
+		d.findings.Add(finding.Warning, codes.NotSent, path,
+			"This value cannot be read, and sending it again would destroy data or be refused. Since the resource was imported, it is taken to be as declared and is not sent.",
+			"A later change to it is sent.")
 	case p.Intent == compare.Added:
 		d.recordUnreadable(path, target)
-		if d.Mode == OnlyChanges && d.priorMayBeImport() {
+		if d.priorMayBeImport() {
 			d.blockIfDestructive(p, path, "The prior declaration lacks it, as it would after an import")
 		}
 	default:
@@ -96,17 +100,19 @@ func (d *decision) decideUnreadableCreateOnly(p *compare.Place, path document.Pa
 
 // priorMayBeImport reports whether prior may have been made from a read, which would lack every unreadable value.
 func (f *facts) priorMayBeImport() bool {
-	isDeclaredUnreadable := func(pattern document.Path) bool {
+	if f.WasImported || f.WasApplied || f.Mode != OnlyChanges {
+		return f.WasImported
+	}
+	// No read can have put an unreadable value there.
+	return !slices.ContainsFunc(f.Schema.WriteOnly(), func(pattern document.Path) bool {
 		return f.Prior.Has(pattern) && !f.WasRead(pattern) && !f.Live.Has(pattern)
-	}
-	if slices.ContainsFunc(f.Schema.WriteOnly(), isDeclaredUnreadable) {
-		return false
-	}
-	root := f.Schema.Root()
-	lacksWhatReadsHave := slices.ContainsFunc(f.Live.Members(), func(m document.Member) bool {
-		return !f.Prior.Get(m.Key).IsSet() && !m.Value.IsEmpty() && !root.Member(m.Key).Is(schema.ReadOnly)
 	})
-	return f.Mode == OnlyChanges || !lacksWhatReadsHave
+}
+
+// mustNotBeRepeated reports whether sending a value that the resource has already would destroy data, or be refused.
+func mustNotBeRepeated(n *schema.Node) bool {
+	risk := n.Sending().Risk
+	return n.Is(schema.SentIfChanged) && (risk == schema.Destroys || risk == schema.Fails)
 }
 
 // decideWithoutPrior handles a declared value that there is nothing to compare with.
