@@ -7,8 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -103,23 +102,49 @@ func (s *Set) Hydrate(ctx context.Context, resourceSchema *ccpatch.Schema, ident
 		}
 		resource.live = parsed
 	}
-	parts := make([]ccpatch.Hydration, len(jobs))
-	group, ctx := errgroup.WithContext(ctx)
+	parts, errs := make([]ccpatch.Hydration, len(jobs)), make([]error, len(jobs))
+	var reads sync.WaitGroup
 	for i, job := range jobs {
-		group.Go(func() error {
-			part, err := job.run(ctx, resource)
-			if err != nil {
-				return fmt.Errorf("read %s of %s %q: %w", job.subject(), job.read.Type, identifier, NameDenied(err, job.read.Actions...))
+		reads.Go(func() { parts[i], errs[i] = job.run(ctx, resource) })
+	}
+	reads.Wait()
+	merged, err := hydrate.Merge(parts...)
+	if failed := failureOf(jobs, errs, resource); failed != nil {
+		failed.Rest = merged
+		return ccpatch.Hydration{}, failed
+	}
+	return merged, err
+}
+
+// failureOf returns the error for the jobs that have failed, or nil. If IAM has denied them all, it names every missing action.
+func failureOf(jobs []job, errs []error, r *Resource) *hydrate.FailedError {
+	var failed *hydrate.FailedError
+	var firstDenial *DeniedError
+	for i, job := range jobs {
+		if errs[i] == nil {
+			continue
+		}
+		var denied *DeniedError
+		err := NameDenied(errs[i], job.read.Actions...)
+		isDenied := errors.As(err, &denied)
+		if isDenied && firstDenial != nil {
+			firstDenial.Actions = slices.Compact(slices.Sorted(slices.Values(slices.Concat(firstDenial.Actions, denied.Actions))))
+		} else if isDenied {
+			firstDenial = denied
+		}
+		if failed == nil {
+			failed = &hydrate.FailedError{}
+		}
+		if failed.Err == nil || !isDenied {
+			failed.Doing, failed.Err = fmt.Sprintf("read %s of %s %q", job.subject(), job.read.Type, r.Identifier), err
+		}
+		for _, path := range r.asked {
+			if document.AnyPointerCovers(job.paths, path) && !document.AnyPointerCovers(job.read.Hidden, path) {
+				failed.Paths = append(failed.Paths, path.String())
 			}
-			parts[i] = part
-			return nil
-		})
+		}
 	}
-	if err := group.Wait(); err != nil {
-		isNeverRead := func(path string) bool { return s.Actions(schema.Of(resourceSchema).TypeName(), path) == nil }
-		return ccpatch.Hydration{}, &hydrate.FailedError{Paths: slices.DeleteFunc(slices.Clone(paths), isNeverRead), Err: err}
-	}
-	return hydrate.Merge(parts...)
+	return failed
 }
 
 // job is a read with the outermost write-only pointers that it rebuilds under the schema at hand.

@@ -157,16 +157,17 @@ func (c *Client) Hydrate(ctx context.Context, state *State, paths []string) erro
 	if c.Hydrator == nil || state.Offline || len(paths) == 0 {
 		return nil
 	}
-	more, err := c.Hydrator.Hydrate(ctx, state.Schema, state.Identifier, state.Live, paths)
-	if err != nil {
-		if failed := (*hydrate.FailedError)(nil); errors.As(err, &failed) {
-			paths = failed.Paths
-		}
-		state.Hydration.Failed, state.readErr = slices.Concat(state.Hydration.Failed, paths), err
+	more, readErr := c.Hydrator.Hydrate(ctx, state.Schema, state.Identifier, state.Live, paths)
+	if readErr != nil {
+		failed := &hydrate.FailedError{Paths: paths}
+		errors.As(readErr, &failed)
+		more, state.Hydration.Failed, state.readErr = failed.Rest, slices.Concat(state.Hydration.Failed, failed.Paths), readErr
+	}
+	var err error
+	if state.Hydration, err = hydrate.Merge(state.Hydration, more); err != nil {
 		return err
 	}
-	state.Hydration, err = hydrate.Merge(state.Hydration, more)
-	return err
+	return readErr
 }
 
 func (s *State) unasked(paths []string) []string {

@@ -66,7 +66,10 @@ func parse(name string, data json.RawMessage) (document.Value, error) {
 		return document.Value{}, nil
 	}
 	value, err := document.Parse(data)
-	if err == nil && value.IsSet() && value.Kind() != document.Object {
+	if err == nil && !value.IsSet() {
+		return document.Value{}, nil
+	}
+	if err == nil && value.Kind() != document.Object {
 		err = errors.New("not an object of properties")
 	}
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -20,6 +19,8 @@ type Plan struct {
 	// Planned is the state to show the user, and to give to [Provider.Update]. It has every configured value as it was given.
 	// The values that the update will change besides, such as a launch template's LatestVersionNumber, are [Unknown].
 	Planned json.RawMessage
+	// Changes are the differences that the update makes, with their secrets masked.
+	Changes []ccpatch.Change
 	// Replaces lists the JSON Pointers of the values that force a replacement.
 	Replaces []string
 	// Findings are for the user. An error among them blocks the update, and must fail the plan.
@@ -33,7 +34,9 @@ func (p *Provider) Plan(ctx context.Context, r Resource) (*Plan, error) {
 		return nil, err
 	}
 	given := c.planned
-	c.planned = c.propose(c.root())
+	if len(r.Planned) > 0 {
+		c.planned = c.propose(c.root())
+	}
 	if document.Equal(c.planned, c.state) {
 		return &Plan{Action: ccpatch.ActionNone, Planned: c.planned.JSON()}, nil
 	}
@@ -152,13 +155,11 @@ func (c *call) show(plan *ccpatch.Plan, given document.Value) *Plan {
 				Message: "AWS does not allow this value beside the other changes, so the update removes it although it is configured.",
 				Fix:     "Take it out of the configuration.",
 			})
-		case shown.At(path).Exists() && !c.schema.At(path).Is(schema.WriteOnly):
-			shown = shown.WithAt(path, unknown)
 		case shown.At(path).Exists():
-			shown = shown.WithAt(path, document.Value{})
+			shown = shown.WithAt(path, leftToService(c.schema.At(path)))
 		}
 	}
-	return &Plan{Action: plan.Action, Planned: shown.JSON(), Replaces: plan.ReplacePaths(), Findings: findings}
+	return &Plan{Action: plan.Action, Planned: shown.JSON(), Changes: plan.MaskedChanges(), Replaces: plan.ReplacePaths(), Findings: findings}
 }
 
 func changeAt(plan *ccpatch.Plan, path document.Path) *ccpatch.Change {

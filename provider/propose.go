@@ -53,11 +53,10 @@ func (c *call) propose(s spot) document.Value {
 	}
 	isFromOtherItem := !document.Equal(s.carried, s.state) && document.Equal(s.planned, s.carried)
 	switch {
-	case !isFromOtherItem, !s.planned.Exists() && !c.private.isFilledIn(s.path):
-	case s.state.Exists():
+	case isFromOtherItem && s.state.Exists():
 		s.planned, s.carried = s.state, s.state
-	default:
-		return unknown
+	case isFromOtherItem:
+		return leftToService(s.node)
 	}
 	isKept := s.state.Exists() && document.Equal(s.planned, s.state)
 	switch {
@@ -66,18 +65,23 @@ func (c *call) propose(s spot) document.Value {
 	case slices.Contains(c.private.Outside, s.path.String()):
 		return document.Value{}
 	case c.options.RemovesUnconfigured && c.private.wasConfigured(s.path) && c.canGo(s):
-		if s.node.Is(schema.Verbatim) {
-			return document.Value{}
-		}
-		return unknown
+		return leftToService(s.node)
 	}
 	return s.mapInside(c.propose)
+}
+
+// leftToService is what to plan for a value that the update does not send.
+func leftToService(n *schema.Node) document.Value {
+	if n.Is(schema.Verbatim) {
+		return document.Value{}
+	}
+	return unknown
 }
 
 // canGo reports whether an update can take a value out of the resource, with no risk of replacing it.
 func (c *call) canGo(s spot) bool {
 	const immutable = schema.CreateOnly | schema.ConditionallyCreateOnly | schema.Fixed | schema.ReadOnly
-	return !c.schema.Immutable() && !s.node.Contains(s.state, immutable)
+	return !c.schema.Immutable() && !s.node.Is(immutable) && !s.node.Contains(s.state, immutable)
 }
 
 // desire returns what the planner should reach for a planned value. One that is left to the service stays as it is, unless the user

@@ -70,6 +70,9 @@ type Resource struct {
 	Type, Identifier string
 	// State is the [Result.State] that the provider stored. After an import it is empty, and after a create it is what was planned.
 	State json.RawMessage
+	// Outputs is for a provider that stores the user's last inputs apart from what it has read, as Pulumi's do.
+	// It gives the inputs as State, and the [Result.State] that it stored here.
+	Outputs json.RawMessage
 	// Private is the [Result.Private] that the provider stored. A state that is older than this package has none.
 	Private []byte
 	// Configuration is what the user has written. Give it to Plan, to Update, and to the Read that follows a create.

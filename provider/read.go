@@ -20,7 +20,7 @@ func (p *Provider) Read(ctx context.Context, r Resource) (*Result, error) {
 	switch {
 	case c.configuration.Exists():
 		c.private = private{Version: privateVersion, Configured: configuredPaths(c.schema.Root(), c.configuration)}
-	case c.state.Len() == 0 && c.private.Version == 0:
+	case c.state.Len()+c.outputs.Len() == 0 && c.private.Version == 0:
 		c.private = private{Version: privateVersion, Imported: true, Partial: true, Unread: true}
 	}
 	return c.read(ctx, c.state)
@@ -40,7 +40,7 @@ func (c *call) read(ctx context.Context, held document.Value) (*Result, error) {
 	r := &reading{call: c, findings: refreshed.Findings}
 	// What is first read of an imported resource is its own, and no change by anyone.
 	if isFirstRead := c.private.Partial && c.private.Unread; !isFirstRead {
-		model = r.sort(c.schema.Root(), nil, held, model)
+		model = r.sort(c.schema.Root(), nil, held, c.outputs, model)
 	}
 	next := c.private
 	next.Outside, next.Unread = r.outside, len(refreshed.Findings) > 0
@@ -54,8 +54,8 @@ type reading struct {
 	findings []ccpatch.Finding
 }
 
-// sort returns what to store of a value that was read.
-func (r *reading) sort(n *schema.Node, path document.Path, held, read document.Value) document.Value {
+// sort returns what to store of a value that was read. Seen is the value among the last outputs, if the provider keeps those apart.
+func (r *reading) sort(n *schema.Node, path document.Path, held, seen, read document.Value) document.Value {
 	switch isUpgrade := r.private.Version == 0; {
 	case !n.Holds(schema.WriteOnly):
 		return read
@@ -64,6 +64,9 @@ func (r *reading) sort(n *schema.Node, path document.Path, held, read document.V
 	case n.Is(schema.WriteOnly) && !held.Exists() && !n.Is(schema.Verbatim) && n.Is(schema.OutermostWriteOnly):
 		// It may be a default that the service filled in.
 		return document.Value{}
+	case n.Is(schema.WriteOnly) && isUpgrade && !held.Exists():
+		// The resource was imported before the provider could read this.
+		return read
 	case n.Is(schema.WriteOnly) && isUpgrade:
 		if !document.Equal(held, read) {
 			r.findings = append(r.findings, ccpatch.Finding{
@@ -73,19 +76,19 @@ func (r *reading) sort(n *schema.Node, path document.Path, held, read document.V
 			})
 		}
 		return held
-	case n.Is(schema.Verbatim) && (!held.Exists() || slices.Contains(r.private.Outside, path.String())):
+	case n.Is(schema.Verbatim) && (!held.Exists() && !seen.Exists() || slices.Contains(r.private.Outside, path.String())):
 		r.outside = append(r.outside, path.String())
 		return read
 	}
-	heldParts := partsOf(n, held)
+	heldParts, seenParts := partsOf(n, held), partsOf(n, seen)
 	sorted := mapParts(n, read, func(name string, n *schema.Node, part document.Value) document.Value {
-		return r.sort(n, path.Child(name), heldParts.Get(name), part)
+		return r.sort(n, path.Child(name), heldParts.Get(name), seenParts.Get(name), part)
 	})
 	if r.private.Version == 0 && sorted.Kind() == document.Object {
 		// A value that someone has removed is a change too.
 		for _, member := range held.Members() {
 			if inside := n.Member(member.Key); inside.Is(schema.WriteOnly) && !read.Get(member.Key).Exists() {
-				sorted = sorted.With(member.Key, r.sort(inside, path.Child(member.Key), member.Value, document.Value{}))
+				sorted = sorted.With(member.Key, r.sort(inside, path.Child(member.Key), member.Value, document.Value{}, document.Value{}))
 			}
 		}
 	}

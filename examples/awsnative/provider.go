@@ -8,86 +8,73 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-
-	"github.com/ccpatch/ccpatch"
-	"github.com/ccpatch/ccpatch/hydrators/ec2"
-	"github.com/ccpatch/ccpatch/launchtemplate"
-	"github.com/ccpatch/ccpatch/live"
-	"github.com/ccpatch/ccpatch/registry"
+	"github.com/ccpatch/ccpatch/provider"
 )
 
 // Properties are a resource's inputs or outputs, once the provider has given them CloudFormation's names.
+// An input that waits for another resource is [provider.Unknown].
 type Properties = map[string]any
 
 // Resource is what the stack holds of one resource.
 type Resource struct {
 	Type, ID string
-	// Inputs are what the user last declared. After an import they are only what the provider could read.
+	// Inputs are what the user last declared.
 	Inputs Properties
-	// Outputs are what [Provider.Read] last returned.
+	// Outputs and Private are what the last Read or Update returned.
 	Outputs Properties
+	Private []byte
 }
 
 // Provider serves the engine's Read, Diff and Update.
-type Provider struct{ client *live.Client }
+type Provider struct{ patcher *provider.Provider }
 
-// New returns a provider that finds schemas as the options say.
-func New(cfg aws.Config, schemas registry.Options) *Provider {
-	client := live.New(cfg, registry.New(cfg, schemas), ec2.New(cfg))
-	launchtemplate.Register(client, cfg)
-	return &Provider{client}
+// Created reads a resource that has just been made from its inputs.
+func (p *Provider) Created(ctx context.Context, r Resource) (Resource, error) {
+	return p.store(ctx, p.patcher.Read, r, r.Inputs)
 }
 
-// Read returns a resource's outputs. They hold the write-only values, so that Diff sees drift in those.
-func (p *Provider) Read(ctx context.Context, r Resource) (outputs Properties, err error) {
-	inputs, err := json.Marshal(r.Inputs)
+// Read refreshes a resource's outputs. They hold the write-only values, so that Diff sees drift in those.
+func (p *Provider) Read(ctx context.Context, r Resource) (Resource, error) {
+	return p.store(ctx, p.patcher.Read, r, nil)
+}
+
+// Diff previews an update. The plan's Action, Changes and Replaces are what the engine asks for, and its findings are diagnostics.
+func (p *Provider) Diff(ctx context.Context, r Resource, inputs Properties) (*provider.Plan, error) {
+	resource, err := r.with(inputs)
 	if err != nil {
 		return nil, err
 	}
-	refreshed, err := p.client.Refresh(ctx, live.Resource{Type: r.Type, Identifier: r.ID}, inputs)
-	if err != nil {
-		return nil, err
-	}
-	decoder := json.NewDecoder(bytes.NewReader(refreshed.Model))
-	decoder.UseNumber()
-	err = decoder.Decode(&outputs)
-	return outputs, err
+	return p.patcher.Plan(ctx, resource)
 }
 
-// Diff previews an update, and reads no resource. Unknown lists the new inputs that wait on another resource.
-// The plan's Action, ReplacePaths and Recomputed are what the engine asks for, and its findings are diagnostics.
-func (p *Provider) Diff(ctx context.Context, r Resource, inputs Properties, unknown []string) (*ccpatch.Plan, error) {
-	request, err := r.request(inputs)
-	if err != nil {
-		return nil, err
-	}
-	request.Unknown = unknown
-	return p.client.Preview(ctx, live.Resource{Type: r.Type, Identifier: r.ID}, request)
-}
-
-// Update brings a resource to its new inputs, and returns what the stack should now hold.
+// Update brings a resource to its new inputs.
 func (p *Provider) Update(ctx context.Context, r Resource, inputs Properties) (Resource, error) {
-	request, err := r.request(inputs)
+	return p.store(ctx, p.patcher.Update, r, inputs)
+}
+
+// store makes a call, and returns what the stack should then hold.
+func (p *Provider) store(ctx context.Context, call func(context.Context, provider.Resource) (*provider.Result, error), r Resource, inputs Properties) (Resource, error) {
+	resource, err := r.with(inputs)
 	if err != nil {
 		return r, err
 	}
-	// Plan reads the resource again, in place of the stored outputs.
-	planned, err := p.client.Plan(ctx, live.Resource{Type: r.Type, Identifier: r.ID}, request)
+	result, err := call(ctx, resource)
 	if err != nil {
 		return r, err
 	}
-	if _, err := p.client.Apply(ctx, planned); err != nil {
-		return r, err
+	if r.Outputs, r.Private = nil, result.Private; inputs != nil {
+		r.Inputs = inputs
 	}
-	r.Inputs = inputs
-	r.Outputs, err = p.Read(ctx, r)
+	decoder := json.NewDecoder(bytes.NewReader(result.State))
+	decoder.UseNumber()
+	err = decoder.Decode(&r.Outputs)
 	return r, err
 }
 
-func (r Resource) request(inputs Properties) (ccpatch.Request, error) {
+func (r Resource) with(inputs Properties) (provider.Resource, error) {
+	state, stateErr := json.Marshal(r.Inputs)
 	outputs, outputsErr := json.Marshal(r.Outputs)
-	prior, priorErr := json.Marshal(r.Inputs)
-	desired, desiredErr := json.Marshal(inputs)
-	return ccpatch.Request{Live: outputs, Prior: prior, Desired: desired, OnlyChanges: true}, errors.Join(outputsErr, priorErr, desiredErr)
+	configuration, configurationErr := json.Marshal(inputs)
+	return provider.Resource{Type: r.Type, Identifier: r.ID, State: state, Outputs: outputs, Private: r.Private, Configuration: configuration},
+		errors.Join(stateErr, outputsErr, configurationErr)
 }

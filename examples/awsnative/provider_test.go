@@ -3,14 +3,13 @@ package awsnative
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ccpatch/ccpatch"
-	"github.com/ccpatch/ccpatch/registry"
+	"github.com/ccpatch/ccpatch/provider"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
 
@@ -37,13 +36,12 @@ type stack struct {
 func newStack(t *testing.T, options sandbox.Options) *stack {
 	options.Example = true
 	box := must(sandbox.New(options))
-	return &stack{t, box, New(box.Config(), registry.Options{}), map[string]Resource{}}
+	return &stack{t, box, &Provider{provider.New(box.Config(), provider.Options{SchemasFromAWS: true})}, map[string]Resource{}}
 }
 
 // refresh reads a resource into the stack.
 func (s *stack) refresh(name string, r Resource) {
-	r.Outputs = must(s.provider.Read(s.Context(), r))
-	s.resources[name] = r
+	s.resources[name] = must(s.provider.Read(s.Context(), r))
 }
 
 // up creates or updates a resource. It checks that the preview told the truth, and that the next one is empty.
@@ -51,16 +49,17 @@ func (s *stack) up(name, typeName string, inputs Properties) {
 	s.Helper()
 	old, exists := s.resources[name]
 	if !exists {
-		s.refresh(name, Resource{Type: typeName, ID: must(s.box.Put(typeName, string(must(json.Marshal(inputs))))), Inputs: inputs})
-	} else if preview := must(s.provider.Diff(s.Context(), old, inputs, nil)); preview.Action != ccpatch.ActionNone {
+		created := Resource{Type: typeName, ID: must(s.box.Put(typeName, string(must(json.Marshal(inputs))))), Inputs: inputs}
+		s.resources[name] = must(s.provider.Created(s.Context(), created))
+	} else if preview := must(s.provider.Diff(s.Context(), old, inputs)); preview.Action != ccpatch.ActionNone {
 		s.resources[name] = must(s.provider.Update(s.Context(), old, inputs))
 		madeVersion := s.resources[name].Outputs["LatestVersionNumber"] != old.Outputs["LatestVersionNumber"]
-		if preview.Stopped() || madeVersion != slices.Contains(preview.Recomputed, "/LatestVersionNumber") {
-			s.Errorf("%s: the preview was %v and recomputed %v", name, preview, preview.Recomputed)
+		if preview.Action != ccpatch.ActionUpdate || madeVersion != (parse(string(preview.Planned))["LatestVersionNumber"] == provider.Unknown) {
+			s.Errorf("%s: the preview was %s %s", name, preview.Action, preview.Planned)
 		}
 	}
-	if next := must(s.provider.Diff(s.Context(), s.resources[name], inputs, nil)); next.Action != ccpatch.ActionNone {
-		s.Errorf("%s: the next preview changes %v: %v", name, next.Changes, next)
+	if next := must(s.provider.Diff(s.Context(), s.resources[name], inputs)); next.Action != ccpatch.ActionNone {
+		s.Errorf("%s: the next preview changes %v: %v", name, next.Changes, next.Findings)
 	}
 }
 
@@ -99,18 +98,29 @@ func TestDiff(t *testing.T) {
 	s := newStack(t, sandbox.Options{})
 	const inputs = `{"AutoScalingGroupName": "web", "MaxSize": 4, "LaunchTemplate": {"LaunchTemplateName": "web", "Version": "3"}}`
 	s.refresh("web", Resource{Type: sandbox.GroupType, ID: "web", Inputs: parse(inputs)})
-	s.box.ResetCalls()
-	for _, c := range []struct{ name, unknown, want string }{
-		{"web", "", "none []"},
-		{"web", "LaunchTemplate.Version", "update []"},
-		{"api", "", "replace [/AutoScalingGroupName]"},
+	for _, c := range []struct{ old, edited, want string }{
+		{"", "", "none [] 0"},
+		{`"3"`, `"` + provider.Unknown + `"`, "update [] 1"},
+		{"web", "api", "replace [/AutoScalingGroupName] 1"},
 	} {
-		plan := must(s.provider.Diff(t.Context(), s.resources["web"], parse(strings.Replace(inputs, "web", c.name, 1)), strings.Fields(c.unknown)))
-		if got := fmt.Sprint(plan.Action, " ", plan.ReplacePaths()); got != c.want {
-			t.Errorf("%v: got %s", c, got)
+		s.box.ResetCalls()
+		plan := must(s.provider.Diff(t.Context(), s.resources["web"], parse(strings.Replace(inputs, c.old, c.edited, 1))))
+		if got := fmt.Sprint(plan.Action, " ", plan.Replaces, " ", len(s.box.Calls())); got != c.want {
+			t.Errorf("%v: got %s as the action, the replacing paths and the number of calls", c, got)
 		}
 	}
-	if calls := s.box.Calls(); len(calls) > 0 {
-		t.Errorf("a preview made calls: %v", calls)
+}
+
+func TestASettingThatSomeoneAddsShowsAndGoes(t *testing.T) {
+	s, inputs := newStack(t, sandbox.Options{}), parse(`{"LaunchTemplateName": "app", "LaunchTemplateData": {"InstanceType": "t3.micro"}}`)
+	s.up("app", sandbox.TemplateType, inputs)
+	must(s.box.AddVersion("app", sandbox.Version{Data: `{"InstanceType": "t3.micro", "KeyName": "intruder"}`}))
+	s.refresh("app", s.resources["app"])
+	if plan := must(s.provider.Diff(t.Context(), s.resources["app"], inputs)); fmt.Sprint(plan.Changes) != "[/LaunchTemplateData/KeyName]" {
+		t.Errorf("the preview changes %v", plan.Changes)
+	}
+	s.up("app", sandbox.TemplateType, inputs)
+	if _, data := s.latest("app"); len(data) != 1 {
+		t.Errorf("the latest version has %v", data)
 	}
 }

@@ -43,7 +43,7 @@ func (s *stack) run(program string) {
 			typeName, inputs = inputs.Get("type").Text(), inputs.Get("properties")
 		}
 		// The real provider converts names by itself.
-		schema := must(s.provider.client.Schemas.Schema(s.Context(), typeName, ""))
+		schema := must(registry.New(s.box.Config(), registry.Options{}).Schema(s.Context(), typeName, ""))
 		s.up(r.Name, typeName, parse(string(dialect.Translate(schema, inputs, document.Value{}).Values.JSON())))
 	}
 }
@@ -85,7 +85,7 @@ func TestReplayATemplateAndItsGroup(t *testing.T) {
 func TestReplayAnImport(t *testing.T) {
 	s := newStack(t, sandbox.Options{})
 	imported := must(pulumi.ReadExport(string(recording(t, "aws-native-template/5-imported.stack.json")))).Resources[0]
-	inputs := must(imported.Model(must(s.provider.client.Schemas.Schema(t.Context(), imported.Type, "")))).Values
+	inputs := must(imported.Model(must(registry.New(s.box.Config(), registry.Options{}).Schema(t.Context(), imported.Type, "")))).Values
 	s.refresh("web", Resource{Type: imported.Type, ID: imported.Identifier, Inputs: parse(string(inputs.JSON()))})
 	s.requireSafeImport(func() { s.run("aws-native-template/5-import") })
 }

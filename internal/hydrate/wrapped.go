@@ -1,6 +1,10 @@
 package hydrate
 
-import "context"
+import (
+	"context"
+
+	"github.com/ccpatch/ccpatch"
+)
 
 // A hydrator may be wrapped, as for tracing, by a type that has only its Hydrate method.
 // So whatever else passes between it and its caller travels in that method's context or its error.
@@ -8,10 +12,14 @@ import "context"
 // FailedError says which of the paths that a hydrator was asked for it would have rebuilt, had its read not failed.
 type FailedError struct {
 	Paths []string
+	// Rest is what its other reads have rebuilt.
+	Rest ccpatch.Hydration
+	// Doing names the read.
+	Doing string
 	Err   error
 }
 
-func (e *FailedError) Error() string { return e.Err.Error() }
+func (e *FailedError) Error() string { return e.Doing + ": " + e.Err.Error() }
 
 func (e *FailedError) Unwrap() error { return e.Err }
 

@@ -1,0 +1,320 @@
+package provider
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
+
+	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/sandbox"
+)
+
+const (
+	template    = `{"LaunchTemplateName": "app", "LaunchTemplateData": {"InstanceType": "t3.micro"}}`
+	tagged      = `{"LaunchTemplateName": "app", "LaunchTemplateData": {"InstanceType": "t3.micro"}, "TagSpecifications": [{"ResourceType": "launch-template", "Tags": [{"Key": "team", "Value": "web"}]}]}`
+	subnet      = `{"VpcId": "vpc-1", "CidrBlock": "10.0.0.0/24", "MapPublicIpOnLaunch": false}`
+	queue       = `{"QueueName": "work", "DelaySeconds": 1}`
+	workgroup   = "AWS::RedshiftServerless::Workgroup"
+	unknownJSON = `"` + Unknown + `"`
+)
+
+func edited(configuration, old, replacement string) string {
+	return strings.Replace(configuration, old, replacement, 1)
+}
+
+// answering makes a client that gives one answer to the requests whose bodies or targets hold a text.
+type answering struct {
+	next       aws.HTTPClient
+	text, body string
+	isSuccess  bool
+}
+
+func (a *answering) Do(request *http.Request) (*http.Response, error) {
+	body := must(io.ReadAll(request.Body))
+	if a.text != "" && strings.Contains(request.Header.Get("X-Amz-Target")+string(body), a.text) {
+		status := map[bool]int{true: http.StatusOK, false: http.StatusBadRequest}[a.isSuccess]
+		return &http.Response{StatusCode: status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(a.body))}, nil
+	}
+	request.Body = io.NopCloser(strings.NewReader(string(body)))
+	return a.next.Do(request)
+}
+
+func (w *workspace) intercept() *answering {
+	cfg := w.box.Config()
+	client := &answering{next: cfg.HTTPClient}
+	cfg.HTTPClient = client
+	w.provider = New(cfg, w.provider.options)
+	return client
+}
+
+func TestASideReadThatIsDeniedOrFailsStopsNoUpdate(t *testing.T) {
+	spoilers := map[string]func(*workspace){
+		"denied": func(w *workspace) { w.box.Deny("ec2:*") },
+		"fails": func(w *workspace) {
+			client := w.intercept()
+			client.text, client.body = "Action=Describe", `<Response><Errors><Error><Code>Unavailable</Code><Message>no</Message></Error></Errors></Response>`
+		},
+	}
+	for name, spoil := range spoilers {
+		t.Run(name, func(t *testing.T) {
+			w := newWorkspace(t, Options{RoleArn: "arn:aws:iam::123456789012:role/deploy"})
+			spoil(w)
+			w.create("AWS::EC2::Subnet", subnet)
+			w.apply(edited(subnet, "false", "true"))
+			w.requireFindings("warning not-read")
+			w.requireAt(w.live(), "/MapPublicIpOnLaunch", "true")
+
+			w.create(sandbox.TemplateType, template)
+			w.requireFindings("warning not-read")
+			w.apply(edited(template, "micro", "large"))
+			w.requireFindings()
+			w.requireAt(w.live(), "/InstanceType", `"t3.large"`)
+			w.requireSettled(edited(template, "micro", "large"))
+		})
+	}
+}
+
+func TestAnImportThatCouldNotBeReadIsNotWiped(t *testing.T) {
+	w := newWorkspace(t, Options{})
+	w.box.Deny("ec2:*")
+	w.adopt(sandbox.TemplateType, sandbox.ExampleWebID)
+	configuration := edited(template, "app", "web")
+	if plan := w.plan(configuration); plan.Action != ccpatch.ActionBlocked {
+		t.Errorf("the plan is %s", plan.Action)
+	}
+	r := w.resource
+	r.Configuration = []byte(configuration)
+	if _, err := w.provider.Update(t.Context(), r); err == nil || w.box.Count(sandbox.CloudControl, "UpdateResource") > 0 {
+		t.Errorf("the update gave %v", err)
+	}
+
+	// What is read at last is the template's own, and stays.
+	w.box.Deny()
+	image := parsed(w.live()).Get("ImageId")
+	w.refresh()
+	w.apply(configuration)
+	w.requireAt(w.live(), "/ImageId", string(image.JSON()))
+}
+
+func TestWithoutTagRightsCloudControlWritesTheTags(t *testing.T) {
+	w := newWorkspace(t, Options{})
+	w.create(sandbox.TemplateType, tagged)
+	w.apply(edited(tagged, "web", "api"))
+	w.requireAt(w.resource.State, "/LatestVersionNumber", `"1"`)
+	w.box.Deny("ec2:CreateTags")
+	w.apply(edited(tagged, "web", "core"))
+	if tags := must(w.box.Template("app")).Tags; tags["team"] != "core" {
+		t.Errorf("the tags are %v", tags)
+	}
+
+	const user = `{"UserName": "ann", "Arn": "arn:aws:iam::123456789012:user/ann", "LoginProfile": {"Password": "p"}, "Tags": [{"Key": "team", "Value": "web"}]}`
+	w.create("AWS::IAM::User", user)
+	w.apply(edited(user, "web", "api"))
+	if effects := w.box.Effects(); len(effects) > 0 {
+		t.Errorf("a tag edit had the effects %v", effects)
+	}
+	w.box.Deny("tag:*")
+	w.apply(edited(user, "web", "core"))
+	w.requireFindings("warning effect /LoginProfile/Password")
+	w.requireAt(w.live(), "/Tags/0/Value", `"core"`)
+}
+
+func TestWithNoSchemaNothingIsDone(t *testing.T) {
+	box := must(sandbox.New(sandbox.Options{Example: true}))
+	for _, options := range []Options{{}, {Schemas: fstest.MapFS{}}} {
+		p, r := New(box.Config(), options), Resource{Type: "AWS::SQS::Queue", Identifier: "jobs", Configuration: []byte(queue)}
+		_, readErr := p.Read(t.Context(), r)
+		_, planErr := p.Plan(t.Context(), r)
+		_, updateErr := p.Update(t.Context(), r)
+		for _, err := range []error{readErr, planErr, updateErr} {
+			if !errors.Is(err, ErrNoSchema) || len(box.Calls()) > 0 {
+				t.Errorf("got %v after the calls %v", err, box.Calls())
+			}
+		}
+	}
+}
+
+func TestAnAttributeThatLeavesTheConfiguration(t *testing.T) {
+	const role = `{"RoleName": "deploy", "AssumeRolePolicyDocument": {"Version": "2012-10-17"}, "Description": "d"}`
+	for _, removes := range []bool{false, true} {
+		w := newWorkspace(t, Options{RemovesUnconfigured: removes})
+		w.create("AWS::IAM::Role", role)
+		w.requireSettled(edited(role, `"RoleName": "deploy", `, ""))
+
+		const database = `{"DBInstanceIdentifier": "db", "Engine": "postgres", "BackupRetentionPeriod": 8}`
+		w.create("AWS::RDS::DBInstance", database)
+		want := map[bool]string{false: "8", true: "1"}[removes]
+		plan := w.apply(edited(database, `, "BackupRetentionPeriod": 8`, ""))
+		w.requireAt(plan.Planned, "/BackupRetentionPeriod", want)
+		w.requireAt(w.live(), "/BackupRetentionPeriod", want)
+	}
+}
+
+func TestItemsGoByTheirKeys(t *testing.T) {
+	const root, data = `{"DeviceName": "/dev/xvda", "Ebs": {"VolumeSize": 8, "Encrypted": true}}, `, `{"DeviceName": "/dev/sdb", "Ebs": {"VolumeSize": 99}}`
+	const disks = `{"LaunchTemplateName": "app", "LaunchTemplateData": {"BlockDeviceMappings": [` + root + data + `]}}`
+	for _, removes := range []bool{false, true} {
+		w := newWorkspace(t, Options{RemovesUnconfigured: removes})
+		w.create(sandbox.TemplateType, disks)
+		w.apply(edited(disks, root, ""))
+		w.requireAt(w.live(), "/BlockDeviceMappings", string(parsed("["+data+"]").JSON()))
+
+		w.apply(disks)
+		reordered := edited(edited(disks, root+data, data+", "+strings.TrimSuffix(root, ", ")), `, "Encrypted": true`, "")
+		plan := w.apply(reordered)
+		w.requireAt(plan.Planned, "/LaunchTemplateData/BlockDeviceMappings/0", string(parsed(data).JSON()))
+		if isKept := strings.Contains(string(w.live()), "Encrypted"); isKept == removes {
+			t.Errorf("with removals %v, the template has %s", removes, w.live())
+		}
+		w.requireSettled(reordered)
+	}
+}
+
+func TestASettingThatSomeoneAddsShowsInThePlan(t *testing.T) {
+	w := newWorkspace(t, Options{})
+	w.create(sandbox.TemplateType, template)
+	must(w.box.AddVersion("app", sandbox.Version{Data: `{"InstanceType": "t3.micro", "KeyName": "intruder"}`}))
+	w.refresh()
+	w.refresh()
+	w.requireAt(w.resource.State, "/LaunchTemplateData/KeyName", `"intruder"`)
+	w.requireSettled(edited(template, `"InstanceType"`, `"KeyName": "intruder", "InstanceType"`))
+
+	plan := w.apply(template)
+	w.requireAt(plan.Planned, "/LaunchTemplateData/KeyName", "")
+	w.requireAt(plan.Planned, "/LatestVersionNumber", unknownJSON)
+	w.requireAt(w.live(), "", `{"InstanceType":"t3.micro"}`)
+	w.requireSettled(template)
+}
+
+func TestAnImportedSettingStays(t *testing.T) {
+	w := newWorkspace(t, Options{RemovesUnconfigured: true})
+	w.adopt(sandbox.TemplateType, sandbox.ExampleWebID)
+	want := parsed(w.live()).With("InstanceType", parsed(`"t3.micro"`))
+	w.refresh()
+	w.apply(edited(template, "app", "web"))
+	w.requireFindings()
+	w.requireAt(w.live(), "", string(want.JSON()))
+	w.requireSettled(edited(template, "app", "web"))
+}
+
+func TestAValueNewerThanTheSDKIsAWarning(t *testing.T) {
+	w := newWorkspace(t, Options{})
+	w.create(sandbox.TemplateType, template)
+	w.apply(edited(template, "t3.micro", "m99z.large"))
+	w.requireFindings("warning unlisted-value /LaunchTemplateData/InstanceType")
+	w.requireAt(w.live(), "/InstanceType", `"m99z.large"`)
+}
+
+func TestEitherNotFoundCodeMeansADeletion(t *testing.T) {
+	w := newWorkspace(t, Options{})
+	w.create("AWS::SQS::Queue", queue)
+	client := w.intercept()
+	for _, code := range []string{"ResourceNotFound", "ResourceNotFoundException"} {
+		client.text, client.body = "GetResource", fmt.Sprintf(`{"__type": %q, "message": "gone"}`, code)
+		if _, err := w.provider.Read(t.Context(), w.resource); !errors.Is(err, ErrNoResource) {
+			t.Errorf("%s gives %v", code, err)
+		}
+	}
+}
+
+func TestAReadThatLagsIsAWarning(t *testing.T) {
+	w := newWorkspace(t, Options{})
+	w.create("AWS::SQS::Queue", queue)
+	client := w.intercept()
+	client.text, client.isSuccess = "GetResource{", true
+	client.body = fmt.Sprintf(`{"ResourceDescription": {"Properties": %q}}`, w.live())
+	w.apply(edited(queue, "1", "2"))
+	w.requireFindings("warning not-applied /DelaySeconds")
+	w.requireAt(w.live(), "/DelaySeconds", "2")
+}
+
+func TestAnImportedSnapshotIsRecordedAndNotRestored(t *testing.T) {
+	const plain = `{"WorkgroupName": "w", "NamespaceName": "n", "BaseCapacity": 8}`
+	restored := edited(plain, "8", `16, "SnapshotName": "monday"`)
+	w := newWorkspace(t, Options{})
+	w.adopt(workgroup, must(w.box.Put(workgroup, plain)))
+	w.apply(restored)
+	w.requireFindings("warning not-sent /SnapshotName")
+	w.requireAt(w.resource.State, "/SnapshotName", `"monday"`)
+	w.apply(edited(restored, "16", "32"))
+	if effects := w.box.Effects(); len(effects) > 0 {
+		t.Errorf("the effects are %v", effects)
+	}
+
+	// On a resource that the provider made, the same line is an order.
+	w.create(workgroup, edited(plain, `"w"`, `"own"`))
+	w.apply(edited(restored, `"w"`, `"own"`))
+	w.requireFindings("warning effect /SnapshotName")
+	if effects := w.box.Effects(); len(effects) != 1 {
+		t.Errorf("the effects are %v", effects)
+	}
+}
+
+func TestAValueThatAChangeMakesIllegalShows(t *testing.T) {
+	const database = `{"DBInstanceIdentifier": "db", "Engine": "postgres", "StorageType": "io1", "Iops": 3000, "ApplyImmediately": true}`
+	w := newWorkspace(t, Options{})
+	w.create("AWS::RDS::DBInstance", database)
+	w.requireAt(w.plan(edited(database, `"io1", "Iops": 3000`, `"gp2"`)).Planned, "/Iops", unknownJSON)
+	w.plan(edited(database, "io1", "gp2"))
+	if !strings.Contains(fmt.Sprint(w.findings), "/Iops") {
+		t.Errorf("the findings are %v", w.findings)
+	}
+}
+
+func TestTheFirstPlanAfterAnUpgradeChangesNothingNew(t *testing.T) {
+	w := newWorkspace(t, Options{RemovesUnconfigured: true})
+	w.create(sandbox.TemplateType, edited(tagged, `{"Key"`, `{"Key": "others", "Value": "1"}, {"Key"`))
+	must(w.box.AddVersion("app", sandbox.Version{Data: `{"InstanceType": "t3.nano", "KeyName": "intruder"}`}))
+	w.resource.State, w.resource.Private = []byte(tagged), nil
+	w.refresh()
+	w.requireFindings("warning outside-change /LaunchTemplateData")
+	if plan := w.plan(tagged); plan.Action != ccpatch.ActionNone {
+		t.Errorf("the first plan is %s %v", plan.Action, plan.Changes)
+	}
+
+	w.refresh()
+	if plan := w.apply(tagged); fmt.Sprint(plan.Changes) != "[/LaunchTemplateData/InstanceType /LaunchTemplateData/KeyName]" {
+		t.Errorf("the next plan changes %v", plan.Changes)
+	}
+	w.apply(edited(tagged, "web", "api"))
+	if tags := must(w.box.Template("app")).Tags; tags["others"] != "1" || tags["team"] != "api" {
+		t.Errorf("the tags are %v", tags)
+	}
+}
+
+func TestPrivateState(t *testing.T) {
+	w := newWorkspace(t, Options{})
+	w.create("AWS::IAM::User", `{"UserName": "ann", "LoginProfile": {"Password": "SENTINEL"}, "Tags": [{"Key": "team", "Value": "SENTINEL"}]}`)
+	// Users keep this form in their states, so every later release must read it.
+	const stored = `{"version":1,"configured":["/LoginProfile","/LoginProfile/Password","/Tags","/Tags/team","/Tags/team/Key","/Tags/team/Value","/UserName"]}`
+	if string(w.resource.Private) != stored {
+		t.Errorf("got %s", w.resource.Private)
+	}
+	for private, want := range map[string]string{`{"version": 2}`: "newer release", `{"version": "`: "damaged"} {
+		w.resource.Private = []byte(private)
+		if _, err := w.provider.Read(t.Context(), w.resource); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s gives %v", private, err)
+		}
+	}
+}
+
+func TestNoCallGoesPastAnOwnEndpoint(t *testing.T) {
+	w := newWorkspace(t, Options{})
+	options := w.provider.options
+	options.CloudControl = cloudcontrol.NewFromConfig(w.box.Config())
+	elsewhere := w.box.Config()
+	elsewhere.BaseEndpoint = aws.String("http://127.0.0.1:9")
+	w.provider = New(elsewhere, options)
+	w.create(sandbox.TemplateType, template)
+	w.apply(edited(template, "micro", "large"))
+	if w.requireAt(w.live(), "/InstanceType", `"t3.large"`); w.box.Count(sandbox.EC2, "") > 0 {
+		t.Errorf("the calls are %v", w.box.Calls())
+	}
+}
