@@ -36,7 +36,11 @@ func networkReads(client func() *ec2.Client) *hydrators.Set {
 			if err != nil {
 				return nil, err
 			}
-			return described.PublicIpDnsNameOptions, nil
+			// Recorded reads show an empty type for an interface that has none, and the schema refuses that.
+			if options := described.PublicIpDnsNameOptions; options != nil && aws.ToString(options.DnsHostnameType) != "" {
+				return options, nil
+			}
+			return hydrators.Object{}, nil
 		},
 	}, hydrators.Read{
 		Type:    "AWS::EC2::RouteServer",
