@@ -21,31 +21,14 @@ var examples = map[string]string{
 	"AWS::StepFunctions::StateMachine /DefinitionString": `{"DefinitionString":"${a}","DefinitionSubstitutions":{"a":"b"}}`,
 }
 
-// reads holds, by type, what the expressions of derived rules work from.
-var reads = map[string]string{
+// optionalReads holds, by type, what the expressions of derived rules work from, where a real resource may lack it.
+var optionalReads = map[string]string{
 	"AWS::Amplify::Domain":                  `{"Certificate":{"CertificateArn":"arn:aws:acm:us-east-1:111122223333:certificate/a"}}`,
 	"AWS::Bedrock::Flow":                    `{"Definition":{"Nodes":[]}}`,
 	"AWS::CloudFront::AnycastIpList":        `{"IpamCidrConfigResults":[{"Cidr":"192.0.2.0/24","IpamPoolArn":"pool"}]}`,
-	"AWS::DataSync::LocationAzureBlob":      `{"LocationUri":"azure-blob://host/container/in/"}`,
-	"AWS::DataSync::LocationEFS":            `{"LocationUri":"efs://us-east-1.fs-1/in/"}`,
-	"AWS::DataSync::LocationFSxLustre":      `{"LocationUri":"fsxl://us-east-1.fs-1/in/"}`,
-	"AWS::DataSync::LocationFSxONTAP":       `{"LocationUri":"fsxn://us-east-1.fs-1.svm-1/in/"}`,
-	"AWS::DataSync::LocationFSxOpenZFS":     `{"LocationUri":"fsxz://us-east-1.fs-1/fsx/in/"}`,
-	"AWS::DataSync::LocationFSxWindows":     `{"LocationUri":"fsxw://us-east-1.fs-1/share/"}`,
-	"AWS::DataSync::LocationHDFS":           `{"LocationUri":"hdfs://host:8020/in/"}`,
-	"AWS::DataSync::LocationNFS":            `{"LocationUri":"nfs://host/in/"}`,
-	"AWS::DataSync::LocationObjectStorage":  `{"LocationUri":"object-storage://host/bucket/in/"}`,
-	"AWS::DataSync::LocationS3":             `{"LocationUri":"s3://bucket/in/"}`,
-	"AWS::DataSync::LocationSMB":            `{"LocationUri":"smb://host/in/"}`,
-	"AWS::EC2::TransitGateway":              `{"EncryptionSupportState":"enabled"}`,
-	"AWS::ElastiCache::CacheCluster":        `{"PreferredAvailabilityZones":["us-east-1a"]}`,
 	"AWS::Events::EventBusPolicy":           `{"Statement":{"Action":"events:PutEvents","Principal":"*"}}`,
-	"AWS::GuardDuty::ThreatEntitySet":       `{"Status":"ACTIVE"}`,
-	"AWS::GuardDuty::TrustedEntitySet":      `{"Status":"ACTIVE"}`,
-	"AWS::Logs::DeliverySource":             `{"ResourceArns":["arn:aws:cloudfront::111122223333:distribution/A"]}`,
 	"AWS::OSIS::Pipeline":                   `{"VpcOptions":{"SubnetIds":["subnet-12345678"]},"VpcEndpoints":[{"VpcOptions":{"SubnetIds":["subnet-12345678"]}}]}`,
 	"AWS::PaymentCryptography::Key":         `{"ReplicationStatus":{"us-west-2":{"Status":"SYNCHRONIZED"}}}`,
-	"AWS::QuickSight::VPCConnection":        `{"NetworkInterfaces":[{"SubnetId":"subnet-1","Status":"AVAILABLE"},{"SubnetId":"subnet-2","Status":"AVAILABLE"}]}`,
 	"AWS::VerifiedPermissions::PolicyStore": `{"EncryptionSettings":{"KmsEncryptionSettings":{"Key":"k"}},"EncryptionState":{"KmsEncryptionState":{"Key":"k"}}}`,
 	"AWS::EC2::VPCEncryptionControl": `{"ResourceExclusions":{"InternetGateway":{"State":"enabled"},"EgressOnlyInternetGateway":{"State":"enabled"},
 		"NatGateway":{"State":"enabled"},"VirtualPrivateGateway":{"State":"enabled"},"VpcPeering":{"State":"enabled"},
@@ -86,7 +69,7 @@ func newSite(public *ccpatch.Schema, rule *schema.Rule, pattern document.Path) *
 	s.model = document.Overlay(s.model, parseJSON(examples[compiled.TypeName()+" "+pattern[:min(1, len(pattern))].String()]))
 	s.evadeRivals(pattern)
 	if rule.Kind == schema.KindDerived && rule.Transform() != nil {
-		s.model = document.Overlay(s.model, parseJSON(reads[compiled.TypeName()]))
+		s.model = document.Overlay(s.WithTypical(s.model), parseJSON(optionalReads[compiled.TypeName()]))
 	}
 	for _, condition := range rule.When {
 		s.meet(condition)

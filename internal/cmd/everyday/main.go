@@ -1,6 +1,6 @@
 // Command everyday measures how often an everyday edit is blocked or warns, on a made-up resource of each updatable type.
 //
-// Each resource has its required and its read-only values, a tag, and one of CloudFormation's own tags. It is put into the sandbox, and
+// Each resource has its required and its read-only values, those that every real one has, a tag, and one of CloudFormation's own tags. It is put into the sandbox, and
 // is planned as the command would plan it: online, with every built-in hydrator, and with no prior.
 package main
 

@@ -54,7 +54,7 @@ func newTrial(ctx context.Context, source *registry.Registry, typeName string, i
 	return t, err
 }
 
-// model returns a model with at least its required values, its identifier, every read-only value and two tags.
+// model returns a model with at least its required values, its identifier, every read-only value, its typical values and two tags.
 func (t *trial) model(isFull bool) document.Value {
 	g := t.generator
 	model := g.Value(g.Root)
@@ -76,7 +76,7 @@ func (t *trial) model(isFull bool) document.Value {
 		}
 		model = model.WithAt(path, value)
 	}
-	return model
+	return g.WithTypical(model)
 }
 
 // isTaggable reports whether the schema says that the type has tags, and that an update can change them.
