@@ -51,6 +51,11 @@ var behaviors = map[string]behavior{
 	parameterType:        keeps("Policies"),
 	replicationGroupType: keeps("AuthToken", "EngineVersion"),
 	scalableTargetType:   keeps("RoleARN"),
+
+	"AWS::EC2::NetworkInterface":       shows(showHostnameType),
+	"AWS::EC2::TransitGateway":         shows(showEncryptionSupport),
+	"AWS::Kinesis::Stream":             shows(showWarmThroughput),
+	"AWS::StepFunctions::StateMachine": shows(showDefinition),
 }
 
 // keeps is the behavior of a service that holds on to some write-only values when an update leaves them out.
