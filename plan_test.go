@@ -43,7 +43,8 @@ type scenario struct {
 	// Otherwise those that the scenario does not mention are known to be unset, so that they block nothing.
 	unread bool
 	// want is the action, then each operation, then the code of each error or warning; or a part of the error.
-	want string
+	want   string
+	origin ccpatch.Origin
 }
 
 func object(members string) json.RawMessage {
@@ -56,7 +57,7 @@ func object(members string) json.RawMessage {
 func (s scenario) request() ccpatch.Request {
 	r := ccpatch.Request{
 		Live: object(cmp.Or(s.live, " ")), Prior: object(s.prior), Desired: object(s.desired), Prune: s.prune, OnlyChanges: s.onlyChanges, Ignore: strings.Fields(s.ignore),
-		AllowLoss: strings.Fields(s.allow), Unknown: strings.Fields(s.unknown),
+		AllowLoss: strings.Fields(s.allow), Unknown: strings.Fields(s.unknown), Origin: s.origin,
 		Hydration: ccpatch.Hydration{Values: object(s.hydrated), Known: strings.Fields(s.known), Hidden: strings.Fields(s.hidden), Lossy: strings.Fields(s.lossy)},
 	}
 	for _, pointer := range strings.Fields(read) {
@@ -212,7 +213,9 @@ func TestCreateOnly(t *testing.T) {
 		{name: "respelt on import", live: `'Name':'web'`, desired: `'Name':'Web'`, want: "none"},
 		{name: "renamed by case", live: `'Name':'web'`, prior: `'Name':'web'`, desired: `'Name':'Web'`, want: "replace; create-only /Name"},
 		{name: "unreadable and changed", prior: `'Seed':'a'`, desired: `'Seed':'b'`, want: "replace; create-only /Seed"},
-		{name: "unreadable and missing from a prior that may be an import's", live: `'Count':1`, prior: `'Count':1`, desired: `'Count':1,'Seed':'a'`, want: "none; create-only-unreadable /Seed"},
+		{name: "unreadable and missing from an import", origin: ccpatch.OriginImported, live: `'Count':1`, prior: `'Count':1`, desired: `'Count':1,'Seed':'a'`, want: "none; create-only-unreadable /Seed"},
+		{name: "unreadable and missing from a state of unknown origin", onlyChanges: true, live: `'Count':1`, prior: `'Count':1`, desired: `'Count':1,'Seed':'a'`, want: "none; create-only-unreadable /Seed"},
+		{name: "unreadable and missing from an applied state", onlyChanges: true, origin: ccpatch.OriginApplied, live: `'Count':1`, prior: `'Count':1`, desired: `'Count':1,'Seed':'a'`, want: "replace; create-only /Seed"},
 		{name: "unreadable and typed", set: "Seed=a", want: "replace; create-only /Seed"},
 		{name: "unreadable and new since prior", live: `'Count':1,'Role':'r'`, prior: `'Count':1`, desired: `'Count':1,'Seed':'a'`, want: "replace; create-only /Seed"},
 		{name: "a nested respelling on import", live: `'Network':{'Family':'v4'}`, desired: `'Network':{'Family':'V4'}`, want: "replace; create-only /Network/Family"},

@@ -80,7 +80,7 @@ func leftToService(n *schema.Node) document.Value {
 
 // canGo reports whether an update can take a value out of the resource, with no risk of replacing it.
 func (c *call) canGo(s spot) bool {
-	const immutable = schema.CreateOnly | schema.ConditionallyCreateOnly | schema.Fixed | schema.ReadOnly
+	const immutable = schema.CreateOnly | schema.Fixed | schema.ReadOnly
 	return !c.schema.Immutable() && !s.node.Is(immutable) && !s.node.Contains(s.state, immutable)
 }
 
