@@ -30,7 +30,7 @@ lint:
 # The CLI's scripts start many processes, each of which would otherwise sleep a second as it exits.
 race:
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -vet=off -gcflags='github.com/aws/aws-sdk-go-v2/service/...=-race=false' \
-		. ./internal/schema ./registry ./live ./launchtemplate ./fleet ./middleware \
+		. ./internal/schema ./registry ./live ./launchtemplate ./fleet ./provider ./middleware \
 		./internal/awscall ./internal/cli ./internal/drift ./internal/proxy ./internal/rewrite
 
 faults:
