@@ -14,14 +14,14 @@ import (
 	"github.com/ccpatch/ccpatch/live"
 )
 
-// ForeignVersionError says that someone else made a version between our read and our write.
+// foreignVersionError says that someone else made a version between our read and our write.
 // Ours does not hold their change, and no group was moved.
-type ForeignVersionError struct {
+type foreignVersionError struct {
 	Template      string
 	Ours, Foreign int64
 }
 
-func (e *ForeignVersionError) Error() string {
+func (e *foreignVersionError) Error() string {
 	return fmt.Sprintf("someone else made version %d of launch template %s between our read and our write, so our version %d lacks their change; "+
 		"compare the two, and run the command again to go on with version %[3]d", e.Foreign, e.Template, e.Ours)
 }
@@ -99,7 +99,7 @@ func (w *versionWork) adopt(j *job, later []ec2.Version) error {
 		j.client.pacer().Report("%s", laterVersionMessage(made.Number, latest.Number))
 	}
 	if later[0].Number != made.Number && j.run.Outcome.Wrote {
-		return &ForeignVersionError{j.template.Name, made.Number, later[0].Number}
+		return &foreignVersionError{j.template.Name, made.Number, later[0].Number}
 	}
 	return j.record(func(template *ec2.Template, version *ec2.Version) { template.Latest, *version = latest.Number, latest })
 }

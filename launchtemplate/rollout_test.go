@@ -214,7 +214,7 @@ func TestAVersionBySomeoneElse(t *testing.T) {
 func TestAVersionBetweenReadAndWriteIsReported(t *testing.T) {
 	a := newAccount(sandbox.Options{RefuseReadOnlyTest: true})
 	a.before("UpdateResource", 2)
-	var foreign *ForeignVersionError
+	var foreign *foreignVersionError
 	if _, err := a.apply(t.Context(), resize, Options{Follow: true}); !errors.As(err, &foreign) || foreign.Foreign != 4 || a.versions() != following(3) {
 		t.Fatalf("%v, groups %s", err, a.versions())
 	}

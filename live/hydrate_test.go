@@ -1,6 +1,7 @@
 package live
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -11,9 +12,11 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators"
+	"github.com/ccpatch/ccpatch/hydrators/all"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/hydrators/lambda"
 	"github.com/ccpatch/ccpatch/hydrators/redshiftserverless"
+	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
 
@@ -106,5 +109,48 @@ func TestANameEqualsAnARNOnlyInTheCallersAccount(t *testing.T) {
 	got = append(got, verdict(thumbnails))
 	if !slices.Equal(got, []ccpatch.Action{"none", "update", "update"}) || box.Count(sandbox.STS, "") > 0 {
 		t.Errorf("got %v after the calls %v", got, box.Calls())
+	}
+}
+
+// traced wraps a hydrator, and so hides all of its methods but one.
+type traced struct{ Hydrator }
+
+func TestWrappingAHydratorChangesNothing(t *testing.T) {
+	client, box, _ := start(t, sandbox.Options{})
+	key := box.AddKey("alias/orders")
+	database := Resource{Type: "AWS::RDS::DBInstance"}
+	database.Identifier = must(box.Put(database.Type, `{"DBInstanceIdentifier": "db", "Engine": "postgres", "KmsKeyId": "`+key+`"}`))
+	box.Deny("lambda:*")
+	var answers []string
+	for _, hydrator := range []Hydrator{all.New(box.Config()), traced{all.New(box.Config())}} {
+		client.Hydrator = hydrator
+		imported := must(client.Refresh(t.Context(), database, nil)).Model
+		withSource := must(document.Parse(imported)).With("SourceRegion", document.NewString("eu-west-1")).JSON()
+		preview := must(client.Preview(t.Context(), database, ccpatch.Request{Prior: imported, Desired: withSource, OnlyChanges: true}))
+		byAlias := must(client.Plan(t.Context(), database, ccpatch.Request{Desired: []byte(`{"KmsKeyId": "alias/orders"}`)}))
+		denied := must(client.Plan(t.Context(), thumbnails, ccpatch.Request{Edits: []ccpatch.Edit{{Path: "Timeout", Value: "9"}}}))
+		if preview.Action != ccpatch.ActionNone || len(byAlias.Unproven) > 0 {
+			t.Errorf("%T: the preview is %v, and the plan by alias %v", hydrator, preview, byAlias.Plan)
+		}
+		answers = append(answers, fmt.Sprint(preview, byAlias.Plan, denied.Plan, denied.State.Hydration.Failed))
+	}
+	if answers[0] != answers[1] {
+		t.Errorf("unwrapped:\n%s\nwrapped:\n%s", answers[0], answers[1])
+	}
+}
+
+func TestEveryDeniedActionIsNamed(t *testing.T) {
+	client, box, _ := start(t, sandbox.Options{})
+	client.Hydrator = all.New(box.Config())
+	const model = `{"BucketName": "logs", "LifecycleConfiguration": {"Rules": [{"Id": "old", "Status": "Enabled", "ExpirationInDays": 9}]}}`
+	bucket := Resource{Type: "AWS::S3::Bucket", Identifier: must(box.Put("AWS::S3::Bucket", model))}
+	request := ccpatch.Request{Edits: []ccpatch.Edit{{Path: "VersioningConfiguration.Status", Value: "Enabled"}}}
+	box.Deny("s3:*")
+	if plan := must(client.Plan(t.Context(), bucket, request)).Plan; !strings.Contains(plan.String(), "s3:GetBucketAcl and s3:GetLifecycleConfiguration") {
+		t.Error(plan)
+	}
+	box.Deny("s3:GetBucketAcl")
+	if atRisk := pathsWith(must(client.Plan(t.Context(), bucket, request)), codes.WouldLose); fmt.Sprint(atRisk) != "[/AccessControl]" {
+		t.Errorf("with one read denied, these are at risk: %v", atRisk)
 	}
 }

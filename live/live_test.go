@@ -115,7 +115,7 @@ func TestAnInterruptNamesTheRunningRequest(t *testing.T) {
 		}
 		return sandbox.NoFault
 	})
-	var running *RunningError
+	var running *runningError
 	if _, err := client.Apply(ctx, planned); !errors.As(err, &running) || running.RequestToken == "" || !strings.Contains(err.Error(), running.RequestToken) {
 		t.Error(err)
 	}

@@ -31,6 +31,11 @@ func (c *Client) Refresh(ctx context.Context, resource Resource, declared json.R
 	if err != nil {
 		return nil, err
 	}
+	return c.RefreshState(ctx, state, declared)
+}
+
+// RefreshState is Refresh for a resource that has been read. It adds what it hydrates to the state.
+func (c *Client) RefreshState(ctx context.Context, state *State, declared json.RawMessage) (*Refreshed, error) {
 	needed, err := ccpatch.RefreshNeeds(state.Schema, state.Live, state.Hydration, declared)
 	if err != nil {
 		return nil, err

@@ -22,7 +22,7 @@ type Run struct {
 	// tries are those of the present step.
 	tries tries
 	// inFlight is the update that was still running when the run stopped, or nil.
-	inFlight *RunningError
+	inFlight *runningError
 	// undoesOwnWrites says that the run is the rollback of one that has just failed.
 	undoesOwnWrites bool
 }

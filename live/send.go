@@ -50,13 +50,13 @@ func (e *UpdateError) isTransient() bool {
 // TestFailed reports whether a test operation of the patch did not hold.
 func (e *UpdateError) TestFailed() bool { return strings.Contains(e.Message, "TEST Operation") }
 
-// PatchRefused reports whether Cloud Control refused the patch itself, before anything changed.
-func (e *UpdateError) PatchRefused() bool {
+// isPatchRefused reports whether Cloud Control refused the patch itself, before anything changed.
+func (e *UpdateError) isPatchRefused() bool {
 	return e.RequestToken == "" && slices.Contains([]string{"ValidationException", "NotUpdatableException"}, e.Code)
 }
 
-// RunningError says that waiting ended while the update may still be running.
-type RunningError struct {
+// runningError says that waiting ended while the update may still be running.
+type runningError struct {
 	Resource     Resource
 	RequestToken string
 	Cause        error
@@ -65,7 +65,7 @@ type RunningError struct {
 	hasEnded bool
 }
 
-func (e *RunningError) Error() string {
+func (e *runningError) Error() string {
 	cause := e.Cause.Error()
 	if errors.Is(e.Cause, context.Canceled) {
 		cause = "interrupted"
@@ -80,7 +80,7 @@ func (e *RunningError) Error() string {
 		cause, e.RequestToken, e.Resource)
 }
 
-func (e *RunningError) Unwrap() error { return e.Cause }
+func (e *runningError) Unwrap() error { return e.Cause }
 
 // Send writes a patch with one client token and waits for the result. It returns the request token.
 // It neither reads first nor verifies; [Client.Apply] does. AWS's messages pass through redact.
@@ -136,9 +136,9 @@ func (c *Client) sendAs(ctx context.Context, update *request, clientToken string
 	case isRefused && !isOwnConflict:
 		return "", false, &UpdateError{Resource: update.Resource, Code: answer.ErrorCode(), Message: update.redact(answer.ErrorMessage())}
 	case ctx.Err() == nil:
-		return "", false, &RunningError{Resource: update.Resource, Cause: redactError(err, update.redact)}
+		return "", false, &runningError{Resource: update.Resource, Cause: redactError(err, update.redact)}
 	default:
-		return "", false, &RunningError{Resource: update.Resource, Cause: ctx.Err()}
+		return "", false, &runningError{Resource: update.Resource, Cause: ctx.Err()}
 	}
 	return aws.ToString(event.RequestToken), wasSentBefore, c.finish(ctx, update, event)
 }
@@ -151,7 +151,7 @@ func (c *Client) finish(ctx context.Context, update *request, event *types.Progr
 	}
 	event, hooks, err := c.wait(ctx, event, update.meanwhile)
 	if err != nil {
-		return &RunningError{Resource: update.Resource, RequestToken: token, Cause: redactError(err, update.redact)}
+		return &runningError{Resource: update.Resource, RequestToken: token, Cause: redactError(err, update.redact)}
 	}
 	hookMessages := hookFailures(hooks)
 	if event.OperationStatus != types.OperationStatusSuccess {

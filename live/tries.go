@@ -35,7 +35,7 @@ func (t *tries) passing(err error) *UpdateError {
 	case !errors.As(err, &failure):
 	case failure.Busy() && t.waitedForOthers < pace.BusyLimit,
 		failure.isTransient() && t.failedHandlers+1 < handlerAttempts,
-		t.wasGuarded && (failure.TestFailed() || failure.PatchRefused()):
+		t.wasGuarded && (failure.TestFailed() || failure.isPatchRefused()):
 		return failure
 	}
 	return nil

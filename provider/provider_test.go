@@ -318,3 +318,15 @@ func TestNoCallGoesPastAnOwnEndpoint(t *testing.T) {
 		t.Errorf("the calls are %v", w.box.Calls())
 	}
 }
+
+func TestAnUpdateReadsBackOnlyOnce(t *testing.T) {
+	w := newWorkspace(t, Options{})
+	w.create("AWS::SQS::Queue", queue)
+	w.box.ResetCalls()
+	w.plan(queue)
+	w.apply(edited(queue, "1", "2"))
+	// One read is the plan's. The update plans, checks that it is not stale, and reads back.
+	if reads := w.box.Count(sandbox.CloudControl, "GetResource"); reads > 4 {
+		t.Errorf("the calls are %v", w.box.Calls())
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/live"
 )
 
 // Read returns a resource as the provider should store it, after an import, a create or a refresh.
@@ -23,13 +24,17 @@ func (p *Provider) Read(ctx context.Context, r Resource) (*Result, error) {
 	case c.state.Len()+c.outputs.Len() == 0 && c.private.Version == 0:
 		c.private = private{Version: privateVersion, Imported: true, Partial: true, Unread: true}
 	}
-	return c.read(ctx, c.state)
+	state, err := c.client.Read(ctx, c.resource)
+	if err != nil {
+		return nil, err
+	}
+	return c.result(ctx, state, c.state)
 }
 
-// read reads the resource against what the provider holds of it.
-func (c *call) read(ctx context.Context, held document.Value) (*Result, error) {
+// result sets a resource that has been read against what the provider holds of it.
+func (c *call) result(ctx context.Context, state *live.State, held document.Value) (*Result, error) {
 	held = without(held, isUnknown)
-	refreshed, err := c.client.Refresh(ctx, c.resource, held.JSON())
+	refreshed, err := c.client.RefreshState(ctx, state, held.JSON())
 	if err != nil {
 		return nil, err
 	}

@@ -42,33 +42,47 @@ func (p *Provider) Update(ctx context.Context, r Resource) (*Result, error) {
 	if err != nil && !errors.As(err, &lag) {
 		return nil, err
 	}
-	return c.readBack(ctx, outcome, lag)
-}
-
-// readBack returns the resource after an update. Lag is nil unless some of its changes did not show.
-func (c *call) readBack(ctx context.Context, outcome *live.Outcome, lag *live.NotAppliedError) (*Result, error) {
-	// Once Cloud Control has been sent the write-only values, the resource has no others.
-	isStillPartial := c.private.Partial && outcome.RequestToken == ""
-	c.private = private{
-		Version: privateVersion, Configured: configuredPaths(c.schema.Root(), c.configuration),
-		Partial: isStillPartial, Unread: c.private.Unread,
+	after := outcome.State
+	if planned.Action == ccpatch.ActionNone {
+		after = state
 	}
-	result, err := c.read(ctx, c.planned)
+	result, err := c.readBack(ctx, after, outcome.RequestToken != "")
 	if err != nil {
 		return nil, fmt.Errorf("the update has been made, but %w", err)
 	}
-	// The plan has told of a read that fails.
-	result.Findings = nil
-	if lag != nil {
-		for _, finding := range lag.Findings {
-			result.Findings = append(result.Findings, ccpatch.Finding{
-				Code: codes.NotApplied, Severity: ccpatch.SeverityWarning, Path: finding.Path,
-				Message: "AWS reports that the update has succeeded, but this value does not yet read back as planned.",
-				Fix:     "Plan again in a while. If the value has not arrived, that plan shows it.",
-			})
+	// The plan has told of any read that fails.
+	result.Findings = lagFindings(lag)
+	return result, nil
+}
+
+// readBack returns the resource after an update, and reads it if the update has not.
+func (c *call) readBack(ctx context.Context, after *live.State, wasPatched bool) (result *Result, err error) {
+	c.private = private{
+		Version: privateVersion, Configured: configuredPaths(c.schema.Root(), c.configuration), Unread: c.private.Unread,
+		// Once Cloud Control has been sent the write-only values, the resource has no others.
+		Partial: c.private.Partial && !wasPatched,
+	}
+	if after == nil {
+		if after, err = c.client.Read(ctx, c.resource); err != nil {
+			return nil, err
 		}
 	}
-	return result, nil
+	return c.result(ctx, after, c.planned)
+}
+
+// lagFindings has a warning for each change that did not read back. Lag may be nil.
+func lagFindings(lag *live.NotAppliedError) (findings []ccpatch.Finding) {
+	if lag == nil {
+		return nil
+	}
+	for _, finding := range lag.Findings {
+		findings = append(findings, ccpatch.Finding{
+			Code: codes.NotApplied, Severity: ccpatch.SeverityWarning, Path: finding.Path,
+			Message: "AWS reports that the update has succeeded, but this value does not yet read back as planned.",
+			Fix:     "Plan again in a while. If the value has not arrived, that plan shows it.",
+		})
+	}
+	return findings
 }
 
 // stoppedError says why an update was not made.
