@@ -37,6 +37,9 @@ type Request struct {
 	Prune bool
 	// AllowLoss lists the paths at and under which values may be lost.
 	AllowLoss []string
+	// TriesRefused leaves it to AWS to refuse a change that a rule says it will. The findings
+	// cannot-change and separate-updates are then warnings.
+	TriesRefused bool
 	// Unknown lists the paths whose desired values are not known yet, as at plan time in Terraform.
 	// Each counts as changed. The plan then has an action but no patch.
 	Unknown []string
@@ -118,7 +121,7 @@ func (r *Request) parse(s *Schema) (parsed patch.Request, err error) {
 	if len(r.Live) == 0 {
 		return parsed, errors.New("live: a plan needs what GetResource returned")
 	}
-	parsed.Partial, parsed.Prune = r.Partial, r.Prune
+	parsed.Partial, parsed.Prune, parsed.TriesRefused = r.Partial, r.Prune, r.TriesRefused
 	parsed.WasApplied, parsed.WasImported = r.Origin == OriginApplied, r.Origin == OriginImported
 	parsed.Schema, parsed.Account, parsed.Region, parsed.Aliases = s.compiled(), r.Account, r.Region, r.Hydration.Aliases
 	if r.OnlyChanges {

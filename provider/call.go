@@ -18,6 +18,8 @@ type call struct {
 	state, configuration, planned document.Value
 	outputs                       document.Value
 	private                       private
+	// hasApplied says that the resource has just been given what is planned.
+	hasApplied bool
 }
 
 func (p *Provider) begin(ctx context.Context, r Resource) (*call, error) {

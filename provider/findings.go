@@ -17,7 +17,7 @@ var fixes = map[string]string{
 	codes.UnlistedValue:     "If AWS has added the value lately, there is nothing to do.",
 	codes.GuessedPolicy:     "",
 	codes.NotRemovable:      "Configure the value that you want.",
-	codes.CannotChange:      "Configure the value that the resource has, or make a new resource.",
+	codes.CannotChange:      "Configure the value that the resource has, or have the resource replaced.",
 }
 
 // words puts the planner's terms in those of a provider's user.

@@ -74,7 +74,7 @@ func (c *call) preview(ctx context.Context, given document.Value, readErr error)
 
 func (c *call) request() ccpatch.Request {
 	desired := c.desire(c.root())
-	request := ccpatch.Request{Prior: c.state.JSON(), OnlyChanges: true, Origin: ccpatch.OriginApplied, Partial: c.private.Partial}
+	request := ccpatch.Request{Prior: c.state.JSON(), OnlyChanges: true, TriesRefused: true, Origin: ccpatch.OriginApplied, Partial: c.private.Partial}
 	if c.private.Imported {
 		request.Origin = ccpatch.OriginImported
 	}

@@ -19,6 +19,8 @@ type private struct {
 	Configured []string `json:"configured"`
 	// Outside lists the write-only settings that someone else has added since then.
 	Outside []string `json:"outside,omitempty"`
+	// Unshown lists the write-only values that have not read back as the last apply wrote them, so that reads say nothing of them.
+	Unshown []string `json:"unshown,omitempty"`
 	// Imported says that the state was made from a read, and no configuration has been applied.
 	Imported bool `json:"imported,omitempty"`
 	// Partial says that the resource may have write-only values which the state has never had.

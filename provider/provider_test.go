@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -329,4 +331,34 @@ func TestAnUpdateReadsBackOnlyOnce(t *testing.T) {
 	if reads := w.box.Count(sandbox.CloudControl, "GetResource"); reads > 4 {
 		t.Errorf("the calls are %v", w.box.Calls())
 	}
+}
+
+func TestARefusalThatARulePredictsIsAWarning(t *testing.T) {
+	const group = `{"LogGroupName": "app", "LogGroupClass": "STANDARD"}`
+	w := newWorkspace(t, Options{})
+	w.create("AWS::Logs::LogGroup", group)
+	w.plan(edited(group, "STANDARD", "INFREQUENT_ACCESS"))
+	w.requireFindings("warning cannot-change /LogGroupClass")
+}
+
+// describing is a hydrator that gives every SSM parameter one description.
+type describing struct{ text string }
+
+func (d *describing) Hydrate(context.Context, *ccpatch.Schema, string, json.RawMessage, []string) (ccpatch.Hydration, error) {
+	return ccpatch.Hydration{Values: fmt.Appendf(nil, `{"Description": %q}`, d.text), Known: []string{"/Description"}}, nil
+}
+
+func TestAValueThatNeverReadsBackIsNoDrift(t *testing.T) {
+	const parameter = `{"Name": "p", "Type": "String", "Value": "v", "Description": "mine"}`
+	service := &describing{"rewritten"}
+	w := newWorkspace(t, Options{Hydrator: service})
+	w.create("AWS::SSM::Parameter", parameter)
+	w.requireSettled(parameter)
+
+	// Once it has read back, a difference is drift.
+	service.text = "mine"
+	w.refresh()
+	service.text = "theirs"
+	w.refresh()
+	w.requireAt(w.resource.State, "/Description", `"theirs"`)
 }

@@ -20,6 +20,7 @@ func (p *Provider) Read(ctx context.Context, r Resource) (*Result, error) {
 	}
 	switch {
 	case c.configuration.Exists():
+		c.hasApplied = true
 		c.private = private{Version: privateVersion, Configured: configuredPaths(c.schema.Root(), c.configuration)}
 	case c.state.Len()+c.outputs.Len() == 0 && c.private.Version == 0:
 		c.private = private{Version: privateVersion, Imported: true, Partial: true, Unread: true}
@@ -48,56 +49,76 @@ func (c *call) result(ctx context.Context, state *live.State, held document.Valu
 		model = r.sort(c.schema.Root(), nil, held, c.outputs, model)
 	}
 	next := c.private
-	next.Outside, next.Unread = r.outside, len(refreshed.Findings) > 0
+	next.Outside, next.Unshown, next.Unread = r.outside, r.unshown, len(refreshed.Findings) > 0
 	return &Result{State: model.JSON(), Private: next.encode(), Findings: forUser(r.findings)}, nil
 }
 
 // reading sorts out how the write-only values that were read differ from those that the provider holds.
 type reading struct {
 	*call
-	outside  []string
-	findings []ccpatch.Finding
+	outside, unshown []string
+	findings         []ccpatch.Finding
 }
 
 // sort returns what to store of a value that was read. Seen is the value among the last outputs, if the provider keeps those apart.
 func (r *reading) sort(n *schema.Node, path document.Path, held, seen, read document.Value) document.Value {
-	switch isUpgrade := r.private.Version == 0; {
-	case !n.Holds(schema.WriteOnly):
+	if !n.Holds(schema.WriteOnly) {
 		return read
-	case n.Is(schema.WriteOnly) && r.isOwnTags(path):
-		return withoutOthersItems(n, held, read)
-	case n.Is(schema.WriteOnly) && !held.Exists() && !n.Is(schema.Verbatim) && n.Is(schema.OutermostWriteOnly):
-		// It may be a default that the service filled in.
-		return document.Value{}
-	case n.Is(schema.WriteOnly) && isUpgrade && !held.Exists():
-		// The resource was imported before the provider could read this.
-		return read
-	case n.Is(schema.WriteOnly) && isUpgrade:
-		if !document.Equal(held, read) {
-			r.findings = append(r.findings, ccpatch.Finding{
-				Code: codes.OutsideChange, Severity: ccpatch.SeverityWarning, Path: path.String(),
-				Message: "Someone has changed this value, which earlier releases of the provider could not read. The plan after the next apply will show the difference.",
-				Fix:     "To keep the change, add it to the configuration.",
-			})
+	}
+	if n.Is(schema.WriteOnly) {
+		if stored, isSettled := r.sortWriteOnly(n, path, held, seen, read); isSettled {
+			return stored
 		}
-		return held
-	case n.Is(schema.Verbatim) && (!held.Exists() && !seen.Exists() || slices.Contains(r.private.Outside, path.String())):
-		r.outside = append(r.outside, path.String())
-		return read
 	}
 	heldParts, seenParts := partsOf(n, held), partsOf(n, seen)
 	sorted := mapParts(n, read, func(name string, n *schema.Node, part document.Value) document.Value {
 		return r.sort(n, path.Child(name), heldParts.Get(name), seenParts.Get(name), part)
 	})
-	if r.private.Version == 0 && sorted.Kind() == document.Object {
-		// A value that someone has removed is a change too.
-		for _, member := range held.Members() {
-			if inside := n.Member(member.Key); inside.Is(schema.WriteOnly) && !read.Get(member.Key).Exists() {
-				sorted = sorted.With(member.Key, r.sort(inside, path.Child(member.Key), member.Value, document.Value{}, document.Value{}))
-			}
+	if held.Kind() != document.Object || read.Exists() && read.Kind() != document.Object {
+		return sorted
+	}
+	for _, member := range held.Members() {
+		if read.Get(member.Key).Exists() {
+			continue
+		}
+		if kept := r.sort(n.Member(member.Key), path.Child(member.Key), member.Value, document.Value{}, document.Value{}); kept.Exists() {
+			sorted = sorted.WithAt(document.Path{member.Key}, kept)
 		}
 	}
 	return sorted
+}
+
+// sortWriteOnly settles what to store of a write-only value, unless that depends on its parts.
+func (r *reading) sortWriteOnly(n *schema.Node, path document.Path, held, seen, read document.Value) (stored document.Value, isSettled bool) {
+	if r.isOwnTags(path) {
+		read = withoutOthersItems(n, held, read)
+	}
+	isUpgrade, isVerbatim, pointer := r.private.Version == 0, n.Is(schema.Verbatim), path.String()
+	isNew := !held.Exists() && !seen.Exists()
+	switch {
+	case isVerbatim && !isUpgrade && read.Exists() && (isNew || slices.Contains(r.private.Outside, pointer)):
+		r.outside = append(r.outside, pointer)
+		return read, true
+	case isVerbatim && (!isUpgrade || !held.Exists()):
+		// After an upgrade, a value that is not held is that of a resource which was imported before the provider could read it.
+		return read, isUpgrade
+	case !held.Exists():
+		// It may be a default that the service filled in.
+		return held, true
+	case document.Equal(held, read):
+		return held, true
+	case isUpgrade:
+		r.findings = append(r.findings, ccpatch.Finding{
+			Code: codes.OutsideChange, Severity: ccpatch.SeverityWarning, Path: pointer,
+			Message: "This value differs in AWS, where earlier releases of the provider could not read it. The plan after the next apply will show the difference.",
+			Fix:     "To keep what AWS has, put that in the configuration.",
+		})
+		return held, true
+	case r.hasApplied || slices.Contains(r.private.Unshown, pointer):
+		r.unshown = append(r.unshown, pointer)
+		return held, true
+	}
+	return read, true
 }
 
 func (r *reading) isOwnTags(path document.Path) bool {

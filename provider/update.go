@@ -46,6 +46,7 @@ func (p *Provider) Update(ctx context.Context, r Resource) (*Result, error) {
 	if planned.Action == ccpatch.ActionNone {
 		after = state
 	}
+	c.hasApplied = lag == nil
 	result, err := c.readBack(ctx, after, outcome.RequestToken != "")
 	if err != nil {
 		return nil, fmt.Errorf("the update has been made, but %w", err)
@@ -58,7 +59,7 @@ func (p *Provider) Update(ctx context.Context, r Resource) (*Result, error) {
 // readBack returns the resource after an update, and reads it if the update has not.
 func (c *call) readBack(ctx context.Context, after *live.State, wasPatched bool) (result *Result, err error) {
 	c.private = private{
-		Version: privateVersion, Configured: configuredPaths(c.schema.Root(), c.configuration), Unread: c.private.Unread,
+		Version: privateVersion, Configured: configuredPaths(c.schema.Root(), c.configuration), Unread: c.private.Unread, Unshown: c.private.Unshown,
 		// Once Cloud Control has been sent the write-only values, the resource has no others.
 		Partial: c.private.Partial && !wasPatched,
 	}

@@ -55,6 +55,8 @@ var behaviors = map[string]behavior{
 	"AWS::EC2::NetworkInterface":       shows(showHostnameType),
 	"AWS::EC2::TransitGateway":         shows(showEncryptionSupport),
 	"AWS::Kinesis::Stream":             shows(showWarmThroughput),
+	"AWS::GuardDuty::ThreatEntitySet":  shows(showActivation),
+	"AWS::GuardDuty::TrustedEntitySet": shows(showActivation),
 	"AWS::StepFunctions::StateMachine": shows(showDefinition),
 }
 

@@ -52,3 +52,10 @@ func showHostnameType(networkInterface object) {
 		pointer{"PublicIpDnsNameOptions", "DnsHostnameType"}.set(networkInterface, kind)
 	}
 }
+
+// showActivation lets a GuardDuty list become active or inactive at once.
+func showActivation(list object) {
+	if activate, isGiven := list["Activate"].(bool); isGiven {
+		list["Status"] = map[bool]string{true: "ACTIVE", false: "INACTIVE"}[activate]
+	}
+}

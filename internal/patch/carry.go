@@ -191,7 +191,9 @@ func follow(list *schema.Node, items, other document.Value) []int {
 }
 
 func sharesValue(a, b document.Value) bool {
-	return slices.ContainsFunc(a.Members(), func(member document.Member) bool { return a.Kind() == document.Array || document.Equal(member.Value, b.Get(member.Key)) })
+	return slices.ContainsFunc(a.Members(), func(member document.Member) bool {
+		return a.Kind() == document.Array || document.Equal(member.Value, b.Get(member.Key))
+	})
 }
 
 func isAmong(list *schema.Node, item, items document.Value) bool {

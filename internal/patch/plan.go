@@ -17,6 +17,7 @@ type Request struct {
 	Lossy, Failed, AllowLoss []document.Path
 	Ignore                   []selector.Resolved
 	Partial, Prune           bool
+	TriesRefused             bool
 	Mode                     Mode
 	// WasApplied and WasImported say where Prior came from. Neither is set if the caller does not know.
 	WasApplied, WasImported bool

@@ -31,15 +31,23 @@ func (u *update) checkFixed() {
 		paths = append(paths, inItemsThatStay.at([]document.Path{rule.Path})...)
 	}
 	for _, path := range paths {
-		u.findings.Add(finding.Error, codes.CannotChange, path, "AWS refuses to change this property once the resource exists, although the schema does not call it create-only.",
+		u.findings.Add(u.refusalSeverity(), codes.CannotChange, path, "AWS refuses to change this property once the resource exists, although the schema does not call it create-only.",
 			"Declare the value that the resource has. For another value, create a new resource and move to it.")
 	}
+}
+
+// refusalSeverity is that of a change which a rule says that the handler refuses.
+func (u *update) refusalSeverity() finding.Severity {
+	if u.TriesRefused {
+		return finding.Warning
+	}
+	return finding.Error
 }
 
 func (u *update) checkNotLowered(pattern document.Path) {
 	for _, change := range u.changes {
 		if pattern.Covers(change.Path) && isHigher(change.Before, change.After) {
-			u.findings.Add(finding.Error, codes.CannotChange, change.Path, "AWS can raise this value once the resource exists, but refuses to lower it.",
+			u.findings.Add(u.refusalSeverity(), codes.CannotChange, change.Path, "AWS can raise this value once the resource exists, but refuses to lower it.",
 				"Declare at least the value that the resource has. For a lower one, create a new resource and move to it.")
 		}
 	}
@@ -57,7 +65,7 @@ func (u *update) checkChangedAlone() {
 		})
 		if alone >= 0 && other >= 0 {
 			first, second := u.changes[alone].Path, u.changes[other].Path
-			u.findings.Add(finding.Error, codes.SeparateUpdates, first, fmt.Sprintf("AWS refuses to change this property in the same update as %s.", second[0]),
+			u.findings.Add(u.refusalSeverity(), codes.SeparateUpdates, first, fmt.Sprintf("AWS refuses to change this property in the same update as %s.", second[0]),
 				cmp.Or(rule.Message, fmt.Sprintf("Change %s first, and then %s.", first[0], second[0])))
 			return
 		}
@@ -77,7 +85,7 @@ func (u *update) checkOneAtATime() {
 		if len(steps) > 1 {
 			// A removal comes first, since it may free a name or a quota that an addition needs.
 			slices.SortStableFunc(steps, func(a, b string) int { return strings.Compare(b[:1], a[:1]) })
-			u.findings.Add(finding.Error, codes.SeparateUpdates, list, fmt.Sprintf("AWS adds or removes only one item of this list in an update, and this one has %d.", len(steps)),
+			u.findings.Add(u.refusalSeverity(), codes.SeparateUpdates, list, fmt.Sprintf("AWS adds or removes only one item of this list in an update, and this one has %d.", len(steps)),
 				strings.TrimSpace("Make an update for each, in this order: "+strings.Join(steps, ", then ")+". "+rule.Message))
 		}
 	}

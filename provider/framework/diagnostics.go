@@ -16,7 +16,7 @@ import (
 func (c *converter) report(findings []ccpatch.Finding) {
 	for _, finding := range findings {
 		attribute := c.attributeAt(finding.Path)
-		summary, detail := "A warning from the update's checks", strings.TrimSpace(c.inAttributeNames(finding.Message+" "+finding.Fix))
+		summary, detail := c.Type, strings.TrimSpace(c.inAttributeNames(finding.Message+" "+finding.Fix))
 		if len(attribute.Steps()) > 0 {
 			summary = attribute.String()
 		}
