@@ -125,8 +125,29 @@ func isJSON(text string) bool {
 	return err == nil
 }
 
-// fill takes a planned value's unknown parts from a read, which has the planned items in the planned order.
-// Terraform requires all else to stay as planned.
+// takeFitting takes the first item that has every known value of a planned one out of a list. A read may lack an item, so an index proves nothing.
+func takeFitting(items []document.Value, planned document.Value) (item document.Value, rest []document.Value) {
+	i := slices.IndexFunc(items, func(item document.Value) bool { return fits(planned, item) })
+	if i < 0 {
+		return document.Value{}, items
+	}
+	item = items[i]
+	return item, slices.Delete(items, i, i+1)
+}
+
+func fits(planned, read document.Value) bool {
+	if !planned.IsContainer() {
+		return document.Same(planned, unknown) || planned.Exists() && document.Equal(planned, read)
+	}
+	for i, part := range planned.Members() {
+		if !fits(part.Value, read.Child(planned.Segment(i))) {
+			return false
+		}
+	}
+	return true
+}
+
+// fill takes a planned value's unknown parts from a read, which has the planned spellings. Terraform requires all else to stay as planned.
 func (c *converter) fill(at *tftypes.AttributePath, planned tftypes.Value, read document.Value) tftypes.Value {
 	switch {
 	case planned.IsFullyKnown():
@@ -135,9 +156,12 @@ func (c *converter) fill(at *tftypes.AttributePath, planned tftypes.Value, read 
 		return c.decode(at, tftypes.NewValue(planned.Type(), nil), read)
 	}
 	items, members := []tftypes.Value{}, map[string]tftypes.Value{}
-	for i, p := range c.parts(at, planned) {
+	unpaired := read.Slice()
+	for _, p := range c.parts(at, planned) {
 		if isSequence(planned.Type()) {
-			items = append(items, c.fill(p.at, p.value, read.Index(i)))
+			var item document.Value
+			item, unpaired = takeFitting(unpaired, c.encode(p.at, p.value, false))
+			items = append(items, c.fill(p.at, p.value, item))
 		} else {
 			members[p.attribute] = c.fill(p.at, p.value, read.Get(p.property))
 		}
