@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
@@ -59,7 +58,7 @@ func (c *call) withDrift(n *schema.Node, path document.Path, inputs, outputs doc
 	switch {
 	case !outputs.Exists(), !n.Holds(schema.WriteOnly):
 		return inputs
-	case !inputs.Exists() && slices.Contains(c.private.Outside, path.String()):
+	case !inputs.Exists() && c.private.Outside.has(path):
 		return outputs
 	case !inputs.Exists():
 		return inputs

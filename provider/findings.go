@@ -35,7 +35,7 @@ func forUser(findings []ccpatch.Finding) []ccpatch.Finding {
 			finding.Fix = fix
 		}
 		if finding.Code == codes.WouldLose && finding.Severity == ccpatch.SeverityError {
-			finding.Fix = "Add the value to the configuration. If it is there, let the provider's own credentials read it."
+			finding.Fix = "Let the provider's own credentials make the read that failed or, if none did, add the value to the configuration."
 		}
 		if finding.Severity != ccpatch.SeverityInfo && !slices.Contains(worded, finding) {
 			worded = append(worded, finding)
@@ -43,3 +43,5 @@ func forUser(findings []ccpatch.Finding) []ccpatch.Finding {
 	}
 	return worded
 }
+
+func isError(finding ccpatch.Finding) bool { return finding.Severity == ccpatch.SeverityError }

@@ -49,6 +49,11 @@ func (p *Provider) Plan(ctx context.Context, r Resource) (*Plan, error) {
 		return nil, err
 	}
 	plan := c.show(planned.Plan, given)
+	if unseen := forUser(c.checkUnseen(planned)); len(unseen) > 0 {
+		if plan.Findings = append(plan.Findings, unseen...); slices.ContainsFunc(unseen, isError) {
+			plan.Action = ccpatch.ActionBlocked
+		}
+	}
 	if fallback := c.fallback(ctx, state, planned); fallback != nil {
 		for _, finding := range c.findingsOf(fallback.Plan) {
 			finding.Message = "If the Resource Groups Tagging API refuses the change, Cloud Control makes it. " + finding.Message
@@ -74,8 +79,8 @@ func (c *call) preview(ctx context.Context, given document.Value, readErr error)
 
 func (c *call) request() ccpatch.Request {
 	desired := c.desire(c.root())
-	request := ccpatch.Request{Prior: c.state.JSON(), OnlyChanges: true, TriesRefused: true, Origin: ccpatch.OriginApplied, Partial: c.private.Partial}
-	if c.private.Imported {
+	request := ccpatch.Request{Prior: c.state.JSON(), OnlyChanges: true, TriesRefused: true, Origin: ccpatch.OriginApplied, Partial: c.private.isPartial()}
+	if c.private.Origin == imported {
 		request.Origin = ccpatch.OriginImported
 	}
 	for _, path := range unknownPaths(desired, nil) {
@@ -109,7 +114,9 @@ func (c *call) isUnanswerable(finding ccpatch.Finding) bool {
 	if finding.Code != codes.WouldLose {
 		return finding.Code == codes.Lossy
 	}
-	wipesImport := c.private.Partial && c.configuration.Has(path)
+	// A state that lacks a required value can only have come from an import.
+	mayBeImport := c.private.isPartial() || c.schema.Root().Requires(path[0])
+	wipesImport := mayBeImport && c.configuration.Has(path)
 	return !wipesImport && !c.schema.At(path).Sending().Required
 }
 
@@ -159,7 +166,13 @@ func (c *call) show(plan *ccpatch.Plan, given document.Value) *Plan {
 			shown = shown.WithAt(path, leftToService(c.schema.At(path)))
 		}
 	}
-	return &Plan{Action: plan.Action, Planned: shown.JSON(), Changes: plan.MaskedChanges(), Replaces: plan.ReplacePaths(), Findings: findings}
+	action := plan.Action
+	isTakenOnTrust := func(f ccpatch.Finding) bool { return f.Code == codes.NotSent || f.Code == codes.CreateOnlyUnread }
+	if action == ccpatch.ActionNone && c.private.Origin == imported && slices.ContainsFunc(findings, isTakenOnTrust) {
+		// Only an update can record the value. It writes nothing.
+		action = ccpatch.ActionUpdate
+	}
+	return &Plan{Action: action, Planned: shown.JSON(), Changes: plan.MaskedChanges(), Replaces: plan.ReplacePaths(), Findings: findings}
 }
 
 func changeAt(plan *ccpatch.Plan, path document.Path) *ccpatch.Change {
@@ -178,7 +191,7 @@ func (c *call) findingsOf(plan *ccpatch.Plan) []ccpatch.Finding {
 		case finding.Code == codes.CreateOnly, finding.Code == codes.NotRead && c.private.Unread:
 			// The provider shows a replacement by itself, and Read has told of the failed read.
 			continue
-		case isMereRisk && !c.private.Partial:
+		case isMereRisk && c.private.Origin == "":
 			// The configuration has had the last word on this value before, and the warning of the failed read covers the rest.
 			continue
 		case finding.Code == codes.MissingVersion:

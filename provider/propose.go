@@ -1,8 +1,6 @@
 package provider
 
 import (
-	"slices"
-
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -62,9 +60,9 @@ func (c *call) propose(s spot) document.Value {
 	switch {
 	case !isKept:
 		return s.planned
-	case slices.Contains(c.private.Outside, s.path.String()):
+	case c.private.Outside.has(s.path):
 		return document.Value{}
-	case c.options.RemovesUnconfigured && c.private.wasConfigured(s.path) && c.canGo(s):
+	case c.options.RemovesUnconfigured && c.private.Configured.has(s.path) && c.canGo(s):
 		return leftToService(s.node)
 	}
 	return s.mapInside(c.propose)

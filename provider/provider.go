@@ -16,7 +16,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 	awsec2 "github.com/aws/aws-sdk-go-v2/service/ec2"
-	"github.com/aws/smithy-go/middleware"
+	tagging "github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
@@ -42,8 +43,8 @@ type Options struct {
 	// SchemasFromAWS asks DescribeType, and failing that AWS's public zip, for a schema that Schemas lacks.
 	SchemasFromAWS bool
 
-	// CloudControl, EC2 and AutoScaling are used in place of clients made from the aws.Config. If CloudControl has an
-	// endpoint of its own, no client is made, since that would send some of the provider's calls to another place.
+	// CloudControl, EC2 and AutoScaling are used in place of clients made from the aws.Config. If Cloud Control has an
+	// endpoint of its own, a service that has none is not called, since its calls would go to another place than the user chose.
 	CloudControl *cloudcontrol.Client
 	EC2          *awsec2.Client
 	AutoScaling  *autoscaling.Client
@@ -84,7 +85,7 @@ type Resource struct {
 
 // Result is what the provider should store of a resource.
 type Result struct {
-	// State is the whole resource. Wherever that means what the provider had stored or planned, it has that spelling and order.
+	// State is the whole resource, with write-only values that may be secrets. Wherever that means what the provider had stored or planned, it has that spelling and order.
 	State json.RawMessage
 	// Private is opaque, and holds no secret.
 	Private []byte
@@ -94,30 +95,22 @@ type Result struct {
 
 // New returns a provider. It makes no call.
 func New(cfg aws.Config, options Options) *Provider {
-	hasOwnEndpoint := options.CloudControl != nil && endpointOf(options.CloudControl) != endpointOf(cloudcontrol.NewFromConfig(cfg))
-	if hasOwnEndpoint {
-		cfg = cfg.Copy()
-		cfg.APIOptions = []func(*middleware.Stack) error{func(*middleware.Stack) error { return errOwnEndpoint }}
+	e := newEndpoints(cfg, options.CloudControl)
+	if options.EC2 == nil {
+		options.EC2 = awsec2.NewFromConfig(live.WithRetries(e.configFor(awsec2.ServiceID, awsec2.NewFromConfig(cfg).Options().BaseEndpoint)))
 	}
-	ofEC2 := ec2.New(cfg)
-	if options.EC2 != nil {
-		ofEC2 = ec2.FromClient(options.EC2)
+	if options.AutoScaling == nil {
+		options.AutoScaling = autoscaling.NewFromConfig(live.WithRetries(e.configFor(autoscaling.ServiceID, autoscaling.NewFromConfig(cfg).Options().BaseEndpoint)))
 	}
-	client := live.New(cfg, newSchemas(cfg, options), hydrator{ofEC2, options.Hydrator})
+	client := live.New(cfg, newSchemas(cfg, options), hydrator{ec2.FromClient(options.EC2), options.Hydrator})
 	client.ToleratesFailedReads, client.Sleep = true, options.Sleep
 	if options.CloudControl != nil {
 		client.CloudControl = options.CloudControl
 	}
-	if hasOwnEndpoint {
+	if !e.allows(tagging.ServiceID, client.Tagging.Options().BaseEndpoint) || !e.allows(sts.ServiceID, client.STS.Options().BaseEndpoint) {
 		client.Tagging = nil
 	}
 	templates := launchtemplate.Register(client, cfg)
 	templates.EC2, templates.AutoScaling, templates.Lenient = options.EC2, options.AutoScaling, true
 	return &Provider{client, options}
-}
-
-var errOwnEndpoint = errors.New("the call was not made, because Cloud Control has an endpoint of its own and this service has none")
-
-func endpointOf(client *cloudcontrol.Client) string {
-	return aws.ToString(client.Options().BaseEndpoint)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
 
@@ -52,7 +53,9 @@ func (w *workspace) intercept() *answering {
 	cfg := w.box.Config()
 	client := &answering{next: cfg.HTTPClient}
 	cfg.HTTPClient = client
-	w.provider = New(cfg, w.provider.options)
+	options := w.provider.options
+	options.EC2, options.AutoScaling = nil, nil
+	w.provider = New(cfg, options)
 	return client
 }
 
@@ -242,6 +245,9 @@ func TestAnImportedSnapshotIsRecordedAndNotRestored(t *testing.T) {
 	restored := edited(plain, "8", `16, "SnapshotName": "monday"`)
 	w := newWorkspace(t, Options{})
 	w.adopt(workgroup, must(w.box.Put(workgroup, plain)))
+	if plan := w.plan(edited(restored, "16", "8")); plan.Action != ccpatch.ActionUpdate || len(plan.Changes) > 0 {
+		t.Errorf("the plan that records it is %s %v", plan.Action, plan.Changes)
+	}
 	w.apply(restored)
 	w.requireFindings("warning not-sent /SnapshotName")
 	w.requireAt(w.resource.State, "/SnapshotName", `"monday"`)
@@ -282,7 +288,7 @@ func TestTheFirstPlanAfterAnUpgradeChangesNothingNew(t *testing.T) {
 	}
 
 	w.refresh()
-	if plan := w.apply(tagged); fmt.Sprint(plan.Changes) != "[/LaunchTemplateData/InstanceType /LaunchTemplateData/KeyName]" {
+	if plan := w.apply(tagged); fmt.Sprint(plan.Changes) != "[/LaunchTemplateData/InstanceType]" {
 		t.Errorf("the next plan changes %v", plan.Changes)
 	}
 	w.apply(edited(tagged, "web", "api"))
@@ -294,10 +300,13 @@ func TestTheFirstPlanAfterAnUpgradeChangesNothingNew(t *testing.T) {
 func TestPrivateState(t *testing.T) {
 	w := newWorkspace(t, Options{})
 	w.create("AWS::IAM::User", `{"UserName": "ann", "LoginProfile": {"Password": "SENTINEL"}, "Tags": [{"Key": "team", "Value": "SENTINEL"}]}`)
+	if private := string(w.resource.Private); strings.Contains(private, "SENTINEL") || strings.Contains(private, "team") {
+		t.Errorf("got %s", private)
+	}
 	// Users keep this form in their states, so every later release must read it.
-	const stored = `{"version":1,"configured":["/LoginProfile","/LoginProfile/Password","/Tags","/Tags/team","/Tags/team/Key","/Tags/team/Value","/UserName"]}`
-	if string(w.resource.Private) != stored {
-		t.Errorf("got %s", w.resource.Private)
+	stored := must(parsePrivate([]byte(`{"version":1,"configured":["Tw7gIcadJqg1"],"own":[],"origin":"recorded","unread":true}`)))
+	if !stored.Configured.has(document.Path{"Tags", "team"}) || stored.Own == nil || !stored.isPartial() || !stored.Unread {
+		t.Errorf("got %+v", stored)
 	}
 	for private, want := range map[string]string{`{"version": 2}`: "newer release", `{"version": "`: "damaged"} {
 		w.resource.Private = []byte(private)
@@ -308,17 +317,41 @@ func TestPrivateState(t *testing.T) {
 }
 
 func TestNoCallGoesPastAnOwnEndpoint(t *testing.T) {
-	w := newWorkspace(t, Options{})
-	options := w.provider.options
-	options.CloudControl = cloudcontrol.NewFromConfig(w.box.Config())
-	elsewhere := w.box.Config()
-	elsewhere.BaseEndpoint = aws.String("http://127.0.0.1:9")
-	w.provider = New(elsewhere, options)
-	w.create(sandbox.TemplateType, template)
-	w.apply(edited(template, "micro", "large"))
-	if w.requireAt(w.live(), "/InstanceType", `"t3.large"`); w.box.Count(sandbox.EC2, "") > 0 {
-		t.Errorf("the calls are %v", w.box.Calls())
+	for name, configure := range map[string]func(*aws.Config, *Options){
+		"on the client": func(cfg *aws.Config, options *Options) {
+			options.CloudControl, cfg.BaseEndpoint = cloudcontrol.NewFromConfig(*cfg), nil
+		},
+		//nolint:staticcheck // This is pulumi-aws-native's way.
+		"in a resolver": func(cfg *aws.Config, _ *Options) {
+			url := *cfg.BaseEndpoint
+			cfg.BaseEndpoint, cfg.EndpointResolverWithOptions = nil, aws.EndpointResolverWithOptionsFunc(func(service, _ string, _ ...any) (aws.Endpoint, error) {
+				if service != cloudcontrol.ServiceID {
+					return aws.Endpoint{}, &aws.EndpointNotFoundError{}
+				}
+				return aws.Endpoint{URL: url}, nil
+			})
+		},
+	} {
+		w := newWorkspace(t, Options{})
+		// The sandbox's HTTP client serves every address in this process.
+		cfg, options := w.box.Config(), w.provider.options
+		options.EC2, options.AutoScaling = nil, nil
+		configure(&cfg, &options)
+		w.provider = New(cfg, options)
+		w.create(sandbox.TemplateType, template)
+		w.apply(edited(template, "micro", "large"))
+		if w.requireAt(w.live(), "/InstanceType", `"t3.large"`); w.box.Count(sandbox.EC2, "") > 0 {
+			t.Errorf("%s: the calls are %v", name, w.box.Calls())
+		}
 	}
+}
+
+func TestASettingThatWasAddedSinceTheRefreshIsNamed(t *testing.T) {
+	w := newWorkspace(t, Options{})
+	w.create(sandbox.TemplateType, template)
+	must(w.box.AddVersion("app", sandbox.Version{Data: `{"InstanceType": "t3.micro", "Monitoring": {"Enabled": true}}`}))
+	w.plan(edited(template, "micro", "large"))
+	w.requireFindings("warning outside-change /LaunchTemplateData/Monitoring")
 }
 
 func TestAnUpdateReadsBackOnlyOnce(t *testing.T) {

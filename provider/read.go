@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"slices"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
@@ -21,9 +20,9 @@ func (p *Provider) Read(ctx context.Context, r Resource) (*Result, error) {
 	switch {
 	case c.configuration.Exists():
 		c.hasApplied = true
-		c.private = private{Version: privateVersion, Configured: configuredPaths(c.schema.Root(), c.configuration)}
+		c.private = private{Version: privateVersion, Configured: setOf(pathsIn(c.schema, c.configuration, 0)), Own: pathSet{}}
 	case c.state.Len()+c.outputs.Len() == 0 && c.private.Version == 0:
-		c.private = private{Version: privateVersion, Imported: true, Partial: true, Unread: true}
+		c.private = private{Version: privateVersion, Origin: imported}
 	}
 	state, err := c.client.Read(ctx, c.resource)
 	if err != nil {
@@ -43,36 +42,52 @@ func (c *call) result(ctx context.Context, state *live.State, held document.Valu
 	if err != nil {
 		return nil, err
 	}
-	r := &reading{call: c, findings: refreshed.Findings}
-	// What is first read of an imported resource is its own, and no change by anyone.
-	if isFirstRead := c.private.Partial && c.private.Unread; !isFirstRead {
-		model = r.sort(c.schema.Root(), nil, held, c.outputs, model)
+	next, r := c.private, &reading{call: c, findings: refreshed.Findings}
+	if next.Unread = len(refreshed.Findings) > 0; !next.Unread {
+		own, outside := c.settings(held, model)
+		next.Own, next.Outside = setOf(own), setOf(outside)
 	}
-	next := c.private
-	next.Outside, next.Unshown, next.Unread = r.outside, r.unshown, len(refreshed.Findings) > 0
+	// What is first read of an imported resource is all its own.
+	if isFirstRead := c.private.Origin == imported && c.private.Own == nil; !isFirstRead {
+		model = r.sort(c.schema.Root(), nil, held, model)
+	}
+	next.Unshown = setOf(r.unshown)
 	return &Result{State: model.JSON(), Private: next.encode(), Findings: forUser(r.findings)}, nil
 }
 
-// reading sorts out how the write-only values that were read differ from those that the provider holds.
-type reading struct {
-	*call
-	outside, unshown []string
-	findings         []ccpatch.Finding
+// settings divides the verbatim settings of a model that was read. The service fills none in,
+// so one that is new since the last read, and that the provider does not hold, is someone else's.
+func (c *call) settings(held, model document.Value) (own, outside []document.Path) {
+	inHeld := setOf(pathsIn(c.schema, held, schema.Verbatim))
+	for _, path := range pathsIn(c.schema, model, schema.Verbatim) {
+		isNew := c.private.Own != nil && !c.private.Own.has(path) && !inHeld.has(path)
+		if isNew || c.private.Outside.has(path) && !c.private.Configured.has(path) {
+			outside = append(outside, path)
+		} else {
+			own = append(own, path)
+		}
+	}
+	return own, outside
 }
 
-// sort returns what to store of a value that was read. Seen is the value among the last outputs, if the provider keeps those apart.
-func (r *reading) sort(n *schema.Node, path document.Path, held, seen, read document.Value) document.Value {
+// reading decides which differences between the write-only values that were read, and those that the provider holds, to store.
+type reading struct {
+	*call
+	unshown  []document.Path
+	findings []ccpatch.Finding
+}
+
+// sort returns what to store of a value that was read.
+func (r *reading) sort(n *schema.Node, path document.Path, held, read document.Value) document.Value {
 	if !n.Holds(schema.WriteOnly) {
 		return read
 	}
 	if n.Is(schema.WriteOnly) {
-		if stored, isSettled := r.sortWriteOnly(n, path, held, seen, read); isSettled {
-			return stored
-		}
+		return r.sortWriteOnly(n, path, held, read)
 	}
-	heldParts, seenParts := partsOf(n, held), partsOf(n, seen)
+	heldParts := partsOf(n, held)
 	sorted := mapParts(n, read, func(name string, n *schema.Node, part document.Value) document.Value {
-		return r.sort(n, path.Child(name), heldParts.Get(name), seenParts.Get(name), part)
+		return r.sort(n, path.Child(name), heldParts.Get(name), part)
 	})
 	if held.Kind() != document.Object || read.Exists() && read.Kind() != document.Object {
 		return sorted
@@ -81,49 +96,35 @@ func (r *reading) sort(n *schema.Node, path document.Path, held, seen, read docu
 		if read.Get(member.Key).Exists() {
 			continue
 		}
-		if kept := r.sort(n.Member(member.Key), path.Child(member.Key), member.Value, document.Value{}, document.Value{}); kept.Exists() {
+		if kept := r.sort(n.Member(member.Key), path.Child(member.Key), member.Value, document.Value{}); kept.Exists() {
 			sorted = sorted.WithAt(document.Path{member.Key}, kept)
 		}
 	}
 	return sorted
 }
 
-// sortWriteOnly settles what to store of a write-only value, unless that depends on its parts.
-func (r *reading) sortWriteOnly(n *schema.Node, path document.Path, held, seen, read document.Value) (stored document.Value, isSettled bool) {
-	if r.isOwnTags(path) {
+func (r *reading) sortWriteOnly(n *schema.Node, path document.Path, held, read document.Value) document.Value {
+	if tags := r.schema.OwnTags(); len(tags) > 0 && path.Covers(tags) {
 		read = withoutOthersItems(n, held, read)
 	}
-	isUpgrade, isVerbatim, pointer := r.private.Version == 0, n.Is(schema.Verbatim), path.String()
-	isNew := !held.Exists() && !seen.Exists()
-	switch {
-	case isVerbatim && !isUpgrade && read.Exists() && (isNew || slices.Contains(r.private.Outside, pointer)):
-		r.outside = append(r.outside, pointer)
-		return read, true
-	case isVerbatim && (!isUpgrade || !held.Exists()):
-		// After an upgrade, a value that is not held is that of a resource which was imported before the provider could read it.
-		return read, isUpgrade
-	case !held.Exists():
-		// It may be a default that the service filled in.
-		return held, true
-	case document.Equal(held, read):
-		return held, true
-	case isUpgrade:
+	switch isVerbatim := n.Is(schema.Verbatim); {
+	case !held.Exists() && isVerbatim:
+		return read
+	case !held.Exists(), document.Equal(held, read):
+		// A value that is not held may be a default that the service filled in.
+		return held
+	case r.private.Version == 0:
 		r.findings = append(r.findings, ccpatch.Finding{
-			Code: codes.OutsideChange, Severity: ccpatch.SeverityWarning, Path: pointer,
-			Message: "This value differs in AWS, where earlier releases of the provider could not read it. The plan after the next apply will show the difference.",
+			Code: codes.OutsideChange, Severity: ccpatch.SeverityWarning, Path: path.String(),
+			Message: "This value differs in AWS, where earlier releases of the provider could not read it. Once this refresh has been stored, a plan will put back what is configured.",
 			Fix:     "To keep what AWS has, put that in the configuration.",
 		})
-		return held, true
-	case r.hasApplied || slices.Contains(r.private.Unshown, pointer):
-		r.unshown = append(r.unshown, pointer)
-		return held, true
+		return held
+	case !isVerbatim && (r.hasApplied || r.private.Unshown.has(path)):
+		r.unshown = append(r.unshown, path)
+		return held
 	}
-	return read, true
-}
-
-func (r *reading) isOwnTags(path document.Path) bool {
-	tags := r.schema.OwnTags()
-	return len(tags) > 0 && len(path) > 0 && path.Covers(tags)
+	return read
 }
 
 // withoutOthersItems leaves out the write-only tags that others have added. Updates keep those, so no plan should show them.

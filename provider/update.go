@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -29,8 +31,8 @@ func (p *Provider) Update(ctx context.Context, r Resource) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if planned.Stopped() {
-		return nil, stoppedError(planned.Plan)
+	if findings := slices.Concat(planned.Findings, c.checkUnseen(planned)); slices.ContainsFunc(findings, isError) {
+		return nil, stoppedError(findings)
 	}
 	outcome, err := c.client.Apply(ctx, planned)
 	if err != nil && !errors.As(err, new(*live.NotAppliedError)) && ctx.Err() == nil {
@@ -58,11 +60,17 @@ func (p *Provider) Update(ctx context.Context, r Resource) (*Result, error) {
 
 // readBack returns the resource after an update, and reads it if the update has not.
 func (c *call) readBack(ctx context.Context, after *live.State, wasPatched bool) (result *Result, err error) {
-	c.private = private{
-		Version: privateVersion, Configured: configuredPaths(c.schema.Root(), c.configuration), Unread: c.private.Unread, Unshown: c.private.Unshown,
-		// Once Cloud Control has been sent the write-only values, the resource has no others.
-		Partial: c.private.Partial && !wasPatched,
+	c.private.Version, c.private.Configured = privateVersion, setOf(pathsIn(c.schema, c.configuration, 0))
+	switch {
+	case c.private.isPartial() && wasPatched:
+		// Now that Cloud Control has been sent the unreadable values, the resource has no others.
+		c.private.Origin = adopted
+	case c.private.isPartial():
+		c.private.Origin = recorded
 	}
+	// What the plan has removed is no longer the resource's own, even if no read can show that.
+	removed := slices.DeleteFunc(pathsIn(c.schema, c.state, schema.Verbatim), setOf(pathsIn(c.schema, c.planned, schema.Verbatim)).has)
+	c.private.Own = slices.DeleteFunc(c.private.Own, setOf(removed).hasDigest)
 	if after == nil {
 		if after, err = c.client.Read(ctx, c.resource); err != nil {
 			return nil, err
@@ -87,10 +95,10 @@ func lagFindings(lag *live.NotAppliedError) (findings []ccpatch.Finding) {
 }
 
 // stoppedError says why an update was not made.
-func stoppedError(plan *ccpatch.Plan) error {
+func stoppedError(findings []ccpatch.Finding) error {
 	lines := []string{"the update was not made, since the resource or the provider's rights have changed since the plan:"}
-	for _, finding := range forUser(plan.Findings) {
-		if finding.Severity == ccpatch.SeverityError {
+	for _, finding := range forUser(findings) {
+		if isError(finding) {
 			lines = append(lines, finding.String())
 		}
 	}

@@ -60,7 +60,7 @@ func (w *workspace) refresh() { w.store(must(w.provider.Read(w.Context(), w.reso
 
 // carriedOver lays a configuration over a state as UseStateForUnknown does, by the indexes of items.
 func carriedOver(state, configuration document.Value) document.Value {
-	planned := configuration.Map(func(i int, key string, part document.Value) document.Value {
+	planned := configuration.Map(func(i int, _ string, part document.Value) document.Value {
 		return carriedOver(state.Child(configuration.Segment(i)), part)
 	})
 	if planned.Kind() == document.Object {

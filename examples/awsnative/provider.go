@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/provider"
 )
 
@@ -23,9 +24,12 @@ type Resource struct {
 	// Outputs and Private are what the last Read or Update returned.
 	Outputs Properties
 	Private []byte
+	// Warnings are those of the last call, for the engine's log.
+	Warnings []ccpatch.Finding
 }
 
-// Provider serves the engine's Read, Diff and Update.
+// Provider serves the engine's Read, Diff and Update. A real one runs its own code after [provider.ErrNoSchema],
+// and answers [provider.ErrNoResource] with an empty read.
 type Provider struct{ patcher *provider.Provider }
 
 // Created reads a resource that has just been made from its inputs.
@@ -62,7 +66,7 @@ func (p *Provider) store(ctx context.Context, call func(context.Context, provide
 	if err != nil {
 		return r, err
 	}
-	if r.Outputs, r.Private = nil, result.Private; inputs != nil {
+	if r.Outputs, r.Private, r.Warnings = nil, result.Private, result.Findings; inputs != nil {
 		r.Inputs = inputs
 	}
 	decoder := json.NewDecoder(bytes.NewReader(result.State))

@@ -124,3 +124,36 @@ func TestASettingThatSomeoneAddsShowsAndGoes(t *testing.T) {
 		t.Errorf("the latest version has %v", data)
 	}
 }
+
+func TestAnImportedTemplateIsNeverWiped(t *testing.T) {
+	inputs := func(size string) Properties {
+		return parse(`{"LaunchTemplateName": "web", "LaunchTemplateData": {"InstanceType": "m7i.` + size + `"}}`)
+	}
+	for _, isUpgrade := range []bool{false, true} {
+		s, web := newStack(t, sandbox.Options{}), Resource{Type: sandbox.TemplateType, ID: sandbox.ExampleWebID}
+		if !isUpgrade {
+			s.refresh("web", web)
+			web = s.resources["web"]
+		}
+		web.Inputs = Properties{"LaunchTemplateName": "web"}
+		s.resources["web"] = web
+		requireBlockedWhileDenied := func() {
+			s.box.Deny("ec2:*")
+			defer s.box.Deny()
+			plan := must(s.provider.Diff(t.Context(), s.resources["web"], inputs("xlarge")))
+			if _, err := s.provider.Update(t.Context(), s.resources["web"], inputs("xlarge")); plan.Action != ccpatch.ActionBlocked || err == nil {
+				t.Errorf("the preview is %s, and the update gives %v", plan.Action, err)
+			}
+		}
+		requireBlockedWhileDenied()
+		s.requireSafeImport(func() {
+			s.up("web", sandbox.TemplateType, inputs("large"))
+			requireBlockedWhileDenied()
+			s.box.Deny("ec2:*")
+			s.refresh("web", s.resources["web"])
+			s.box.Deny()
+			s.refresh("web", s.resources["web"])
+			s.up("web", sandbox.TemplateType, inputs("large"))
+		})
+	}
+}
