@@ -155,6 +155,11 @@ func TestAnotherSpellingIsComparedAndNeverFilledIn(t *testing.T) {
 			{name: "undeclared", live: machine, set: tagEdit, want: "update; " + tagged},
 			{name: "the same, with no prior", live: machine, desired: `'Definition':{'StartAt':'A'}`, want: "none"},
 			{name: "drifted", live: machine, prior: asBefore, desired: `'Definition':{'StartAt':'B'}`, want: "update; add /Definition {'StartAt':'B'}; remove /DefinitionString"},
+			{
+				name: "a field less", live: `'RoleArn':'r','DefinitionString':'{\"StartAt\":\"A\",\"TimeoutSeconds\":5}'`, desired: `'Definition':{'StartAt':'A'}`,
+				want: "update; add /Definition {'StartAt':'A'}; remove /DefinitionString",
+			},
+			{name: "an edit inside", live: machine, set: "Definition.Comment=hi", want: "update; add /Definition {'Comment':'hi','StartAt':'A'}; remove /DefinitionString"},
 			{name: "substituted", live: machine, prior: asBefore, desired: `'Definition':{'StartAt':'${a}'},'DefinitionSubstitutions':{'a':'A'}`, want: "none"},
 			{
 				name: "another substitution", live: machine,
@@ -214,6 +219,9 @@ func TestAnUpdateThatAWSMustRefuseIsBlocked(t *testing.T) {
 		},
 		"RDS::DBInstance": {
 			{name: "a limit below the storage", live: storage, set: "MaxAllocatedStorage=50", want: "blocked; forbidden /MaxAllocatedStorage"},
+			{name: "a limit too near the storage", live: storage, set: "MaxAllocatedStorage=109", want: "blocked; forbidden /MaxAllocatedStorage"},
+			{name: "a limit of a tenth more", live: storage, set: "MaxAllocatedStorage=110", want: "update; add /ApplyImmediately false; add /MaxAllocatedStorage 110"},
+			{name: "backups for too long", live: storage, set: "BackupRetentionPeriod=36 ApplyImmediately=true", want: "blocked; forbidden /BackupRetentionPeriod"},
 			{name: "a limit that ends autoscaling", live: storage, set: "MaxAllocatedStorage=100", want: "update; add /ApplyImmediately false; add /MaxAllocatedStorage 100"},
 		},
 	})

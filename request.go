@@ -120,7 +120,12 @@ func (r *Request) parse(s *Schema) (parsed patch.Request, err error) {
 	parsed.Hidden, errs[5] = parsePointers("Hidden", r.Hydration.Hidden)
 	parsed.Lossy, errs[6] = parsePointers("Lossy", r.Hydration.Lossy)
 	parsed.Failed, errs[7] = parsePointers("Failed", r.Hydration.Failed)
-	parsed.Derive(parsed.Desired)
+	var edited []document.Path
+	for _, edit := range parsed.Edits {
+		path, _ := edit.Resolve(parsed.Schema, parsed.Live) // The planner reports a faulty path.
+		edited = append(edited, path.Pattern)
+	}
+	parsed.Derive(parsed.Desired, edited...)
 	errs[8] = r.resolvePaths(&parsed)
 	return parsed, errors.Join(errs[:]...)
 }

@@ -18,16 +18,24 @@ import (
 // arnForm says how a type's ARN is made. In resource, ${Name} stands for that property of the read.
 type arnForm struct{ service, resource string }
 
-// arnForms are for the types whose read has no ARN, and whose tag edit can be blocked. They follow AWS's Service Authorization Reference.
+// arnForms are for the types whose read has no ARN, and whose tag edit can be blocked, if only by a denied read. They follow AWS's Service Authorization Reference.
 var arnForms = map[string]arnForm{
 	"AWS::EC2::VerifiedAccessTrustProvider": {"ec2", "verified-access-trust-provider/${VerifiedAccessTrustProviderId}"},
+	"AWS::ApiGatewayV2::Api":                {"apigateway", "/apis/${ApiId}"},
+	"AWS::Athena::WorkGroup":                {"athena", "workgroup/${Name}"},
 	"AWS::Cassandra::Keyspace":              {"cassandra", "/keyspace/${KeyspaceName}/"},
 	"AWS::Cassandra::Table":                 {"cassandra", "/keyspace/${KeyspaceName}/table/${TableName}"},
 	"AWS::CodePipeline::Webhook":            {"codepipeline", "webhook:${Name}"},
 	"AWS::Cognito::IdentityPool":            {"cognito-identity", "identitypool/${Id}"},
+	"AWS::EC2::NetworkInterface":            {"ec2", "network-interface/${Id}"},
+	"AWS::EC2::Subnet":                      {"ec2", "subnet/${SubnetId}"},
 	"AWS::EC2::VPCEndpointService":          {"ec2", "vpc-endpoint-service/${ServiceId}"},
 	"AWS::ElastiCache::CacheCluster":        {"elasticache", "cluster:${ClusterName}"},
+	"AWS::ElastiCache::ReplicationGroup":    {"elasticache", "replicationgroup:${ReplicationGroupId}"},
 	"AWS::ElasticBeanstalk::Environment":    {"elasticbeanstalk", "environment/${ApplicationName}/${EnvironmentName}"},
+	"AWS::GuardDuty::IPSet":                 {"guardduty", "detector/${DetectorId}/ipset/${Id}"},
+	"AWS::GuardDuty::ThreatIntelSet":        {"guardduty", "detector/${DetectorId}/threatintelset/${Id}"},
+	"AWS::KinesisAnalyticsV2::Application":  {"kinesisanalytics", "application/${ApplicationName}"},
 	"AWS::Redshift::Cluster":                {"redshift", "cluster:${ClusterIdentifier}"},
 	"AWS::SES::EmailIdentity":               {"ses", "identity/${EmailIdentity}"},
 	"AWS::SSM::Parameter":                   {"ssm", "parameter/${Name}"},
@@ -53,6 +61,10 @@ func (c *Client) arnOf(ctx context.Context, s *schema.Schema, read document.Valu
 	caller, err := arn.Parse(aws.ToString(identity.Arn))
 	if err != nil {
 		return ""
+	}
+	if form.service == "apigateway" {
+		// API Gateway's ARNs have no account.
+		caller.AccountID = ""
 	}
 	return arn.ARN{Partition: caller.Partition, Service: form.service, Region: c.CloudControl.Options().Region, AccountID: caller.AccountID, Resource: resource}.String()
 }

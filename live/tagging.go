@@ -5,25 +5,32 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	tagging "github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi"
 	"github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi/types"
+	"github.com/aws/smithy-go"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/patch"
+	"github.com/ccpatch/ccpatch/internal/words"
 )
 
 // StepTagging changes a resource's tags through the Resource Groups Tagging API. It takes the place of
 // [StepUpdate] where only tags change, and Cloud Control's update would be blocked or would do more than that.
 const StepTagging StepKind = "tagging"
 
-// tagsPerCall is the most that TagResources and UntagResources take.
-const tagsPerCall = 50
+const (
+	// tagsPerCall is the most that TagResources and UntagResources take.
+	tagsPerCall = 50
+	// tagsPerResource is the most that a resource can have, apart from AWS's own.
+	tagsPerResource = 50
+)
 
 // byTagging returns the plan that changes the same tags through the Tagging API, or nil if that is not needed or not possible.
 func (c *Client) byTagging(ctx context.Context, state *State, planned *Planned) *Planned {
@@ -73,7 +80,7 @@ func (c *Client) byTagging(ctx context.Context, state *State, planned *Planned) 
 
 var (
 	// updateRisks are the warnings that an update does more than change its values.
-	updateRisks = []string{codes.Effect, codes.WouldLose, codes.Lossy, codes.NotSent, codes.RequiredWriteOnly, codes.GuessedPolicy, codes.Caution}
+	updateRisks = []string{codes.Effect, codes.WouldLose, codes.Lossy, codes.NotSent, codes.RequiredWriteOnly, codes.GuessedPolicy, codes.Caution, codes.NotRead}
 	// declarationFaults are the findings about what the user asked for, which hold however the tags are written.
 	declarationFaults = []string{
 		codes.NotReached, codes.NotRemovable, codes.ItemNotFound, codes.Unproven, codes.ServiceManaged, codes.CreateOnlyDiffers, codes.ChangeIgnored, codes.UnknownValue,
@@ -94,7 +101,7 @@ func (w *taggingWork) Prepare(ctx context.Context, run *Run) (Write, error) {
 		return nil, nil
 	}
 	return func(ctx context.Context) error {
-		if err := w.send(ctx, run.Client, set, removed); err != nil {
+		if err := w.send(ctx, run.Client, set, removed, mustRemoveFirst(run, state, set, removed)); err != nil {
 			return fmt.Errorf("tagging %s: %w", state.Resource, err)
 		}
 		// An update that someone started earlier carries the old tags, and may put them back.
@@ -143,32 +150,70 @@ func pendingTags(ctx context.Context, run *Run) (state *State, set map[string]st
 	return state, set, removed, err
 }
 
-// send removes first, so that a resource at the limit of 50 tags has room.
-func (w *taggingWork) send(ctx context.Context, client *Client, set map[string]string, removed []string) error {
-	resources := []string{w.ARN}
-	for keys := range slices.Chunk(removed, tagsPerCall) {
-		output, err := client.Tagging.UntagResources(ctx, &tagging.UntagResourcesInput{ResourceARNList: resources, TagKeys: keys}, w.inItsRegion)
-		if err != nil {
-			return hydrators.NameDenied(err, "tag:UntagResources")
+// mustRemoveFirst reports whether the new tags have no room beside the old ones, or one of them respells
+// a removed key. IAM takes two such keys for one, so that a later removal would take the new tag.
+func mustRemoveFirst(run *Run, state *State, set map[string]string, removed []string) bool {
+	read, _ := document.Parse(state.Live) // pendingTags has parsed it.
+	held, _ := patch.Of(run.Planned.Plan).TagsIn(read)
+	count := len(held)
+	for key := range set {
+		if slices.ContainsFunc(removed, func(old string) bool { return strings.EqualFold(old, key) }) {
+			return true
 		}
-		if err := refusalIn(output.FailedResourcesMap); err != nil {
-			return err
+		if _, isHeld := held[key]; !isHeld {
+			count++
 		}
 	}
-	for keys := range slices.Chunk(slices.Sorted(maps.Keys(set)), tagsPerCall) {
-		tags := map[string]string{}
-		for _, key := range keys {
-			tags[key] = set[key]
-		}
-		output, err := client.Tagging.TagResources(ctx, &tagging.TagResourcesInput{ResourceARNList: resources, Tags: tags}, w.inItsRegion)
-		if err != nil {
-			return hydrators.NameDenied(err, "tag:TagResources")
-		}
-		if err := refusalIn(output.FailedResourcesMap); err != nil {
-			return err
+	return count > tagsPerResource
+}
+
+// send sets before it removes where it can, so that a failure in between loses no tag. Its error says what was written.
+func (w *taggingWork) send(ctx context.Context, client *Client, set map[string]string, removed []string, removesFirst bool) error {
+	type call struct {
+		verb string
+		keys []string
+		send func(keys []string) error
+	}
+	calls := []call{
+		{"set", slices.Sorted(maps.Keys(set)), func(keys []string) error { return w.tag(ctx, client, keys, set) }},
+		{"removed", removed, func(keys []string) error { return w.untag(ctx, client, keys) }},
+	}
+	if removesFirst {
+		slices.Reverse(calls)
+	}
+	var written []string
+	for _, call := range calls {
+		for keys := range slices.Chunk(call.keys, tagsPerCall) {
+			switch err := call.send(keys); {
+			case err != nil && len(written) > 0:
+				return fmt.Errorf("%s, and then failed: %w", strings.Join(written, ", "), err)
+			case err != nil:
+				return err
+			}
+			written = append(written, fmt.Sprintf("%s %s (%s)", call.verb, words.Count(len(keys), "tag"), words.Some(keys)))
 		}
 	}
 	return nil
+}
+
+func (w *taggingWork) tag(ctx context.Context, client *Client, keys []string, values map[string]string) error {
+	tags := map[string]string{}
+	for _, key := range keys {
+		tags[key] = values[key]
+	}
+	output, err := client.Tagging.TagResources(ctx, &tagging.TagResourcesInput{ResourceARNList: []string{w.ARN}, Tags: tags}, w.inItsRegion)
+	if err != nil {
+		return hydrators.NameDenied(err, "tag:TagResources")
+	}
+	return refusalIn(output.FailedResourcesMap)
+}
+
+func (w *taggingWork) untag(ctx context.Context, client *Client, keys []string) error {
+	output, err := client.Tagging.UntagResources(ctx, &tagging.UntagResourcesInput{ResourceARNList: []string{w.ARN}, TagKeys: keys}, w.inItsRegion)
+	if err != nil {
+		return hydrators.NameDenied(err, "tag:UntagResources")
+	}
+	return refusalIn(output.FailedResourcesMap)
 }
 
 // inItsRegion sends the call for a global resource, such as an IAM user, to the region that serves those. A bucket's ARN has no region either, but it is regional.
@@ -181,8 +226,8 @@ func (w *taggingWork) inItsRegion(options *tagging.Options) {
 // refusalIn returns the failure that the Tagging API reports inside a reply that succeeded, or nil.
 func refusalIn(failures map[string]types.FailureInfo) error {
 	for _, failure := range failures {
-		return fmt.Errorf("the Resource Groups Tagging API refused, which it also does if you may not call the service's own tagging action: %s: %s",
-			failure.ErrorCode, aws.ToString(failure.ErrorMessage))
+		return fmt.Errorf("the Resource Groups Tagging API refused, which it also does if you may not call the service's own tagging action: %w",
+			&smithy.GenericAPIError{Code: string(failure.ErrorCode), Message: aws.ToString(failure.ErrorMessage)})
 	}
 	return nil
 }

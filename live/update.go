@@ -215,9 +215,11 @@ func isError(f ccpatch.Finding) bool { return f.Severity == ccpatch.SeverityErro
 // unconfirmed returns a finding for each write-only property that a plan changes and a read does not show.
 func unconfirmed(plan *patch.Plan, read *compare.Resource) (findings []ccpatch.Finding) {
 	for _, path := range plan.Unconfirmable(read) {
-		findings = append(findings, ccpatch.Finding{
-			Code: codes.Unchecked, Severity: ccpatch.SeverityInfo, Path: path.String(), Message: "This value is write-only, so it was sent but cannot be read back.",
-		})
+		message := "This value is write-only, so it was sent but cannot be read back."
+		if !plan.Target.Has(path) {
+			message = "This value was left out of the update. It is write-only, so no read shows whether that removed it."
+		}
+		findings = append(findings, ccpatch.Finding{Code: codes.Unchecked, Severity: ccpatch.SeverityInfo, Path: path.String(), Message: message})
 	}
 	return findings
 }

@@ -122,7 +122,7 @@ func (c *control) findTaggable(name string) (schema *resourceSchema, model *obje
 // isNamedByEnd reports whether an ARN of the type's own service ends in the last part of a resource's identifier. Many reads have no ARN.
 func (s *resourceSchema) isNamedByEnd(name string, model object) bool {
 	parts := strings.Split(strings.ReplaceAll(name, "-", ""), ":")
-	service := strings.ToLower(strings.Split(s.typeName, "::")[1])
+	service := strings.TrimSuffix(strings.ToLower(strings.Split(s.typeName, "::")[1]), "v2")
 	if len(parts) < 6 || !strings.HasPrefix(parts[2], service) || len(s.identifier) == 0 {
 		return false
 	}

@@ -35,6 +35,8 @@ func (e *execution) report(planned *live.Planned, warnings []ccpatch.Finding) {
 		style, outcome = render.Red, "The update is refused."
 	case repaired.Action == ccpatch.ActionNone:
 		outcome = "The patch changes nothing, so it is not sent."
+	case slices.ContainsFunc(planned.Steps, func(step live.Step) bool { return step.Kind == live.StepTagging }):
+		outcome = "Only tags change, so they are written through the Resource Groups Tagging API and the patch is not sent."
 	case has(codes.TagsOnly):
 		outcome = "Only the template's own tags change, so they are written through EC2 and no version is made."
 	case repaired.Sound:
@@ -47,7 +49,7 @@ func (e *execution) report(planned *live.Planned, warnings []ccpatch.Finding) {
 	for i, finding := range findings {
 		// The usual hint names flags that exec does not have.
 		if finding.Code == codes.MayDestroy && finding.Severity == ccpatch.SeverityError {
-			findings[i].Fix = "To send the value on purpose, run exec with --allow-loss " + finding.Path + "."
+			findings[i].Fix = "To send the value on purpose, run exec with --allow-loss " + render.ShellWord(finding.Path) + "."
 		}
 	}
 	e.log.Findings(findings)

@@ -48,15 +48,20 @@ func (a *app) report(cmd *cobra.Command, err error, args []string) {
 	}
 }
 
-// hint returns a sentence on the likely cause of an error, in terms of the command line, or "".
-func (a *app) hint(err error) string {
-	var code string
+// errorCode returns the code with which AWS refused a call or failed an update, or "".
+func errorCode(err error) (code string) {
 	if refusal := smithy.APIError(nil); errors.As(err, &refusal) {
 		code = refusal.ErrorCode()
 	}
 	if refusal := (*live.UpdateError)(nil); errors.As(err, &refusal) {
 		code = refusal.Code
 	}
+	return code
+}
+
+// hint returns a sentence on the likely cause of an error, in terms of the command line, or "".
+func (a *app) hint(err error) string {
+	code := errorCode(err)
 	sessionEnded := errors.As(err, new(*ssocreds.InvalidTokenError)) || strings.Contains(err.Error(), "refresh cached SSO token failed")
 	lacksCredentials := strings.Contains(err.Error(), "get credentials: ")
 	isUnreachable := errors.As(err, new(*smithyhttp.RequestSendError)) && !lacksCredentials && !errors.Is(err, registry.ErrNoSchema)

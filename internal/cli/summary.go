@@ -161,13 +161,12 @@ func (r *run) nextStep(report *fleet.Report) string {
 	return ""
 }
 
+// refusalCodes are those with which Cloud Control and the services refuse a request for what it says.
+var refusalCodes = []string{"InvalidRequest", "ValidationException", "ValidationError", "InvalidParameterException", "InvalidParameterValue", "TagLimitExceeded"}
+
 // mayPass reports whether a failure could pass, unlike AWS's refusal of the change itself.
 func mayPass(err error) bool {
-	var refusal *live.UpdateError
-	if errors.As(err, &refusal) {
-		return refusal.Code != "InvalidRequest" && refusal.Code != "ValidationException"
-	}
-	return !errors.As(err, new(*live.NotAppliedError))
+	return !slices.Contains(refusalCodes, errorCode(err)) && !errors.As(err, new(*live.NotAppliedError))
 }
 
 // describeSteps writes each of a resource's steps with its status.

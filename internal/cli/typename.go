@@ -26,7 +26,11 @@ func (a *app) fullTypeName(ctx context.Context, typed string) (string, error) {
 	case wellKnown != "" && (strings.HasPrefix(typed, "aws_") || len(byResource) < 2):
 		return wellKnown, nil
 	case len(byResource) < 2 && (!a.sandbox || a.schemasPath != ""):
-		byBoth, byResource = typesCalled(wanted, a.allTypeNames(ctx))
+		all, err := a.allTypeNames(ctx)
+		if err != nil {
+			return "", fmt.Errorf("the short name %q needs the list of all types, unlike a full one such as AWS::SQS::Queue: %w", typed, err)
+		}
+		byBoth, byResource = typesCalled(wanted, all)
 	}
 	if len(byBoth) == 0 {
 		byBoth = byResource
@@ -40,14 +44,16 @@ func (a *app) fullTypeName(ctx context.Context, typed string) (string, error) {
 	return "", fmt.Errorf("%q could be any of %s; name its service too, as in sqs:queue", typed, words.Some(byBoth))
 }
 
-// allTypeNames returns the types in --schemas or in AWS's public zip, or none if they cannot be had.
-func (a *app) allTypeNames(ctx context.Context) (names []string) {
+// allTypeNames returns the types in --schemas or in AWS's public zip.
+func (a *app) allTypeNames(ctx context.Context) ([]string, error) {
 	if a.schemasPath != "" {
-		names, _ = registry.New(aws.Config{}, registry.Options{Path: a.schemasPath}).TypeNames(ctx)
-	} else if source, err := a.schemas(ctx); err == nil {
-		names, _ = source.TypeNames(ctx)
+		return registry.New(aws.Config{}, registry.Options{Path: a.schemasPath}).TypeNames(ctx)
 	}
-	return names
+	source, err := a.schemas(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return source.TypeNames(ctx)
 }
 
 // typesCalled returns the types whose service and resource have these letters, and those whose resource alone has.

@@ -8,10 +8,18 @@ import (
 )
 
 // Derive adds the write-only values that rules work out from the read itself, where hydration has not read them.
-// Another spelling of a readable value is worked out only where the declaration has it.
-func (r *Resource) Derive(declared document.Value) {
+// Another spelling of a readable value is worked out only where the declaration has it, or where one of the edited patterns leads into it.
+func (r *Resource) Derive(declared document.Value, edited ...document.Path) {
 	var rules []schema.PlacedRule
 	for rule := range r.Schema.RulesOf(schema.KindDerived) {
+		// A pattern does not say which item of a list is edited, and the others must keep their spelling.
+		leadsInside := func(pattern document.Path) bool {
+			return len(pattern) > len(rule.Path) && rule.Path.Covers(pattern) && !slices.Contains(rule.Path, document.Wildcard)
+		}
+		if slices.ContainsFunc(edited, leadsInside) {
+			always := *rule.Rule
+			always.OnlyIfDeclared, rule.Rule = false, &always
+		}
 		if !rule.OnlyIfDeclared || declared.Has(rule.Path) {
 			rules = append(rules, rule)
 		}

@@ -41,6 +41,9 @@ func TestWhatAnUpdateLeavesAloneIsStillDrift(t *testing.T) {
 		"another letter case": {"AWS::Lambda::Function", `{"FunctionName":"f","Handler":"index.handler"}`, `{"Handler":"Index.Handler"}`, `drifted /Handler:"Index.Handler">"index.handler"`},
 		"a derived value":     {"AWS::EC2::TransitGateway", `{"EncryptionSupportState":"disabled"}`, `{"EncryptionSupport":"enable"}`, `drifted /EncryptionSupport:"enable">`},
 		"a definition":        {"AWS::StepFunctions::StateMachine", machine, `{"Definition":{"StartAt":"A","TimeoutSeconds":5}}`, "in-sync"},
+		"a definition with a field more": {
+			"AWS::StepFunctions::StateMachine", machine, `{"Definition":{"StartAt":"A"}}`, `drifted /Definition/TimeoutSeconds:>5`,
+		},
 		"another definition": {
 			"AWS::StepFunctions::StateMachine", machine, `{"Definition":{"StartAt":"B","TimeoutSeconds":5}}`, `drifted /Definition/StartAt:"B">"A"`,
 		},

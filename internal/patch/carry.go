@@ -54,6 +54,9 @@ func (c *carrier) value(n *schema.Node, path document.Path, from, to, current do
 		return to
 	case isMergeable:
 		return withoutLeftover(c.items(n, path, from, to, current), to)
+	case c.expectsDefaults && n.Is(schema.Tags) && !current.IsSet() && from.IsContainer():
+		// A read leaves out the tags once the last one has gone.
+		return c.value(n, path, from, to, from.Map(func(int, string, document.Value) document.Value { return document.Value{} }))
 	case c.expectsDefaults && mayMeanUnset(n, current) && !from.IsSet():
 		return to
 	case c.expectsDefaults && mayMeanUnset(n, current) && !to.IsSet():
@@ -121,7 +124,8 @@ func (c *carrier) items(list *schema.Node, path document.Path, from, to, current
 		}
 	}
 	additions, clashes := additionsTo(list, to, current, inTo, inCurrent)
-	wasReplacedOtherwise := isAnyGoneAlready && len(additions) > 0
+	// Each tag stands alone, so one that is gone says nothing about another.
+	wasReplacedOtherwise := isAnyGoneAlready && len(additions) > 0 && !list.Is(schema.Tags)
 	if clashes || wasReplacedOtherwise || len(inner.conflicts) > 0 {
 		return c.conflict(path, current)
 	}
@@ -191,7 +195,9 @@ func follow(list *schema.Node, items, other document.Value) []int {
 }
 
 func sharesValue(a, b document.Value) bool {
-	return slices.ContainsFunc(a.Members(), func(member document.Member) bool { return a.Kind() == document.Array || document.Equal(member.Value, b.Get(member.Key)) })
+	return slices.ContainsFunc(a.Members(), func(member document.Member) bool {
+		return a.Kind() == document.Array || document.Equal(member.Value, b.Get(member.Key))
+	})
 }
 
 func isAmong(list *schema.Node, item, items document.Value) bool {

@@ -39,7 +39,11 @@ func (u *update) reportEffects() {
 		case isActing && rule.Effect != "":
 			u.reportEffect(pattern, rule)
 		case !isSent && rule.Policy == schema.SendOption && rule.Omitting != "":
-			u.findings.Add(finding.Warning, codes.Effect, pattern, "This option is not sent, and an update without it "+rule.Omitting+".", "To choose, declare it.")
+			fix := "To choose, declare it."
+			if rule.Quiet.Exists() {
+				fix = "To avoid that, declare it as " + strings.Trim(string(rule.Quiet.JSON()), `"`) + "."
+			}
+			u.findings.Add(finding.Warning, codes.Effect, pattern, "This option is not sent, and an update without it "+rule.Omitting+".", fix)
 		}
 		if isSent {
 			u.checkCompanions(pattern, rule)

@@ -19,7 +19,8 @@ func (u *update) checkLoss() {
 			"Make the change through the service's own API.")
 	}
 	for _, path := range u.declared.PartlySet {
-		u.block(codes.WouldLose, path, "This value is write-only and cannot be read, so setting a part of it would drop the rest.", "Declare the whole value.")
+		// Whoever sets a part means to keep the rest, so the fix does not offer its loss.
+		u.blockWithFix(codes.WouldLose, path, "This value is write-only and cannot be read, so setting a part of it would drop the rest.", "Declare the whole value.")
 	}
 	const unreadable = "This value is write-only and cannot be read, and an update without it "
 	const declareOrUnset = "Declare it, set it to null if the resource has none, or give the prior declaration."
@@ -152,20 +153,25 @@ func (u *update) speaksFor(pattern document.Path) bool {
 
 // block reports a loss as an error, or as a warning where the user allowed it.
 func (d *decision) block(code string, path document.Path, message, fix string) {
-	if d.allowsLoss(path) {
-		d.findings.Add(finding.Warning, code, path, message+" You have allowed the loss.", "")
-		return
-	}
+	d.blockWithFix(code, path, message, fix+" To go ahead anyway, allow the loss of this path.")
+}
+
+// blockWithFix is block with no more than the given fix.
+func (d *decision) blockWithFix(code string, path document.Path, message, fix string) {
 	// The update cannot be sent without a required value, whatever loss is allowed.
 	isRequired := func(f finding.Finding) bool {
 		return f.Code == codes.RequiredWriteOnly && f.Severity == finding.Error && path.Overlaps(document.ParsePointer(f.Path))
 	}
-	if slices.ContainsFunc(d.findings, isRequired) {
-		fix = "Declare it."
-	} else {
-		fix += " To go ahead anyway, allow the loss of this path."
+	switch i := slices.IndexFunc(d.findings, isRequired); {
+	case i >= 0 && len(document.ParsePointer(d.findings[i].Path)) == len(path):
+		// That error says all there is to do about this value.
+	case d.allowsLoss(path):
+		d.findings.Add(finding.Warning, code, path, message+" You have allowed the loss.", "")
+	case i >= 0:
+		d.findings.Add(finding.Error, code, path, message, "Declare it.")
+	default:
+		d.findings.Add(finding.Error, code, path, message, fix)
 	}
-	d.findings.Add(finding.Error, code, path, message, fix)
 }
 
 // allowsLoss reports whether the user accepts a loss at every place that a pattern stands for.

@@ -91,7 +91,9 @@ func Make(r Request) (*Plan, error) {
 	}
 	d := decide(f)
 	plan := &Plan{Resource: &f.Resource, Action: None, Current: f.root.Current, Target: f.root.Current, Comparison: f.root}
-	switch {
+	switch isForbidden := d.checkTags(); {
+	case len(d.changes) == 0 && isForbidden:
+		plan.Action = Blocked
 	case len(d.changes) == 0:
 		d.reportIdleOptions()
 	case d.reportReplacement():

@@ -56,9 +56,17 @@ func (d *decision) reportNotTheUsers(p *compare.Place, path document.Path) {
 	switch {
 	case p.Node.Is(schema.ReadOnly) && isDeclaredOtherwise && p.Current.IsScalar() && d.Mode != OnlyChanges:
 		d.findings.Add(finding.Info, codes.ReadOnlyIgnored, path, "This property is read-only, so the declared value is ignored.", "")
+	case !p.Node.Is(schema.ReadOnly) && p.Current.IsSet() && d.isRemovedByName(p):
+		d.forbidSystemTag(p.Parent.Path())
 	case !p.Node.Is(schema.ReadOnly) && p.Intent != compare.Undeclared && p.Current.IsSet():
 		d.findings.Add(finding.Info, codes.NotRemovable, path, "This tag belongs to AWS, since its key starts with aws:, so it stays.", "")
 	}
+}
+
+// isRemovedByName reports whether an edit removes this entry or item, and not all of its map or list.
+func (d *decision) isRemovedByName(p *compare.Place) bool {
+	typed := d.declared.Typed.At(p.Parent.Path())
+	return !typed.IsAll() && (p.Intent == compare.Typed || p.Intent == compare.Removed && typed.Child(compare.TakenItems) != nil)
 }
 
 func (d *decision) reportSharedItems(path document.Path, count int) {

@@ -89,7 +89,11 @@ func (u *update) reportViolation(violation schema.Violation, inLive bool) {
 			"The schema makes this property required, write-only and create-only at once, so Cloud Control refuses an update both with and without it.",
 			"Make the change through the service's own API.")
 	case missing && n.Is(schema.OutermostWriteOnly):
-		u.findings.Add(finding.Error, codes.RequiredWriteOnly, path, "Every update must send this value, but it cannot be read and is not declared.", "Declare it.")
+		message := "Every update must send this value, but it cannot be read and is not declared."
+		if effect := n.Sending().Effect; effect != "" {
+			message += " Sending it " + effect + "."
+		}
+		u.findings.Add(finding.Error, codes.RequiredWriteOnly, path, message, "Declare it.")
 	case inLive && n.Rule(schema.KindRefused) != nil:
 		// A rule knows this fault of the read, and says when an update must repair it.
 	case inLive && u.isInSystemTag(path):

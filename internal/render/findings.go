@@ -3,10 +3,10 @@ package render
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
-	"github.com/ccpatch/ccpatch/internal/document"
 )
 
 // flagNames turns the library's names for a rollout's options into the flags that set them.
@@ -21,7 +21,7 @@ func WithFlags(findings []ccpatch.Finding) []ccpatch.Finding {
 	hinted := slices.Clone(findings)
 	for i := range hinted {
 		finding := &hinted[i]
-		finding.Fix = flagNames.Replace(finding.Fix)
+		finding.Fix = withUnset(flagNames.Replace(finding.Fix), Dotted(finding.Path))
 		if flag, hint := hintFor(finding); hint != "" && !strings.Contains(finding.Fix, flag) {
 			finding.Fix = strings.TrimSpace(finding.Fix + " " + hint)
 		}
@@ -29,25 +29,55 @@ func WithFlags(findings []ccpatch.Finding) []ccpatch.Finding {
 	return hinted
 }
 
+// withUnset rewrites the advice to set a value to null, since --set would write the text "null".
+func withUnset(fix, path string) string {
+	const advice = "set it to null"
+	if !strings.Contains(fix, advice) {
+		return fix
+	}
+	unset := func(path string) string { return "give --unset " + ShellWord(path) + " (null in a file)" }
+	return strings.NewReplacer(advice+" in the item", unset(path+".NAME"), advice, unset(path)).Replace(fix)
+}
+
+// ShellWord returns a flag's argument as it must be typed in a POSIX shell.
+func ShellWord(text string) string {
+	isSpecial := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./:=@,+", r)
+	}
+	if !strings.ContainsFunc(text, isSpecial) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
 func hintFor(finding *ccpatch.Finding) (flag, hint string) {
+	set := func(value string) (flag, hint string) {
+		return "--set", "The flag for that is --set " + ShellWord(Dotted(finding.Path)+"="+value) + "."
+	}
+	if value, namesValue := strings.CutPrefix(finding.Fix, "To avoid that, declare it as "); namesValue {
+		return set(strings.TrimSuffix(value, "."))
+	}
+	if finding.Fix == "To choose, declare it." {
+		return set("VALUE")
+	}
 	if finding.Code == codes.UndeclaredEntry {
 		return "--prune", "Or give --prune."
 	}
 	if finding.Severity != ccpatch.SeverityError {
 		return "", ""
 	}
-	if finding.Fix == "Declare it." {
-		return "--set", "The flag for that is --set " + strings.Join(document.ParsePointer(finding.Path), ".") + "=VALUE."
+	if first, _, _ := strings.Cut(finding.Fix, " The flag for that is "); first == "Declare it." || first == "Declare the whole value." {
+		return set("VALUE")
 	}
 	switch finding.Code {
 	case codes.WouldLose, codes.Lossy, codes.Dropped:
-		return "--allow-loss", "The flag for that is --allow-loss " + finding.Path + "."
+		return "--allow-loss", "The flag for that is --allow-loss " + ShellWord(finding.Path) + "."
 	case codes.NotRolledBack:
 		if finding.Path != "" {
-			return "--allow-loss", "The flag for that is --allow-loss " + finding.Path + "."
+			return "--allow-loss", "The flag for that is --allow-loss " + ShellWord(finding.Path) + "."
 		}
 	case codes.MayDestroy:
-		return "--allow-loss", "The flags for these are --prior, --set and --allow-loss " + finding.Path + "."
+		return "--allow-loss", "The flags for these are --prior, --set and --allow-loss " + ShellWord(finding.Path) + "."
 	case codes.UnlistedValue, codes.UnusableImage:
 		return "--allow-value", "The flag for that is --allow-value VALUE."
 	case codes.BrokenTemplate:

@@ -12,7 +12,7 @@ import (
 type Condition struct {
 	Path document.Path
 	// Want is a text in which * stands for any, a list of such texts, null for no value, or
-	// an object with one of "is", "not", "unless", "above" and "below".
+	// an object with one of "is", "not", "unless", "above" and "below". The last two may have a "percent" of the other number.
 	Want document.Value
 }
 
@@ -23,6 +23,9 @@ func parseCondition(pointer string, want document.Value) (Condition, error) {
 	}
 	if want.Kind() != document.Object {
 		return condition, nil
+	}
+	if want.Get("percent").Kind() == document.Number && want.FirstSet([]string{"above", "below"}) != "" {
+		want = want.With("percent", document.Value{})
 	}
 	if want.Len() != 1 || !slices.Contains([]string{"is", "not", "unless", "above", "below"}, want.Members()[0].Key) {
 		return condition, fmt.Errorf(`the condition on %s must be a text, a list of texts, null, or an object with one of "is", "not", "unless", "above" and "below"`, pointer)
@@ -95,6 +98,9 @@ func meets(value, want document.Value, models []document.Value) bool {
 	limit, limitErr := strconv.ParseFloat(firstFound(models, document.ParsePointer(operand.Text()))[0].Text(), 64)
 	if numberErr != nil || limitErr != nil {
 		return false
+	}
+	if percent, err := strconv.ParseFloat(want.Get("percent").Text(), 64); err == nil {
+		number, limit = number*100, limit*percent
 	}
 	if test == "above" {
 		return number > limit
