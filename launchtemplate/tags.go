@@ -58,7 +58,10 @@ func (d *draft) reviewTags() {
 			case schema.IsSystemTag(key):
 				refused = true
 			case tag.Get("Key").IsScalar() && tags[key] != tag.Get("Value").Text():
-				d.block(codes.TemplateTags, ec2.TagsPath, fmt.Sprintf("The tag %q is given two different values.", key), "Keep one of them.")
+				// The planner says the same where both are in one specification.
+				message := fmt.Sprintf("The tag %q is given two different values.", key)
+				d.Findings = slices.DeleteFunc(slices.Clone(d.Findings), func(f ccpatch.Finding) bool { return f.Message == message && inTags(f.Path) })
+				d.block(codes.TemplateTags, ec2.TagsPath, message, "Keep one of them.")
 			}
 		}
 	}

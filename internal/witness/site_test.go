@@ -153,6 +153,9 @@ func (s *site) meet(condition schema.Condition) {
 		value = s.fitting(p, want)
 	case want.Get("is").Exists():
 		value = want.Get("is")
+	case want.Get("percent").Exists():
+		value = document.NewInt(101)
+		s.model = s.Put(s.model, document.ParsePointer(want.Members()[0].Value.Text()), document.NewInt(100))
 	case want.Get("above").Exists():
 		value = document.NewInt(9)
 		s.model = s.Put(s.model, document.ParsePointer(want.Get("above").Text()), document.NewInt(5))
