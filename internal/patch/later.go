@@ -33,6 +33,7 @@ func (plan *Plan) HasUnseenChanges() bool {
 
 // Unconfirmable returns the write-only patterns that the plan changes and a read does not show.
 func (plan *Plan) Unconfirmable(read *compare.Resource) (patterns []document.Path) {
+	read = plan.asRead(*read)
 	for _, place := range slices.Concat(plan.Schema.WriteOnly(), read.Hidden) {
 		isChanged := func(c Change) bool {
 			return place.Covers(c.Path) || place.Overlaps(c.Path) && c.After.Has(place[len(c.Path):])
