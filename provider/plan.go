@@ -136,8 +136,10 @@ func (c *call) fallback(ctx context.Context, state *live.State, planned *live.Pl
 // show makes the planned state say what a plan does. Given is what the provider had planned.
 func (c *call) show(plan *ccpatch.Plan, given document.Value) *Plan {
 	shown, findings := c.planned, c.findingsOf(plan)
-	for _, pointer := range plan.Recomputed {
-		shown = shown.WithAt(document.ParsePointer(pointer), unknown)
+	if !c.dependsOnRights(plan) {
+		for _, pointer := range plan.Recomputed {
+			shown = shown.WithAt(document.ParsePointer(pointer), unknown)
+		}
 	}
 	// A value that leaves the configuration goes to its default, if one is known. If the update cannot remove it, it stays.
 	for _, path := range unknownPaths(c.planned, nil) {
@@ -152,18 +154,14 @@ func (c *call) show(plan *ccpatch.Plan, given document.Value) *Plan {
 			}
 		}
 	}
+	// These are not planned as unknown. They may depend on a value that is known only at the apply, and then the plan must not change.
 	for _, change := range plan.Changes {
-		path := document.ParsePointer(change.Path)
-		switch {
-		case !change.Implied:
-		case c.configuration.At(path).Exists():
+		if path := document.ParsePointer(change.Path); change.Implied && c.planned.At(path).Exists() && !isUnknown(c.planned.At(path)) {
 			findings = append(findings, ccpatch.Finding{
 				Code: codes.Dropped, Severity: ccpatch.SeverityWarning, Path: change.Path,
-				Message: "AWS does not allow this value beside the other changes, so the update removes it although it is configured.",
-				Fix:     "Take it out of the configuration.",
+				Message: "AWS does not allow this value beside the other changes, so the update removes it.",
+				Fix:     "If it is configured, take it out of the configuration.",
 			})
-		case shown.At(path).Exists():
-			shown = shown.WithAt(path, leftToService(c.schema.At(path)))
 		}
 	}
 	action := plan.Action
@@ -173,6 +171,14 @@ func (c *call) show(plan *ccpatch.Plan, given document.Value) *Plan {
 		action = ccpatch.ActionUpdate
 	}
 	return &Plan{Action: action, Planned: shown.JSON(), Changes: plan.MaskedChanges(), Replaces: plan.ReplacePaths(), Findings: findings}
+}
+
+// dependsOnRights reports whether only tags change, and no role settles who writes them. What is then recomputed
+// depends on rights that may differ between the plan and the apply, so it is left for the next refresh to show.
+func (c *call) dependsOnRights(plan *ccpatch.Plan) bool {
+	tags := c.schema.OwnTags()
+	isOther := func(change ccpatch.Change) bool { return !tags.Overlaps(document.ParsePointer(change.Path)) }
+	return c.resource.RoleArn == "" && len(tags) > 0 && !slices.ContainsFunc(plan.Changes, isOther)
 }
 
 func changeAt(plan *ccpatch.Plan, path document.Path) *ccpatch.Change {
@@ -188,8 +194,8 @@ func (c *call) findingsOf(plan *ccpatch.Plan) []ccpatch.Finding {
 	for _, finding := range plan.Findings {
 		isMereRisk := finding.Code == codes.WouldLose && finding.Severity == ccpatch.SeverityWarning
 		switch {
-		case finding.Code == codes.CreateOnly, finding.Code == codes.NotRead && c.private.Unread:
-			// The provider shows a replacement by itself, and Read has told of the failed read.
+		case finding.Code == codes.CreateOnly, finding.Code == codes.Conditional, finding.Code == codes.NotRead && c.private.Unread:
+			// What may need a replacement is the provider's to show, and Read has told of the failed read.
 			continue
 		case isMereRisk && c.private.Origin == "":
 			// The configuration has had the last word on this value before, and the warning of the failed read covers the rest.

@@ -5,49 +5,20 @@ import (
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
-// spot is one place in each of a resource's documents.
-type spot struct {
-	node *schema.Node
-	// path names list items by their keys.
-	path                       document.Path
-	state, configured, planned document.Value
-	// carried is the part of the state that stands at the same indexes as planned. A provider carries unconfigured values over from it.
-	carried document.Value
-}
-
-func (c *call) root() spot {
-	return spot{node: c.schema.Root(), state: c.state, configured: c.configuration, planned: c.planned, carried: c.state}
-}
-
-// mapInside returns the planned value with each part replaced. An object's parts include those that only the state has.
-func (s spot) mapInside(replace func(spot) document.Value) document.Value {
-	state, configured, index := partsOf(s.node, s.state), partsOf(s.node, s.configured), 0
-	if s.configured.Exists() && !configured.Exists() {
-		// Nothing says what the user has written of each part.
-		return s.planned
-	}
-	inside := func(name string, n *schema.Node, planned document.Value) document.Value {
-		carried := s.carried.Get(name)
-		if s.planned.Kind() == document.Array {
-			carried, index = s.carried.Index(index), index+1
-		}
-		return replace(spot{n, s.path.Child(name), state.Get(name), configured.Get(name), planned, carried})
-	}
-	result := mapParts(s.node, s.planned, inside)
-	if s.planned.Kind() == document.Object && s.state.Kind() == document.Object {
-		for _, member := range state.Members() {
-			if !s.planned.Get(member.Key).Exists() {
-				result = result.With(member.Key, inside(member.Key, s.node.Member(member.Key), document.Value{}))
-			}
-		}
-	}
-	return result
-}
-
 // propose corrects what a provider has planned for the values that are not configured.
 func (c *call) propose(s spot) document.Value {
 	if s.configured.Exists() {
 		return s.mapInside(c.propose)
+	}
+	if s.isUnsettled && (s.state.Exists() || s.planned.Exists()) {
+		return unknown
+	}
+	if s.node.Is(schema.CreateOnly) && s.state.Exists() && s.planned.Exists() && !isUnknown(s.planned) {
+		// A default in the provider's schema is no ground for a replacement.
+		return s.state
+	}
+	if s.isDisplaced && s.planned.Exists() {
+		return leftToService(s.node)
 	}
 	isFromOtherItem := !document.Equal(s.carried, s.state) && document.Equal(s.planned, s.carried)
 	switch {
@@ -93,22 +64,17 @@ func (c *call) desire(s spot) document.Value {
 	case isUnknown(s.planned):
 		return document.Value{}
 	}
+	if s.hasUnsettledItems() {
+		return unknown
+	}
 	desired := s.mapInside(c.desire)
-	if !partsOf(s.node, s.planned).Exists() || !partsOf(s.node, s.configured).Exists() && s.configured.Exists() {
-		return withoutComputed(desired, s.configured)
+	if len(unknownPaths(s.configured, nil)) == 0 {
+		desired = without(desired, isUnknown)
 	}
 	if desired.IsEmpty() && !s.planned.IsEmpty() && len(s.path) > 0 {
 		return document.Value{}
 	}
 	return desired
-}
-
-// withoutComputed leaves out the unknown values of a list with no keys, unless one of them waits for another resource.
-func withoutComputed(planned, configured document.Value) document.Value {
-	if len(unknownPaths(configured, nil)) > 0 && planned.Exists() {
-		return unknown
-	}
-	return without(planned, isUnknown)
 }
 
 func unknownPaths(value document.Value, path document.Path) (paths []document.Path) {

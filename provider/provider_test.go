@@ -269,10 +269,10 @@ func TestAValueThatAChangeMakesIllegalShows(t *testing.T) {
 	const database = `{"DBInstanceIdentifier": "db", "Engine": "postgres", "StorageType": "io1", "Iops": 3000, "ApplyImmediately": true}`
 	w := newWorkspace(t, Options{})
 	w.create("AWS::RDS::DBInstance", database)
-	w.requireAt(w.plan(edited(database, `"io1", "Iops": 3000`, `"gp2"`)).Planned, "/Iops", unknownJSON)
-	w.plan(edited(database, "io1", "gp2"))
-	if !strings.Contains(fmt.Sprint(w.findings), "/Iops") {
-		t.Errorf("the findings are %v", w.findings)
+	for _, configuration := range []string{edited(database, `"io1", "Iops": 3000`, `"gp2"`), edited(database, "io1", "gp2")} {
+		if w.plan(configuration); !strings.Contains(fmt.Sprint(w.findings), "[dropped] /Iops") {
+			t.Errorf("the findings are %v", w.findings)
+		}
 	}
 }
 
@@ -394,4 +394,55 @@ func TestAValueThatNeverReadsBackIsNoDrift(t *testing.T) {
 	service.text = "theirs"
 	w.refresh()
 	w.requireAt(w.resource.State, "/Description", `"theirs"`)
+}
+
+func TestAPolicyThatSomeoneAttachesShowsAndGoes(t *testing.T) {
+	const role = `{"RoleName": "deploy", "AssumeRolePolicyDocument": {"Version": "2012-10-17"}, "ManagedPolicyArns": ["arn:aws:iam::aws:policy/B"]}`
+	w := newWorkspace(t, Options{})
+	w.create("AWS::IAM::Role", role)
+	must(w.box.Put("AWS::IAM::Role", edited(role, `["`, `["arn:aws:iam::aws:policy/AdministratorAccess", "`)))
+	w.refresh()
+	w.apply(role)
+	w.requireAt(w.live(), "/ManagedPolicyArns", `["arn:aws:iam::aws:policy/B"]`)
+}
+
+func TestWhatAnItemCarriesOver(t *testing.T) {
+	const https, ssh = `{"Port": 443, "Six": "::/0"}`, `{"Port": 22, "Four": "10/8", "Note": "ssh"}`
+	const unknownPort = `{"Port": ` + unknownJSON + `}`
+	schemas := fstest.MapFS{"a-b-c.json": {Data: []byte(`{"typeName": "A::B::C", "primaryIdentifier": ["/properties/Name"], "properties": {"Name": {"type": "string"},
+		"Rules": {"type": "array", "items": {"type": "object", "oneOf": [{"required": ["Four"]}, {"required": ["Six"]}],
+			"properties": {"Id": {"type": "string"}, "Port": {"type": "integer"}, "Four": {"type": "string"}, "Six": {"type": "string"}, "Note": {"type": "string"}}}}}}`)}}
+	p := New(aws.Config{}, Options{Schemas: schemas})
+	for name, test := range map[string]struct{ state, configured, want string }{
+		"the item before it goes": {https + "," + ssh, `{"Port": 22, "Four": "10/8"}`, edited(ssh, "}", `, "Six": `+unknownJSON+`}`)},
+		"it is edited":            {ssh, `{"Port": 23, "Four": "10/8"}`, edited(ssh, "22", "23")},
+		"it gets a rival value":   {https, `{"Port": 443, "Four": "10/8"}`, `{"Port": 443, "Four": "10/8", "Six": ` + unknownJSON + `}`},
+		"it is renamed":           {`{"Id": "a", "Note": "tmp/"}`, `{"Id": "b"}`, `{"Id": "b", "Note": "tmp/"}`},
+		"it cannot be told yet":   {https, unknownPort, edited(unknownPort, "}", `, "Six": `+unknownJSON+`}`)},
+	} {
+		state, configuration := parsed(`{"Rules": [`+test.state+`]}`), parsed(`{"Rules": [`+test.configured+`]}`)
+		c := must(p.beginChange(t.Context(), Resource{Type: "A::B::C", State: state.JSON(), Configuration: configuration.JSON(), Planned: carriedOver(state, configuration).JSON()}))
+		if got := c.propose(c.root()).Get("Rules").Index(0); !document.Equal(got, parsed(test.want)) {
+			t.Errorf("when %s, it is planned as %s", name, got.JSON())
+		}
+	}
+}
+
+func TestATagChangeIsPlannedAlikeWithAndWithoutEC2(t *testing.T) {
+	w := newWorkspace(t, Options{})
+	w.create(sandbox.TemplateType, tagged)
+	reviewed := w.plan(edited(tagged, "web", "api"))
+	w.box.Deny("ec2:*")
+	w.requireAt(w.plan(edited(tagged, "web", "api")).Planned, "", string(reviewed.Planned))
+}
+
+func TestADefaultOfTheProviderReplacesNothing(t *testing.T) {
+	const role = `{"RoleName": "deploy", "AssumeRolePolicyDocument": {"Version": "2012-10-17"}, "Path": "/ops/"}`
+	w := newWorkspace(t, Options{})
+	w.adopt("AWS::IAM::Role", must(w.box.Put("AWS::IAM::Role", role)))
+	r := w.resource
+	r.Configuration, r.Planned = []byte(edited(role, `, "Path": "/ops/"`, "")), []byte(edited(string(r.State), "/ops/", "/"))
+	if plan := must(w.provider.Plan(t.Context(), r)); plan.Action != ccpatch.ActionNone {
+		t.Errorf("the plan is %s %v", plan.Action, plan.Replaces)
+	}
 }

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"slices"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
@@ -42,6 +43,7 @@ func (c *call) result(ctx context.Context, state *live.State, held document.Valu
 	if err != nil {
 		return nil, err
 	}
+	model = c.withSharedItems(model, state)
 	next, r := c.private, &reading{call: c, findings: refreshed.Findings}
 	if next.Unread = len(refreshed.Findings) > 0; !next.Unread {
 		own, outside := c.settings(held, model)
@@ -53,6 +55,20 @@ func (c *call) result(ctx context.Context, state *live.State, held document.Valu
 	}
 	next.Unshown = setOf(r.unshown)
 	return &Result{State: model.JSON(), Private: next.encode(), Findings: forUser(r.findings)}, nil
+}
+
+// withSharedItems puts back the items that other resources may have added to a list, such as a role's policies.
+// A provider alone shows those as drift, and its users rely on that to notice a policy or a rule that nobody has approved.
+func (c *call) withSharedItems(model document.Value, state *live.State) document.Value {
+	read, _ := document.Parse(state.Live) // The model has just been made from it.
+	for rule := range c.schema.RulesOf("shared") {
+		for path, list := range read.Select(rule.Path) {
+			if model.At(path).Len() < list.Len() && !slices.Contains(rule.Path, document.Wildcard) {
+				model = model.WithAt(path, list)
+			}
+		}
+	}
+	return model
 }
 
 // settings divides the verbatim settings of a model that was read. The service fills none in,

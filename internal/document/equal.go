@@ -47,3 +47,16 @@ func equalParts(a, b Value) bool {
 	}
 	return true
 }
+
+// IsPartOf reports whether a whole has every value of a part, at the same paths. The wildcard in the part stands for any value, or none.
+func IsPartOf(part, whole, wildcard Value) bool {
+	if !part.IsContainer() {
+		return Same(part, wildcard) || part.Exists() && Equal(part, whole)
+	}
+	for i, inside := range part.Members() {
+		if !IsPartOf(inside.Value, whole.Child(part.Segment(i)), wildcard) {
+			return false
+		}
+	}
+	return true
+}

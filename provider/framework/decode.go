@@ -127,24 +127,12 @@ func isJSON(text string) bool {
 
 // takeFitting takes the first item that has every known value of a planned one out of a list. A read may lack an item, so an index proves nothing.
 func takeFitting(items []document.Value, planned document.Value) (item document.Value, rest []document.Value) {
-	i := slices.IndexFunc(items, func(item document.Value) bool { return fits(planned, item) })
+	i := slices.IndexFunc(items, func(item document.Value) bool { return document.IsPartOf(planned, item, unknown) })
 	if i < 0 {
 		return document.Value{}, items
 	}
 	item = items[i]
 	return item, slices.Delete(items, i, i+1)
-}
-
-func fits(planned, read document.Value) bool {
-	if !planned.IsContainer() {
-		return document.Same(planned, unknown) || planned.Exists() && document.Equal(planned, read)
-	}
-	for i, part := range planned.Members() {
-		if !fits(part.Value, read.Child(planned.Segment(i))) {
-			return false
-		}
-	}
-	return true
 }
 
 // fill takes a planned value's unknown parts from a read, which has the planned spellings. Terraform requires all else to stay as planned.
