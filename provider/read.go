@@ -63,12 +63,23 @@ func (c *call) withSharedItems(model document.Value, state *live.State) document
 	read, _ := document.Parse(state.Live) // The model has just been made from it.
 	for rule := range c.schema.RulesOf("shared") {
 		for path, list := range read.Select(rule.Path) {
-			if model.At(path).Len() < list.Len() && !slices.Contains(rule.Path, document.Wildcard) {
+			if itemsIn(model.At(path)) < itemsIn(list) && !slices.Contains(rule.Path, document.Wildcard) {
 				model = model.WithAt(path, list)
 			}
 		}
 	}
 	return model
+}
+
+// itemsIn counts the items of a list, or the statements of a policy.
+func itemsIn(shared document.Value) int {
+	if policy, err := document.ParseString(shared.Text()); err == nil {
+		shared = policy
+	}
+	if statements := shared.Get("Statement"); statements.Exists() {
+		return max(1, len(statements.Slice()))
+	}
+	return shared.Len()
 }
 
 // settings divides the verbatim settings of a model that was read. The service fills none in,
