@@ -14,6 +14,7 @@ var fixes = map[string]string{
 	codes.RequiredWriteOnly: "Add it to the configuration.",
 	codes.Invalid:           "Correct the configuration.",
 	codes.Lossy:             "To keep it, make this change through the service's own API instead.",
+	codes.MayDestroy:        "Take it out of the configuration.",
 	codes.UnlistedValue:     "If AWS has added the value lately, there is nothing to do.",
 	codes.GuessedPolicy:     "",
 	codes.NotRemovable:      "Configure the value that you want.",
