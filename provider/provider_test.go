@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -444,5 +445,35 @@ func TestADefaultOfTheProviderReplacesNothing(t *testing.T) {
 	r.Configuration, r.Planned = []byte(edited(role, `, "Path": "/ops/"`, "")), []byte(edited(string(r.State), "/ops/", "/"))
 	if plan := must(w.provider.Plan(t.Context(), r)); plan.Action != ccpatch.ActionNone {
 		t.Errorf("the plan is %s %v", plan.Action, plan.Replaces)
+	}
+}
+
+// BenchmarkCalls times the three calls on a template with few disks and with many.
+func BenchmarkCalls(b *testing.B) {
+	for _, disks := range []int{2, 200} {
+		mappings := make([]string, disks)
+		for i := range mappings {
+			mappings[i] = fmt.Sprintf(`{"DeviceName": "/dev/xvd%d", "Ebs": {"VolumeSize": 20, "Encrypted": true}}`, i)
+		}
+		small := edited(template, `"InstanceType"`, `"BlockDeviceMappings": [`+strings.Join(mappings, ",")+`], "InstanceType"`)
+		sizes, w := []string{small, edited(small, "micro", "large")}, newWorkspace(b, Options{})
+		w.create(sandbox.TemplateType, small)
+		for _, call := range []struct {
+			name string
+			make func()
+		}{
+			{"Read", w.refresh},
+			{"Plan with no change", func() { w.plan(sizes[0]) }},
+			{"Plan", func() { w.plan(sizes[1]) }},
+			{"Plan and Update", func() { slices.Reverse(sizes); w.apply(sizes[0]) }},
+		} {
+			b.Run(fmt.Sprintf("%s/%d disks", call.name, disks), func(b *testing.B) {
+				w.box.ResetCalls()
+				for b.Loop() {
+					call.make()
+				}
+				b.ReportMetric(float64(len(w.box.Calls()))/float64(b.N), "calls/op")
+			})
+		}
 	}
 }

@@ -26,7 +26,7 @@ func parsed[Text ~string | ~[]byte](text Text) document.Value {
 
 // workspace holds one resource as Terraform would, for a provider whose attributes are all optional and computed.
 type workspace struct {
-	*testing.T
+	testing.TB
 	box      *sandbox.Sandbox
 	provider *Provider
 	resource Resource
@@ -34,10 +34,10 @@ type workspace struct {
 	findings []ccpatch.Finding
 }
 
-func newWorkspace(t *testing.T, options Options) *workspace {
+func newWorkspace(t testing.TB, options Options) *workspace {
 	box := must(sandbox.New(sandbox.Options{Example: true}))
 	options.Schemas, options.Sleep = os.DirFS("../sandbox/schemas"), func(context.Context, time.Duration) error { return nil }
-	return &workspace{T: t, box: box, provider: New(box.Config(), options)}
+	return &workspace{TB: t, box: box, provider: New(box.Config(), options)}
 }
 
 func (w *workspace) store(result *Result) {
