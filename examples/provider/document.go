@@ -1,138 +1,190 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"math/big"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-// document is a resource's values under CloudFormation's names, with no nulls. As in awscc, it also has
-// the identifier under the name ID, which no CloudFormation schema has.
+// document is a resource's values under CloudFormation's names.
 type document = map[string]any
 
-// unknown stands, in a document, for a value that is known only after apply.
-type unknown struct{}
+// document returns a state or a plan as Cloud Control takes it. It has the identifier, if that is known, as ID.
+func (t *resourceType) document(value tftypes.Value) document {
+	if values, isObject := t.root.fromTerraform(value).(document); isObject {
+		return values
+	}
+	return document{}
+}
 
-// fromTerraform converts a value into what a document holds. A null becomes nil.
-func (a attribute) fromTerraform(value tftypes.Value) any {
-	// Each As is called for the value's own type, so none can fail.
-	switch kind := value.Type(); {
-	case !value.IsKnown():
-		return unknown{}
-	case value.IsNull():
+// fromTerraform returns nil for what is null or unknown and, as awscc does, for what ends up empty.
+func (a *attribute) fromTerraform(value tftypes.Value) any {
+	switch {
+	case value.IsNull() || !value.IsKnown():
 		return nil
-	case kind.Is(tftypes.Object{}):
-		var members map[string]tftypes.Value
-		_ = value.As(&members)
-		converted := document{}
-		for name, member := range a.members {
-			setUnlessNil(converted, name, member.fromTerraform(members[snakeCase(name)]))
+	case a.members != nil || a.isMap():
+		values := document{}
+		for name, member := range membersOf(value) {
+			if converted := a.child(name).fromTerraform(member); converted != nil {
+				values[a.keyOf(name)] = converted
+			}
+		}
+		return unlessEmpty(values, len(values))
+	case a.element != nil:
+		var items []any
+		for _, item := range itemsOf(value) {
+			if converted := a.element.fromTerraform(item); converted != nil {
+				items = append(items, converted)
+			}
+		}
+		return unlessEmpty(items, len(items))
+	case a.isJSON():
+		var parsed any
+		_ = json.Unmarshal([]byte(as[string](value)), &parsed) // The attribute's type has checked it.
+		return parsed
+	case a.rawType.Is(tftypes.Number):
+		number, _ := as[*big.Float](value).Float64()
+		return number
+	case a.rawType.Is(tftypes.Bool):
+		return as[bool](value)
+	}
+	return as[string](value)
+}
+
+func unlessEmpty(collection any, size int) any {
+	if size == 0 {
+		return nil
+	}
+	return collection
+}
+
+// toTerraform converts what a read returned. An empty list is null, and a property that the schema lacks is dropped.
+func (a *attribute) toTerraform(value any) (tftypes.Value, error) {
+	items, isList := value.([]any)
+	values, isObject := value.(document)
+	text, isText := value.(string)
+	var err error
+	convert := func(child *attribute, value any) tftypes.Value {
+		converted, problem := child.toTerraform(value)
+		if problem != nil {
+			err = problem
 		}
 		return converted
-	case kind.Is(tftypes.List{}):
-		var items []tftypes.Value
-		_ = value.As(&items)
-		return mapItems(items, a.fromTerraform)
-	case kind.Is(tftypes.Number):
-		var n big.Float
-		_ = value.As(&n)
-		return json.Number(n.Text('f', -1))
-	case kind.Is(tftypes.Bool):
-		var b bool
-		_ = value.As(&b)
-		return b
 	}
-	var s string
-	_ = value.As(&s)
-	return s
-}
-
-// toTerraform is the reverse of fromTerraform. It leaves out the properties that the provider does not have.
-func (a attribute) toTerraform(kind tftypes.Type, value any) tftypes.Value {
-	switch value := value.(type) {
-	case unknown:
-		return tftypes.NewValue(kind, tftypes.UnknownValue)
-	case document:
+	switch {
+	case value == nil || isList && len(items) == 0:
+		return a.null(), nil
+	case a.isJSON() && !(isText && json.Valid([]byte(text))):
+		value = encode(value)
+	case isObject && a.members != nil:
 		members := map[string]tftypes.Value{}
 		for name, member := range a.members {
-			members[snakeCase(name)] = member.toTerraform(kind.(tftypes.Object).AttributeTypes[snakeCase(name)], value[name])
+			members[name] = convert(member, values[member.property])
 		}
-		return tftypes.NewValue(kind, members)
-	case []any:
-		itemKind := kind.(tftypes.List).ElementType
-		return tftypes.NewValue(kind, mapItems(value, func(item any) tftypes.Value { return a.toTerraform(itemKind, item) }))
-	case json.Number:
-		n, _, _ := big.ParseFloat(string(value), 10, 512, big.ToNearestEven) // The decoder has checked it.
-		return tftypes.NewValue(kind, n)
+		value = members
+	case isObject && a.isMap():
+		members := map[string]tftypes.Value{}
+		for key, member := range values {
+			members[key] = convert(a.element, member)
+		}
+		value = members
+	case isList && a.element != nil:
+		value = mapItems(items, func(item any) tftypes.Value { return convert(a.element, item) })
 	}
-	return tftypes.NewValue(kind, value)
+	if err == nil && tftypes.ValidateValue(a.rawType, value) != nil {
+		err = fmt.Errorf("a value of %s does not have the type that the schema gives it", a.property)
+	}
+	if err != nil {
+		return a.null(), err
+	}
+	return tftypes.NewValue(a.rawType, value), nil
 }
 
-// encode returns a document as Cloud Control takes it. As in awscc, objects that end up empty are left out.
-func encode(values document) json.RawMessage {
-	values = maps.Clone(values)
-	delete(values, "ID")
-	known := knownPart(values)
-	if known == nil {
-		known = document{}
+// copyAt returns an object with the value that another has at a path. As in awscc, the objects on the
+// way come into being even if the value is null.
+func (a *attribute) copyAt(names []string, into, from tftypes.Value) tftypes.Value {
+	if len(names) == 0 {
+		return from
 	}
-	data, _ := json.Marshal(known) // A document holds only JSON's own types.
-	return data
+	members := map[string]tftypes.Value{}
+	for name := range a.members {
+		members[name] = a.member(into, name)
+	}
+	members[names[0]] = a.members[names[0]].copyAt(names[1:], members[names[0]], a.member(from, names[0]))
+	return tftypes.NewValue(a.rawType, members)
 }
 
-func knownPart(value any) any {
-	switch value := value.(type) {
-	case unknown:
-		return nil
-	case []any:
-		return slices.DeleteFunc(mapItems(value, knownPart), func(item any) bool { return item == nil })
-	case document:
-		known := document{}
-		for name, member := range value {
-			setUnlessNil(known, name, knownPart(member))
+// fill takes each unknown value from the same place in a read: by index in a list, and a set as a whole.
+func (a *attribute) fill(planned, read tftypes.Value) tftypes.Value {
+	switch {
+	case planned.IsFullyKnown():
+		return planned
+	case !planned.IsKnown() || a.isSet():
+		return read
+	case a.members != nil || a.isMap():
+		members := maps.Clone(membersOf(planned))
+		for name, member := range members {
+			members[name] = a.child(name).fill(member, a.member(read, name))
 		}
-		if len(known) == 0 {
-			return nil
-		}
-		return known
+		return tftypes.NewValue(a.rawType, members)
 	}
-	return value
+	var items []tftypes.Value
+	for i, item := range itemsOf(planned) {
+		items = append(items, a.element.fill(item, a.item(read, i)))
+	}
+	return tftypes.NewValue(a.rawType, items)
 }
 
-func decode(data []byte) (values document, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	err = decoder.Decode(&values)
-	return values, err
+// child returns the attribute of an object's member, or of a map's elements.
+func (a *attribute) child(name string) *attribute {
+	if a.members == nil {
+		return a.element
+	}
+	return a.members[name]
 }
 
-// unknownPaths returns the JSON Pointers of the unknown values at and under path. A list that
-// has an unknown item, or an item with an unknown value, counts as unknown.
-func unknownPaths(value any, path string) (paths []string) {
-	switch value := value.(type) {
-	case unknown:
-		return []string{path}
-	case []any:
-		if slices.ContainsFunc(value, func(item any) bool { return len(unknownPaths(item, path)) > 0 }) {
-			return []string{path}
-		}
-	case document:
-		for name, member := range value {
-			paths = append(paths, unknownPaths(member, fmt.Sprint(path, "/", name))...)
-		}
+// keyOf returns the key that a member of an object or a map has in a document.
+func (a *attribute) keyOf(name string) string {
+	if a.members == nil {
+		return name
 	}
-	return paths
+	return a.members[name].property
 }
 
-func setUnlessNil(values document, name string, value any) {
-	if value != nil {
-		values[name] = value
+// member returns a member of an object or a map, or null.
+func (a *attribute) member(value tftypes.Value, name string) tftypes.Value {
+	if member, exists := membersOf(value)[name]; exists {
+		return member
 	}
+	return a.child(name).null()
+}
+
+// item returns an item of a list, or null.
+func (a *attribute) item(list tftypes.Value, i int) tftypes.Value {
+	if items := itemsOf(list); i < len(items) {
+		return items[i]
+	}
+	return a.element.null()
+}
+
+func membersOf(value tftypes.Value) map[string]tftypes.Value {
+	return as[map[string]tftypes.Value](value)
+}
+
+func itemsOf(value tftypes.Value) []tftypes.Value { return as[[]tftypes.Value](value) }
+
+// as returns the zero T for a value that is unknown or of another type.
+func as[T any](value tftypes.Value) (converted T) {
+	_ = value.As(&converted)
+	return converted
+}
+
+func encode(value any) string {
+	data, _ := json.Marshal(value) // It is given only JSON's own types.
+	return string(data)
 }
 
 func mapItems[From, To any](items []From, convert func(From) To) []To {

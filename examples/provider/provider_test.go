@@ -3,8 +3,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"strconv"
 	"strings"
 	"testing"
@@ -71,7 +69,7 @@ func (w *workspace) groupTags() map[any]any {
 }
 
 func TestATemplateAndItsGroup(t *testing.T) {
-	w := newWorkspace(t, sandbox.Options{})
+	w := newWorkspace(t, sandbox.Options{}).use("removes")
 	w.configure(templateAndGroup).apply()
 	w.runs(1, "t3.micro")
 
@@ -152,7 +150,7 @@ func TestAGroupMovesToAnotherTemplateByName(t *testing.T) {
 }
 
 func TestOtherTypes(t *testing.T) {
-	w := newWorkspace(t, sandbox.Options{})
+	w := newWorkspace(t, sandbox.Options{}).use("removes")
 	w.configure(`
 	resource "example_redshiftserverless_workgroup" "analytics" {
 	  workgroup_name = "analytics"
@@ -177,10 +175,6 @@ func TestOtherTypes(t *testing.T) {
 
 func TestWithOnlyCloudControlAllowed(t *testing.T) {
 	w := newWorkspace(t, sandbox.Options{Example: true})
-	zip := publicZip(w.box)
-	server := httptest.NewServer(http.HandlerFunc(func(response http.ResponseWriter, _ *http.Request) { _, _ = response.Write(zip) }))
-	t.Cleanup(server.Close)
-	w.env = append(w.env, "CC_PATCH_SCHEMA_URL="+server.URL)
 	w.box.Deny("cloudformation:DescribeType", "ec2:*", "autoscaling:*")
 
 	w.configure(templateAndGroup).tofu(0, "apply", "-auto-approve")
@@ -190,6 +184,30 @@ func TestWithOnlyCloudControlAllowed(t *testing.T) {
 	w.equal(must(w.box.Template("app")).Tags, `{"team": "a", "env": "dev"}`)
 
 	t.Log("An imported template may hold settings that nobody declared, so its update is refused.")
-	w.shows(w.configure(w.configuration+importedTemplate).tofu(1, "apply", "-auto-approve"), "would-lose", "/LaunchTemplateData")
+	w.shows(w.configure(w.configuration+importedTemplate).tofu(1, "plan"), "would-lose", "/LaunchTemplateData")
 	w.equal(len(must(w.box.Template("web")).Versions), "3")
+}
+
+// TestTheProviderAloneHasTheFaultsOfAwscc shows that the comparison is with a provider that works, and that does what awscc does.
+func TestTheProviderAloneHasTheFaultsOfAwscc(t *testing.T) {
+	w := newWorkspace(t, sandbox.Options{}).use("alone")
+	w.configure(templateAndGroup + `
+	resource "example_redshiftserverless_workgroup" "analytics" {
+	  workgroup_name = "analytics"
+	  snapshot_name  = "launch-day"
+	  base_capacity  = 8
+	}`).apply()
+
+	t.Log("An edit sends the snapshot again, which restores it.")
+	w.edit("= 8", "= 16").apply()
+	w.equal(w.model("AWS::RedshiftServerless::Workgroup", "analytics")["BaseCapacity"], "16")
+	w.equal(mapItems(w.box.Effects(), func(effect sandbox.Effect) sandbox.EffectKind { return effect.Kind }), `["restored"]`)
+
+	t.Log("The group does not follow its template, and cannot be made to.")
+	w.edit("t3.micro", "t3.large").tofu(0, "apply", "-auto-approve")
+	w.shows(w.tofu(1, "apply", "-auto-approve"), `version = "1" -> "2"`, "the operation ended as FAILED")
+
+	t.Log("After an upgrade to cc-patch, it can.")
+	w.use("").apply()
+	w.runs(2, "t3.large")
 }

@@ -5,9 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"reflect"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -16,32 +13,25 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/ccpatch/ccpatch/provider/framework"
 )
 
-// configuredKey names the private state that holds the paths that the last apply configured.
-const configuredKey = "configured"
+const (
+	operationTimeout = 2 * time.Hour
+	pollInterval     = 5 * time.Second
+)
+
+type patcher = framework.Resource
 
 // genericResource manages a resource of any type through Cloud Control.
 type genericResource struct {
-	resourceType
+	*resourceType
 	*account
-}
-
-func (r *genericResource) root() attribute {
-	members := maps.Clone(r.properties)
-	members["ID"] = readOnly
-	return attribute{members: members}
-}
-
-func (r *genericResource) document(value tftypes.Value) document {
-	values, _ := r.root().fromTerraform(value).(document)
-	return values
-}
-
-func identifier(values document) string {
-	id, _ := values["ID"].(string)
-	return id
+	// Embedding it gives the resource its ModifyPlan.
+	patcher
 }
 
 func (r *genericResource) Metadata(_ context.Context, request resource.MetadataRequest, response *resource.MetadataResponse) {
@@ -49,101 +39,92 @@ func (r *genericResource) Metadata(_ context.Context, request resource.MetadataR
 }
 
 func (r *genericResource) Schema(_ context.Context, _ resource.SchemaRequest, response *resource.SchemaResponse) {
-	response.Schema.Attributes = r.root().members.schema()
+	response.Schema.Attributes = r.root.memberSchemas()
 }
 
 func (r *genericResource) Configure(_ context.Context, request resource.ConfigureRequest, _ *resource.ConfigureResponse) {
-	r.account, _ = request.ProviderData.(*account)
+	if a, configured := request.ProviderData.(*account); configured {
+		r.account = a
+		r.patcher = patcher{Provider: a.sharedPatcher, Type: r.typeName, Names: r.names}
+	}
 }
 
 func (r *genericResource) ImportState(ctx context.Context, request resource.ImportStateRequest, response *resource.ImportStateResponse) {
 	resource.ImportStatePassthroughID(ctx, path.Root("id"), request, response)
 }
 
-func (r *genericResource) Read(ctx context.Context, request resource.ReadRequest, response *resource.ReadResponse) {
-	read, err := r.read(ctx, r.document(request.State.Raw), &response.Diagnostics)
-	if errors.Is(err, errGone) {
-		response.State.RemoveResource(ctx)
-	} else if !failed(&response.Diagnostics, "Reading the resource", err) {
-		response.State.Raw = r.root().toTerraform(request.State.Raw.Type(), read)
-	}
-}
-
-func (r *genericResource) read(ctx context.Context, state document, diagnostics *diag.Diagnostics) (document, error) {
-	read, err := r.patcherRead(ctx, state, diagnostics)
-	if err == nil {
-		read["ID"] = state["ID"]
-	}
-	return read, err
-}
-
-func (r *genericResource) ModifyPlan(ctx context.Context, request resource.ModifyPlanRequest, response *resource.ModifyPlanResponse) {
-	if request.State.Raw.IsNull() || request.Plan.Raw.IsNull() {
-		return
-	}
-	var wasConfigured pathSet
-	private, problems := request.Private.GetKey(ctx, configuredKey)
-	response.Diagnostics.Append(problems...)
-	if private != nil && failed(&response.Diagnostics, "Reading the private state", json.Unmarshal(private, &wasConfigured)) {
-		return
-	}
-	configured, state := r.document(request.Config.Raw), r.document(request.State.Raw)
-	planned, _ := r.root().plan(configured, state, wasConfigured, "").(document)
-	if !reflect.DeepEqual(planned, state) {
-		replaced, recomputed, err := r.patcherPlan(ctx, state, planned, unknownPaths(configured, ""), &response.Diagnostics)
-		failed(&response.Diagnostics, "Planning the update", err)
-		for _, pointer := range replaced {
-			response.RequiresReplace.Append(path.Root(snakeCase(topProperty(pointer))))
-		}
-		for _, pointer := range recomputed {
-			planned[topProperty(pointer)] = unknown{}
-		}
-	}
-	response.Plan.Raw = r.root().toTerraform(request.Plan.Raw.Type(), planned)
-}
-
-func topProperty(pointer string) string { return strings.Split(pointer, "/")[1] }
-
 func (r *genericResource) Create(ctx context.Context, request resource.CreateRequest, response *resource.CreateResponse) {
-	planned := r.document(request.Plan.Raw)
 	started, err := r.cloudControl.CreateResource(ctx, &cloudcontrol.CreateResourceInput{
-		TypeName: &r.typeName, DesiredState: aws.String(string(encode(planned))), RoleArn: r.roleArn,
+		TypeName: &r.typeName, DesiredState: aws.String(encode(r.document(request.Plan.Raw))), RoleArn: r.roleArn,
 	})
+	var id string
 	if err == nil {
-		planned["ID"], err = r.wait(ctx, started.ProgressEvent)
+		id, err = r.wait(ctx, started.ProgressEvent)
 	}
-	if !failed(&response.Diagnostics, "Creating the resource", err) {
-		response.State.Raw = r.stateAfterApply(ctx, request.Plan.Raw.Type(), planned, &response.Diagnostics)
-		response.Diagnostics.Append(response.Private.SetKey(ctx, configuredKey, r.configuredPaths(request.Config.Raw))...)
+	if err == nil {
+		response.State.Raw = request.Plan.Raw
 	}
+	// A failed create that has an identifier is kept, so that Terraform taints it.
+	if id != "" {
+		response.Diagnostics.Append(response.State.SetAttribute(ctx, path.Root("id"), id)...)
+	}
+	if failed(&response.Diagnostics, "Creating the resource", err) {
+		return
+	}
+	if r.patcher.Created(ctx, request, response) {
+		return
+	}
+	r.fillUnknown(ctx, &response.State, &response.Diagnostics)
+}
+
+func (r *genericResource) Read(ctx context.Context, request resource.ReadRequest, response *resource.ReadResponse) {
+	if r.patcher.Read(ctx, request, response) {
+		return
+	}
+	model, err := r.get(ctx, request.State.Raw)
+	if gone := new(types.ResourceNotFoundException); errors.As(err, &gone) {
+		response.State.RemoveResource(ctx)
+		return
+	}
+	if failed(&response.Diagnostics, "Reading the resource", err) {
+		return
+	}
+	orderLike(model, r.document(request.State.Raw))
+	read, err := r.root.toTerraform(model)
+	if failed(&response.Diagnostics, "Reading the resource", err) {
+		return
+	}
+	for _, names := range append([][]string{{"id"}}, r.writeOnly...) {
+		read = r.root.copyAt(names, read, request.State.Raw)
+	}
+	response.State.Raw = read
 }
 
 func (r *genericResource) Update(ctx context.Context, request resource.UpdateRequest, response *resource.UpdateResponse) {
-	state, planned := r.document(request.State.Raw), r.document(request.Plan.Raw)
-	err := r.patcherUpdate(ctx, state, planned)
-	if !failed(&response.Diagnostics, "Updating the resource", err) {
-		response.State.Raw = r.stateAfterApply(ctx, request.Plan.Raw.Type(), planned, &response.Diagnostics)
-		response.Diagnostics.Append(response.Private.SetKey(ctx, configuredKey, r.configuredPaths(request.Config.Raw))...)
+	if r.patcher.Update(ctx, request, response) {
+		return
 	}
-}
-
-// stateAfterApply returns a state even if the read fails, so that Terraform does not lose a new resource.
-func (r *genericResource) stateAfterApply(ctx context.Context, kind tftypes.Type, planned document, diagnostics *diag.Diagnostics) tftypes.Value {
-	read, err := r.read(ctx, planned, diagnostics)
-	failed(diagnostics, "Reading the resource", err)
-	return r.root().toTerraform(kind, r.root().fillUnknown(planned, read))
-}
-
-func (r *genericResource) configuredPaths(configuration tftypes.Value) []byte {
-	paths := pathSet{}
-	r.root().addConfigured(paths, r.document(configuration), "")
-	data, _ := json.Marshal(paths) // Any map of strings can be encoded.
-	return data
+	// Cloud Control patches a read, which has no write-only values, so the patch must add them all.
+	readable := request.State.Raw
+	for _, names := range r.writeOnly {
+		readable = r.root.copyAt(names, readable, r.root.null())
+	}
+	patch := diff("", r.document(readable), r.document(request.Plan.Raw))
+	started, err := r.cloudControl.UpdateResource(ctx, &cloudcontrol.UpdateResourceInput{
+		TypeName: &r.typeName, Identifier: identifier(request.State.Raw), PatchDocument: aws.String(encode(patch)), RoleArn: r.roleArn,
+	})
+	if err == nil {
+		_, err = r.wait(ctx, started.ProgressEvent)
+	}
+	if !failed(&response.Diagnostics, "Updating the resource", err) {
+		response.State.Raw = request.Plan.Raw
+		r.fillUnknown(ctx, &response.State, &response.Diagnostics)
+	}
 }
 
 func (r *genericResource) Delete(ctx context.Context, request resource.DeleteRequest, response *resource.DeleteResponse) {
 	started, err := r.cloudControl.DeleteResource(ctx, &cloudcontrol.DeleteResourceInput{
-		TypeName: &r.typeName, Identifier: aws.String(identifier(r.document(request.State.Raw))), RoleArn: r.roleArn,
+		TypeName: &r.typeName, Identifier: identifier(request.State.Raw), RoleArn: r.roleArn,
 	})
 	if err == nil {
 		_, err = r.wait(ctx, started.ProgressEvent)
@@ -151,27 +132,57 @@ func (r *genericResource) Delete(ctx context.Context, request resource.DeleteReq
 	failed(&response.Diagnostics, "Deleting the resource", err)
 }
 
-// wait returns the resource's identifier once an operation has succeeded.
+// fillUnknown takes the values that the plan left unknown from a read. If that fails, they are null.
+func (r *genericResource) fillUnknown(ctx context.Context, state *tfsdk.State, diagnostics *diag.Diagnostics) {
+	if state.Raw.IsFullyKnown() {
+		return
+	}
+	var read tftypes.Value
+	model, err := r.get(ctx, state.Raw)
+	if err == nil {
+		sortByKeys(model)
+		read, err = r.root.toTerraform(model)
+	}
+	if failed(diagnostics, "Reading the resource", err) {
+		read = r.root.null()
+	}
+	state.Raw = r.root.fill(state.Raw, read)
+}
+
+func (r *genericResource) get(ctx context.Context, state tftypes.Value) (model document, err error) {
+	output, err := r.cloudControl.GetResource(ctx, &cloudcontrol.GetResourceInput{TypeName: &r.typeName, Identifier: identifier(state), RoleArn: r.roleArn})
+	if err == nil {
+		err = json.Unmarshal([]byte(aws.ToString(output.ResourceDescription.Properties)), &model)
+	}
+	return model, err
+}
+
+// wait returns the resource's identifier, if it has one, when an operation has ended.
 func (r *genericResource) wait(ctx context.Context, event *types.ProgressEvent) (string, error) {
-	for delay := time.Duration(0); ; delay = 5 * time.Second {
+	ctx, cancel := context.WithTimeout(ctx, operationTimeout)
+	defer cancel()
+	for polls := 0; ; polls++ {
+		id := aws.ToString(event.Identifier)
 		switch event.OperationStatus {
 		case types.OperationStatusSuccess:
-			return aws.ToString(event.Identifier), nil
+			return id, nil
 		case types.OperationStatusFailed, types.OperationStatusCancelComplete:
-			return "", fmt.Errorf("the operation ended as %s: %s", event.OperationStatus, aws.ToString(event.StatusMessage))
+			return id, fmt.Errorf("the operation ended as %s: %s", event.OperationStatus, aws.ToString(event.StatusMessage))
 		}
-		select {
-		case <-ctx.Done():
-			return "", ctx.Err()
-		case <-time.After(delay):
+		if polls > 0 {
+			if err := r.sleep(ctx, pollInterval); err != nil {
+				return id, err
+			}
 		}
 		status, err := r.cloudControl.GetResourceRequestStatus(ctx, &cloudcontrol.GetResourceRequestStatusInput{RequestToken: event.RequestToken})
 		if err != nil {
-			return "", err
+			return id, err
 		}
 		event = status.ProgressEvent
 	}
 }
+
+func identifier(state tftypes.Value) *string { return as[*string](membersOf(state)["id"]) }
 
 // failed adds an error to the diagnostics, and reports whether they now hold any.
 func failed(diagnostics *diag.Diagnostics, summary string, err error) bool {

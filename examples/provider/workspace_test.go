@@ -1,9 +1,7 @@
 package main
 
 import (
-	"archive/zip"
 	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 	"net/http/httptest"
@@ -12,22 +10,39 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ccpatch/ccpatch/internal/testenv"
+	ccpatch "github.com/ccpatch/ccpatch/provider"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
 
 const role = "arn:aws:iam::123456789012:role/cloud-control"
 
+// variantVariable names one of the variants of the provider, for OpenTofu to run in the place of the usual one.
+const variantVariable = "EXAMPLE_TEST_VARIANT"
+
+var variants = map[string]func(aws.Config, ccpatch.Options) *ccpatch.Provider{
+	"alone": func(aws.Config, ccpatch.Options) *ccpatch.Provider { return nil },
+	"removes": func(cfg aws.Config, options ccpatch.Options) *ccpatch.Provider {
+		options.RemovesUnconfigured = true
+		return ccpatch.New(cfg, options)
+	},
+}
+
 // TestMain makes the test binary the provider, when it is OpenTofu that starts it.
 func TestMain(m *testing.M) {
-	if os.Getenv("TF_PLUGIN_MAGIC_COOKIE") != "" {
+	switch variant := os.Getenv(variantVariable); {
+	case os.Getenv("TF_PLUGIN_MAGIC_COOKIE") == "":
+		m.Run()
+	case variant == "":
 		main()
-		return
+	default:
+		p := newProvider(must(openSchemas("")))
+		p.newPatcher = variants[variant]
+		check(serve(p))
 	}
-	m.Run()
 }
 
 // workspace is an OpenTofu folder whose provider talks to a sandbox of its own. Only the provider
@@ -58,6 +73,12 @@ func newWorkspace(t *testing.T, options sandbox.Options) *workspace {
 		endpoint = %q
 		role_arn = %q
 	}`, server.URL, role))
+	return w
+}
+
+// use has the later commands run one of the variants.
+func (w *workspace) use(variant string) *workspace {
+	w.env = append(w.env, variantVariable+"="+variant)
 	return w
 }
 
@@ -147,15 +168,9 @@ func check(err error) {
 	}
 }
 
-// publicZip returns the schemas of templates and groups, laid out as in the zip that AWS publishes.
-func publicZip(box *sandbox.Sandbox) []byte {
-	var data bytes.Buffer
-	archive := zip.NewWriter(&data)
-	for _, typeName := range []string{sandbox.TemplateType, sandbox.GroupType} {
-		described := must(cloudformation.NewFromConfig(box.Config()).DescribeType(context.Background(), &cloudformation.DescribeTypeInput{Type: "RESOURCE", TypeName: &typeName}))
-		file := must(archive.Create(strings.ToLower(strings.ReplaceAll(typeName, "::", "-")) + ".json"))
-		must(file.Write([]byte(*described.Schema)))
-	}
-	check(archive.Close())
-	return data.Bytes()
+func decode(data []byte) (values document, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	err = decoder.Decode(&values)
+	return values, err
 }
