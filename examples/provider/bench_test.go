@@ -22,6 +22,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/ccpatch/ccpatch/hydrators/all"
+	"github.com/ccpatch/ccpatch/internal/schema"
 	ccpatch "github.com/ccpatch/ccpatch/provider"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
@@ -52,7 +53,7 @@ const (
 	untouchedReplaces flaw = "an untouched configuration plans a replacement"
 	editReplaces      flaw = "an edit plans a needless replacement"
 	editIgnored       flaw = "the edit does not reach the resource"
-	valueLost         flaw = "harm: a value that nobody removed is lost"
+	valueLost         flaw = "harm: a value that the plan kept is lost"
 )
 
 // outcome is how a pair went.
@@ -61,6 +62,10 @@ type outcome struct {
 	flaws map[flaw]string
 	// warnings are those of the edit's plan, and patches are what the apply sent.
 	warnings, patches []string
+}
+
+func (o outcome) String() string {
+	return fmt.Sprintf("%v, warnings %q, patches %s", o.flaws, o.warnings, o.patches)
 }
 
 func (o outcome) has(flaws ...flaw) bool {
@@ -85,6 +90,7 @@ type bench struct {
 	kind    *resourceType
 	schemas fs.FS
 	file    string
+	rules   *schema.Schema
 	box     *sandbox.Sandbox
 	servers [modes]tfprotov6.ProviderServer
 
@@ -95,7 +101,7 @@ type bench struct {
 }
 
 func newBench(kind *resourceType, schemas fs.FS, file string) *bench {
-	b := &bench{kind: kind, schemas: schemas, file: file}
+	b := &bench{kind: kind, schemas: schemas, file: file, rules: must(schema.Parse(must(fs.ReadFile(schemas, file))))}
 	b.reset()
 	return b
 }
@@ -300,11 +306,11 @@ func (b *bench) edit(ctx context.Context, terraform *core, p pair, prior, desire
 		}
 	}
 	after := b.held(id)
-	if p.Expect.Action != "none" && reflect.DeepEqual(before, after) {
+	// An attribute that leaves the configuration keeps its value, with or without cc-patch.
+	if p.Expect.Action != "none" && !strings.HasPrefix(p.Name, "remove--") && reflect.DeepEqual(before, after) {
 		o.flaws[editIgnored] = "the case expects: " + p.Expect.Action
 	}
-	declared, _ := decode(p.Prior) // An import has none.
-	if paths := lost("", before, after, declared, must(decode(p.Desired))); paths != nil {
+	if paths := lost(b.rules.Root(), "", before, after, b.kind.document(planned.planned)); paths != nil {
 		o.flaws[valueLost] = fmt.Sprint(paths)
 	}
 	if !changes {
@@ -333,20 +339,24 @@ func (b *bench) held(id string) document {
 	return model
 }
 
-// lost returns the members of objects that an update dropped, other than empty ones and those that the edit removed.
-func lost(pointer string, before, after, prior, desired any) (paths []string) {
-	member := func(object any, name string) any {
-		members, _ := object.(document)
-		return members[name]
+// lost returns the members of objects that an update dropped, though the plan showed that they would stay. The sandbox
+// drops any write-only value that is not sent, so those do not count where a rule, or the schema, forbids sending it.
+func lost(node *schema.Node, pointer string, before, after, planned any) (paths []string) {
+	held, _ := before.(document)
+	kept, _ := after.(document)
+	promised, _ := planned.(document)
+	if _, isText := after.(string); isText {
+		return nil // A free-form object can be sent as JSON text.
 	}
-	members, _ := before.(document)
-	for _, name := range slices.Sorted(maps.Keys(members)) {
-		switch {
-		case member(prior, name) != nil && member(desired, name) == nil:
-		case member(after, name) != nil:
-			paths = append(paths, lost(pointer+"/"+name, members[name], member(after, name), member(prior, name), member(desired, name))...)
-		case !slices.Contains([]string{"null", "[]", "{}", `""`}, encode(members[name])):
+	for _, name := range slices.Sorted(maps.Keys(held)) {
+		member := node.Member(name)
+		switch policy := member.Sending().Policy; {
+		case held[name] == nil || promised[name] == nil:
+		case member.Is(schema.CreateOnly), policy != "" && policy != schema.SendAlways:
+		case kept[name] == nil:
 			paths = append(paths, pointer+"/"+name)
+		default:
+			paths = append(paths, lost(member, pointer+"/"+name, held[name], kept[name], promised[name])...)
 		}
 	}
 	return paths

@@ -96,6 +96,8 @@ func comparePairs(t *testing.T, schemas fs.FS, file string, pairs []pair, blocks
 	var bench *bench
 	if err == nil {
 		bench = newBench(kind, schemas, file)
+	} else {
+		t.Log("The provider leaves this type out:", err)
 	}
 	for _, p := range pairs {
 		outcomes, skipped := [modes]outcome{}, "the provider has no such type"

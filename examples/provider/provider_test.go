@@ -76,14 +76,16 @@ func TestATemplateAndItsGroup(t *testing.T) {
 	t.Log("The group follows in the same apply.")
 	w.edit("t3.micro", "t3.large").apply()
 	w.runs(2, "t3.large")
+	w.usedTheRole()
 
-	t.Log("The template's tags alone make no version, and leave the group alone.")
-	w.shows(w.edit(`value = "a"`, `value = "b"`).apply(), "1 changed")
+	t.Log("With no role, the template's tags alone make no version, and leave the group alone.")
+	w.shows(w.assume("null").edit(`value = "a"`, `value = "b"`).apply(), "1 changed")
 	w.runs(2, "t3.large")
 	w.equal(must(w.box.Template("app")).Tags, `{"team": "b", "env": "dev"}`)
 
 	t.Log("A nested setting can be removed.")
-	w.edit(", encrypted = true", "").apply()
+	w.box.ResetCalls()
+	w.assume(strconv.Quote(role)).edit(", encrypted = true", "").apply()
 	w.runs(3, "t3.large")
 	_, data := w.latest("app")
 	w.equal(data["BlockDeviceMappings"], `[{"DeviceName": "/dev/xvda", "Ebs": {"VolumeSize": 20}}]`)
@@ -93,10 +95,14 @@ func TestATemplateAndItsGroup(t *testing.T) {
 	must(w.box.AddVersion("app", sandbox.Version{Data: string(must(json.Marshal(data)))}))
 	w.shows(w.apply(), `instance_type = "p4d.24xlarge" -> "t3.large"`)
 	w.runs(5, "t3.large")
+	w.usedTheRole()
+}
 
+func (w *workspace) usedTheRole() {
+	w.Helper()
 	for _, call := range w.box.Calls() {
 		if strings.HasSuffix(call.Operation, "Resource") && call.RoleArn != role {
-			t.Errorf("%s was sent without the role", call.Operation)
+			w.Errorf("%s was sent without the role", call.Operation)
 		}
 	}
 }
@@ -170,7 +176,7 @@ func TestOtherTypes(t *testing.T) {
 
 	t.Log("The plan warns of a restore, and shows a replacement.")
 	output := w.edit("launch-day", "yesterday").edit(`= "jobs"`, `= "tasks"`).tofu(0, "plan")
-	w.shows(output, "Warning: effect /SnapshotName", `"jobs" -> "tasks" # forces replacement`)
+	w.shows(output, "Warning: snapshot_name (effect)", `"jobs" -> "tasks" # forces replacement`)
 }
 
 func TestWithOnlyCloudControlAllowed(t *testing.T) {
@@ -178,13 +184,13 @@ func TestWithOnlyCloudControlAllowed(t *testing.T) {
 	w.box.Deny("cloudformation:DescribeType", "ec2:*", "autoscaling:*")
 
 	w.configure(templateAndGroup).tofu(0, "apply", "-auto-approve")
-	w.shows(w.edit("t3.micro", "t3.large").tofu(0, "apply", "-auto-approve"), "Warning: not-read", "ec2:DescribeLaunchTemplate")
+	w.shows(w.edit("t3.micro", "t3.large").tofu(0, "apply", "-auto-approve"), "(not-read)", "ec2:DescribeLaunchTemplate")
 	w.tofu(0, "plan", "-detailed-exitcode")
 	w.runs(2, "t3.large")
 	w.equal(must(w.box.Template("app")).Tags, `{"team": "a", "env": "dev"}`)
 
 	t.Log("An imported template may hold settings that nobody declared, so its update is refused.")
-	w.shows(w.configure(w.configuration+importedTemplate).tofu(1, "plan"), "would-lose", "/LaunchTemplateData")
+	w.shows(w.configure(w.configuration+importedTemplate).tofu(1, "plan"), "Error: The update is blocked: launch_template_data (would-lose)")
 	w.equal(len(must(w.box.Template("web")).Versions), "3")
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -36,7 +37,7 @@ func TestAtMost25LinesTouchCCPatch(t *testing.T) {
 			isClient := strings.Contains(imported, "aws-sdk-go-v2/service/") && !strings.Contains(imported, "/cloudcontrol")
 			if isClient || strings.HasPrefix(imported, "github.com/ccpatch/") {
 				count(spec)
-				packages = append(packages, path.Base(imported), spec.Name.String())
+				packages = append(packages, cmp.Or(spec.Name, ast.NewIdent(path.Base(imported))).Name)
 			}
 		}
 		ast.PreorderStack(file, nil, func(node ast.Node, parents []ast.Node) bool {

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -50,7 +51,7 @@ func TestMain(m *testing.M) {
 type workspace struct {
 	*testing.T
 	box           *sandbox.Sandbox
-	dir           string
+	dir, endpoint string
 	env           []string
 	configuration string
 }
@@ -66,13 +67,19 @@ func newWorkspace(t *testing.T, options sandbox.Options) *workspace {
 	w.env = []string{"TF_CLI_CONFIG_FILE=" + w.write("tofurc", fmt.Sprintf(`provider_installation {
 		dev_overrides { "example.com/ccpatch/example" = %q }
 	}`, plugins))}
+	w.endpoint = server.URL
+	return w.assume(strconv.Quote(role))
+}
+
+// assume sets the provider's role_arn to an HCL expression.
+func (w *workspace) assume(roleArn string) *workspace {
 	w.write("provider.tf", fmt.Sprintf(`terraform {
 		required_providers { example = { source = "example.com/ccpatch/example" } }
 	}
 	provider "example" {
 		endpoint = %q
-		role_arn = %q
-	}`, server.URL, role))
+		role_arn = %s
+	}`, w.endpoint, roleArn))
 	return w
 }
 
