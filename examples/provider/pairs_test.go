@@ -176,3 +176,28 @@ func (t *tally) String() string {
 	}
 	return text.String()
 }
+
+// TestTheBenchSeesTheFlawsOfTheProviderAlone keeps the comparison from passing because it sees nothing.
+func TestTheBenchSeesTheFlawsOfTheProviderAlone(t *testing.T) {
+	const queue, workgroup = "aws-sqs-queue.json", "aws-redshiftserverless-workgroup.json"
+	for _, c := range []struct {
+		file, live, prior, desired string
+		want                       []flaw
+	}{
+		{queue, `{"QueueName": "a", "DelaySeconds": 1}`, `{"DelaySeconds": 1}`, `{"DelaySeconds": 2}`, nil},
+		{workgroup, `{"WorkgroupName": "abc", "BaseCapacity": 8}`,
+			`{"WorkgroupName": "abc", "BaseCapacity": 8, "SnapshotName": "s"}`, `{"WorkgroupName": "abc", "BaseCapacity": 16, "SnapshotName": "s"}`,
+			[]flaw{"harm: restored"}},
+		{queue, `{"QueueName": "a", "DelaySeconds": 1, "Tags": [{"Key": "a", "Value": "1"}, {"Key": "aws:b", "Value": "2"}]}`,
+			`{"DelaySeconds": 1, "Tags": [{"Key": "a", "Value": "1"}]}`, `{"DelaySeconds": 2, "Tags": [{"Key": "a", "Value": "1"}]}`,
+			[]flaw{untouchedChanges, stillDiffers}},
+	} {
+		schemas := must(openSchemas(""))
+		kind := must(loadType(schemas, c.file))
+		p := pair{Type: kind.typeName, Live: []byte(c.live), Prior: []byte(c.prior), Desired: []byte(c.desired)}
+		outcomes, skipped := newBench(kind, schemas, c.file).runEachMode(t.Context(), p)
+		if got := outcomes[alone].worseThan(outcomes[embedded]); skipped != "" || !slices.Equal(got, c.want) || len(outcomes[embedded].flaws) > 0 {
+			t.Errorf("%s: want the flaws %q, and only alone; got %v %s", c.desired, c.want, outcomes, skipped)
+		}
+	}
+}
