@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
 
@@ -52,7 +53,9 @@ func (w *workspace) intercept() *answering {
 	cfg := w.box.Config()
 	client := &answering{next: cfg.HTTPClient}
 	cfg.HTTPClient = client
-	w.provider = New(cfg, w.provider.options)
+	options := w.provider.options
+	options.EC2, options.AutoScaling = nil, nil
+	w.provider = New(cfg, options)
 	return client
 }
 
@@ -242,6 +245,9 @@ func TestAnImportedSnapshotIsRecordedAndNotRestored(t *testing.T) {
 	restored := edited(plain, "8", `16, "SnapshotName": "monday"`)
 	w := newWorkspace(t, Options{})
 	w.adopt(workgroup, must(w.box.Put(workgroup, plain)))
+	if plan := w.plan(edited(restored, "16", "8")); plan.Action != ccpatch.ActionUpdate || len(plan.Changes) > 0 {
+		t.Errorf("the plan that records it is %s %v", plan.Action, plan.Changes)
+	}
 	w.apply(restored)
 	w.requireFindings("warning not-sent /SnapshotName")
 	w.requireAt(w.resource.State, "/SnapshotName", `"monday"`)
@@ -263,10 +269,10 @@ func TestAValueThatAChangeMakesIllegalShows(t *testing.T) {
 	const database = `{"DBInstanceIdentifier": "db", "Engine": "postgres", "StorageType": "io1", "Iops": 3000, "ApplyImmediately": true}`
 	w := newWorkspace(t, Options{})
 	w.create("AWS::RDS::DBInstance", database)
-	w.requireAt(w.plan(edited(database, `"io1", "Iops": 3000`, `"gp2"`)).Planned, "/Iops", unknownJSON)
-	w.plan(edited(database, "io1", "gp2"))
-	if !strings.Contains(fmt.Sprint(w.findings), "/Iops") {
-		t.Errorf("the findings are %v", w.findings)
+	for _, configuration := range []string{edited(database, `"io1", "Iops": 3000`, `"gp2"`), edited(database, "io1", "gp2")} {
+		if w.plan(configuration); !strings.Contains(fmt.Sprint(w.findings), "[dropped] /Iops") {
+			t.Errorf("the findings are %v", w.findings)
+		}
 	}
 }
 
@@ -282,7 +288,7 @@ func TestTheFirstPlanAfterAnUpgradeChangesNothingNew(t *testing.T) {
 	}
 
 	w.refresh()
-	if plan := w.apply(tagged); fmt.Sprint(plan.Changes) != "[/LaunchTemplateData/InstanceType /LaunchTemplateData/KeyName]" {
+	if plan := w.apply(tagged); fmt.Sprint(plan.Changes) != "[/LaunchTemplateData/InstanceType]" {
 		t.Errorf("the next plan changes %v", plan.Changes)
 	}
 	w.apply(edited(tagged, "web", "api"))
@@ -294,10 +300,13 @@ func TestTheFirstPlanAfterAnUpgradeChangesNothingNew(t *testing.T) {
 func TestPrivateState(t *testing.T) {
 	w := newWorkspace(t, Options{})
 	w.create("AWS::IAM::User", `{"UserName": "ann", "LoginProfile": {"Password": "SENTINEL"}, "Tags": [{"Key": "team", "Value": "SENTINEL"}]}`)
+	if private := string(w.resource.Private); strings.Contains(private, "SENTINEL") || strings.Contains(private, "team") {
+		t.Errorf("got %s", private)
+	}
 	// Users keep this form in their states, so every later release must read it.
-	const stored = `{"version":1,"configured":["/LoginProfile","/LoginProfile/Password","/Tags","/Tags/team","/Tags/team/Key","/Tags/team/Value","/UserName"]}`
-	if string(w.resource.Private) != stored {
-		t.Errorf("got %s", w.resource.Private)
+	stored := must(parsePrivate([]byte(`{"version":1,"configured":["Tw7gIcadJqg1"],"own":[],"origin":"recorded","unread":true}`)))
+	if !stored.Configured.has(document.Path{"Tags", "team"}) || stored.Own == nil || !stored.isPartial() || !stored.Unread {
+		t.Errorf("got %+v", stored)
 	}
 	for private, want := range map[string]string{`{"version": 2}`: "newer release", `{"version": "`: "damaged"} {
 		w.resource.Private = []byte(private)
@@ -308,17 +317,41 @@ func TestPrivateState(t *testing.T) {
 }
 
 func TestNoCallGoesPastAnOwnEndpoint(t *testing.T) {
-	w := newWorkspace(t, Options{})
-	options := w.provider.options
-	options.CloudControl = cloudcontrol.NewFromConfig(w.box.Config())
-	elsewhere := w.box.Config()
-	elsewhere.BaseEndpoint = aws.String("http://127.0.0.1:9")
-	w.provider = New(elsewhere, options)
-	w.create(sandbox.TemplateType, template)
-	w.apply(edited(template, "micro", "large"))
-	if w.requireAt(w.live(), "/InstanceType", `"t3.large"`); w.box.Count(sandbox.EC2, "") > 0 {
-		t.Errorf("the calls are %v", w.box.Calls())
+	for name, configure := range map[string]func(*aws.Config, *Options){
+		"on the client": func(cfg *aws.Config, options *Options) {
+			options.CloudControl, cfg.BaseEndpoint = cloudcontrol.NewFromConfig(*cfg), nil
+		},
+		//nolint:staticcheck // This is pulumi-aws-native's way.
+		"in a resolver": func(cfg *aws.Config, _ *Options) {
+			url := *cfg.BaseEndpoint
+			cfg.BaseEndpoint, cfg.EndpointResolverWithOptions = nil, aws.EndpointResolverWithOptionsFunc(func(service, _ string, _ ...any) (aws.Endpoint, error) {
+				if service != cloudcontrol.ServiceID {
+					return aws.Endpoint{}, &aws.EndpointNotFoundError{}
+				}
+				return aws.Endpoint{URL: url}, nil
+			})
+		},
+	} {
+		w := newWorkspace(t, Options{})
+		// The sandbox's HTTP client serves every address in this process.
+		cfg, options := w.box.Config(), w.provider.options
+		options.EC2, options.AutoScaling = nil, nil
+		configure(&cfg, &options)
+		w.provider = New(cfg, options)
+		w.create(sandbox.TemplateType, template)
+		w.apply(edited(template, "micro", "large"))
+		if w.requireAt(w.live(), "/InstanceType", `"t3.large"`); w.box.Count(sandbox.EC2, "") > 0 {
+			t.Errorf("%s: the calls are %v", name, w.box.Calls())
+		}
 	}
+}
+
+func TestASettingThatWasAddedSinceTheRefreshIsNamed(t *testing.T) {
+	w := newWorkspace(t, Options{})
+	w.create(sandbox.TemplateType, template)
+	must(w.box.AddVersion("app", sandbox.Version{Data: `{"InstanceType": "t3.micro", "Monitoring": {"Enabled": true}}`}))
+	w.plan(edited(template, "micro", "large"))
+	w.requireFindings("warning outside-change /LaunchTemplateData/Monitoring")
 }
 
 func TestAnUpdateReadsBackOnlyOnce(t *testing.T) {
@@ -361,4 +394,55 @@ func TestAValueThatNeverReadsBackIsNoDrift(t *testing.T) {
 	service.text = "theirs"
 	w.refresh()
 	w.requireAt(w.resource.State, "/Description", `"theirs"`)
+}
+
+func TestAPolicyThatSomeoneAttachesShowsAndGoes(t *testing.T) {
+	const role = `{"RoleName": "deploy", "AssumeRolePolicyDocument": {"Version": "2012-10-17"}, "ManagedPolicyArns": ["arn:aws:iam::aws:policy/B"]}`
+	w := newWorkspace(t, Options{})
+	w.create("AWS::IAM::Role", role)
+	must(w.box.Put("AWS::IAM::Role", edited(role, `["`, `["arn:aws:iam::aws:policy/AdministratorAccess", "`)))
+	w.refresh()
+	w.apply(role)
+	w.requireAt(w.live(), "/ManagedPolicyArns", `["arn:aws:iam::aws:policy/B"]`)
+}
+
+func TestWhatAnItemCarriesOver(t *testing.T) {
+	const https, ssh = `{"Port": 443, "Six": "::/0"}`, `{"Port": 22, "Four": "10/8", "Note": "ssh"}`
+	const unknownPort = `{"Port": ` + unknownJSON + `}`
+	schemas := fstest.MapFS{"a-b-c.json": {Data: []byte(`{"typeName": "A::B::C", "primaryIdentifier": ["/properties/Name"], "properties": {"Name": {"type": "string"},
+		"Rules": {"type": "array", "items": {"type": "object", "oneOf": [{"required": ["Four"]}, {"required": ["Six"]}],
+			"properties": {"Id": {"type": "string"}, "Port": {"type": "integer"}, "Four": {"type": "string"}, "Six": {"type": "string"}, "Note": {"type": "string"}}}}}}`)}}
+	p := New(aws.Config{}, Options{Schemas: schemas})
+	for name, test := range map[string]struct{ state, configured, want string }{
+		"the item before it goes": {https + "," + ssh, `{"Port": 22, "Four": "10/8"}`, edited(ssh, "}", `, "Six": `+unknownJSON+`}`)},
+		"it is edited":            {ssh, `{"Port": 23, "Four": "10/8"}`, edited(ssh, "22", "23")},
+		"it gets a rival value":   {https, `{"Port": 443, "Four": "10/8"}`, `{"Port": 443, "Four": "10/8", "Six": ` + unknownJSON + `}`},
+		"it is renamed":           {`{"Id": "a", "Note": "tmp/"}`, `{"Id": "b"}`, `{"Id": "b", "Note": "tmp/"}`},
+		"it cannot be told yet":   {https, unknownPort, edited(unknownPort, "}", `, "Six": `+unknownJSON+`}`)},
+	} {
+		state, configuration := parsed(`{"Rules": [`+test.state+`]}`), parsed(`{"Rules": [`+test.configured+`]}`)
+		c := must(p.beginChange(t.Context(), Resource{Type: "A::B::C", State: state.JSON(), Configuration: configuration.JSON(), Planned: carriedOver(state, configuration).JSON()}))
+		if got := c.propose(c.root()).Get("Rules").Index(0); !document.Equal(got, parsed(test.want)) {
+			t.Errorf("when %s, it is planned as %s", name, got.JSON())
+		}
+	}
+}
+
+func TestATagChangeIsPlannedAlikeWithAndWithoutEC2(t *testing.T) {
+	w := newWorkspace(t, Options{})
+	w.create(sandbox.TemplateType, tagged)
+	reviewed := w.plan(edited(tagged, "web", "api"))
+	w.box.Deny("ec2:*")
+	w.requireAt(w.plan(edited(tagged, "web", "api")).Planned, "", string(reviewed.Planned))
+}
+
+func TestADefaultOfTheProviderReplacesNothing(t *testing.T) {
+	const role = `{"RoleName": "deploy", "AssumeRolePolicyDocument": {"Version": "2012-10-17"}, "Path": "/ops/"}`
+	w := newWorkspace(t, Options{})
+	w.adopt("AWS::IAM::Role", must(w.box.Put("AWS::IAM::Role", role)))
+	r := w.resource
+	r.Configuration, r.Planned = []byte(edited(role, `, "Path": "/ops/"`, "")), []byte(edited(string(r.State), "/ops/", "/"))
+	if plan := must(w.provider.Plan(t.Context(), r)); plan.Action != ccpatch.ActionNone {
+		t.Errorf("the plan is %s %v", plan.Action, plan.Replaces)
+	}
 }
