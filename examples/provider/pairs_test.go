@@ -41,7 +41,7 @@ func readPairs(t *testing.T, set string) map[string][]pair {
 	return byType
 }
 
-// readBlocks returns the reason for each case that cc-patch may block though the provider alone goes ahead.
+// readBlocks returns the reason for each case that cc-patch may block with side reads denied.
 func readBlocks(t *testing.T) map[string]string {
 	blocks := map[string]string{}
 	for line := range strings.Lines(string(must(os.ReadFile("testdata/blocks.txt")))) {
@@ -110,7 +110,7 @@ func comparePairs(t *testing.T, schemas fs.FS, file string, pairs []pair, blocks
 			worse := outcomes[m].worseThan(outcomes[alone])
 			switch {
 			case len(worse) == 0:
-			case blocks[p.Name] != "" && slices.Equal(worse, []flaw{planFails}):
+			case m == denied && blocks[p.Name] != "" && slices.Equal(worse, []flaw{planFails}):
 				blocked = true
 			default:
 				t.Errorf("%s is worse %s: %q\nalone:    %v\nembedded: %v\nlive:     %s\nprior:    %s\ndesired:  %s",
