@@ -3,8 +3,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"strconv"
 	"strings"
 	"testing"
@@ -71,21 +69,23 @@ func (w *workspace) groupTags() map[any]any {
 }
 
 func TestATemplateAndItsGroup(t *testing.T) {
-	w := newWorkspace(t, sandbox.Options{})
+	w := newWorkspace(t, sandbox.Options{}).use("removes")
 	w.configure(templateAndGroup).apply()
 	w.runs(1, "t3.micro")
 
 	t.Log("The group follows in the same apply.")
 	w.edit("t3.micro", "t3.large").apply()
 	w.runs(2, "t3.large")
+	w.usedTheRole()
 
-	t.Log("The template's tags alone make no version, and leave the group alone.")
-	w.shows(w.edit(`value = "a"`, `value = "b"`).apply(), "1 changed")
+	t.Log("With no role, the template's tags alone make no version, and leave the group alone.")
+	w.shows(w.assume("null").edit(`value = "a"`, `value = "b"`).apply(), "1 changed")
 	w.runs(2, "t3.large")
 	w.equal(must(w.box.Template("app")).Tags, `{"team": "b", "env": "dev"}`)
 
 	t.Log("A nested setting can be removed.")
-	w.edit(", encrypted = true", "").apply()
+	w.box.ResetCalls()
+	w.assume(strconv.Quote(role)).edit(", encrypted = true", "").apply()
 	w.runs(3, "t3.large")
 	_, data := w.latest("app")
 	w.equal(data["BlockDeviceMappings"], `[{"DeviceName": "/dev/xvda", "Ebs": {"VolumeSize": 20}}]`)
@@ -95,10 +95,14 @@ func TestATemplateAndItsGroup(t *testing.T) {
 	must(w.box.AddVersion("app", sandbox.Version{Data: string(must(json.Marshal(data)))}))
 	w.shows(w.apply(), `instance_type = "p4d.24xlarge" -> "t3.large"`)
 	w.runs(5, "t3.large")
+	w.usedTheRole()
+}
 
+func (w *workspace) usedTheRole() {
+	w.Helper()
 	for _, call := range w.box.Calls() {
 		if strings.HasSuffix(call.Operation, "Resource") && call.RoleArn != role {
-			t.Errorf("%s was sent without the role", call.Operation)
+			w.Errorf("%s was sent without the role", call.Operation)
 		}
 	}
 }
@@ -152,7 +156,7 @@ func TestAGroupMovesToAnotherTemplateByName(t *testing.T) {
 }
 
 func TestOtherTypes(t *testing.T) {
-	w := newWorkspace(t, sandbox.Options{})
+	w := newWorkspace(t, sandbox.Options{}).use("removes")
 	w.configure(`
 	resource "example_redshiftserverless_workgroup" "analytics" {
 	  workgroup_name = "analytics"
@@ -172,24 +176,44 @@ func TestOtherTypes(t *testing.T) {
 
 	t.Log("The plan warns of a restore, and shows a replacement.")
 	output := w.edit("launch-day", "yesterday").edit(`= "jobs"`, `= "tasks"`).tofu(0, "plan")
-	w.shows(output, "Warning: effect /SnapshotName", `"jobs" -> "tasks" # forces replacement`)
+	w.shows(output, "Warning: snapshot_name (effect)", `"jobs" -> "tasks" # forces replacement`)
 }
 
 func TestWithOnlyCloudControlAllowed(t *testing.T) {
 	w := newWorkspace(t, sandbox.Options{Example: true})
-	zip := publicZip(w.box)
-	server := httptest.NewServer(http.HandlerFunc(func(response http.ResponseWriter, _ *http.Request) { _, _ = response.Write(zip) }))
-	t.Cleanup(server.Close)
-	w.env = append(w.env, "CC_PATCH_SCHEMA_URL="+server.URL)
 	w.box.Deny("cloudformation:DescribeType", "ec2:*", "autoscaling:*")
 
 	w.configure(templateAndGroup).tofu(0, "apply", "-auto-approve")
-	w.shows(w.edit("t3.micro", "t3.large").tofu(0, "apply", "-auto-approve"), "Warning: not-read", "ec2:DescribeLaunchTemplate")
+	w.shows(w.edit("t3.micro", "t3.large").tofu(0, "apply", "-auto-approve"), "(not-read)", "ec2:DescribeLaunchTemplate")
 	w.tofu(0, "plan", "-detailed-exitcode")
 	w.runs(2, "t3.large")
 	w.equal(must(w.box.Template("app")).Tags, `{"team": "a", "env": "dev"}`)
 
 	t.Log("An imported template may hold settings that nobody declared, so its update is refused.")
-	w.shows(w.configure(w.configuration+importedTemplate).tofu(1, "apply", "-auto-approve"), "would-lose", "/LaunchTemplateData")
+	w.shows(w.configure(w.configuration+importedTemplate).tofu(1, "plan"), "Error: The update is blocked: launch_template_data (would-lose)")
 	w.equal(len(must(w.box.Template("web")).Versions), "3")
+}
+
+// TestTheProviderAloneHasTheFaultsOfAwscc shows that the comparison is with a provider that works, and that does what awscc does.
+func TestTheProviderAloneHasTheFaultsOfAwscc(t *testing.T) {
+	w := newWorkspace(t, sandbox.Options{}).use("alone")
+	w.configure(templateAndGroup + `
+	resource "example_redshiftserverless_workgroup" "analytics" {
+	  workgroup_name = "analytics"
+	  snapshot_name  = "launch-day"
+	  base_capacity  = 8
+	}`).apply()
+
+	t.Log("An edit sends the snapshot again, which restores it.")
+	w.edit("= 8", "= 16").apply()
+	w.equal(w.model("AWS::RedshiftServerless::Workgroup", "analytics")["BaseCapacity"], "16")
+	w.equal(mapItems(w.box.Effects(), func(effect sandbox.Effect) sandbox.EffectKind { return effect.Kind }), `["restored"]`)
+
+	t.Log("The group does not follow its template, and cannot be made to.")
+	w.edit("t3.micro", "t3.large").tofu(0, "apply", "-auto-approve")
+	w.shows(w.tofu(1, "apply", "-auto-approve"), `version = "1" -> "2"`, "the operation ended as FAILED")
+
+	t.Log("After an upgrade to cc-patch, it can.")
+	w.use("").apply()
+	w.runs(2, "t3.large")
 }
