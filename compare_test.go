@@ -48,6 +48,11 @@ func TestAnItemWithNoKeyInheritsOnlyFromThePriorOne(t *testing.T) {
 			want: "update; add /Ports [{'From':1,'To':9},{'From':2,'Note':'n','To':3}]",
 		},
 		{
+			name: "an edited item moves", onlyChanges: true, live: `'Ports':[{'From':1,'To':1},{'From':2,'To':2}]`,
+			prior: `'Ports':[{'From':1,'To':1},{'From':2,'To':2}]`, desired: `'Ports':[{'From':2,'To':3},{'From':1,'To':1}]`,
+			want: "update; add /Ports [{'From':2,'To':3},{'From':1,'To':1}]",
+		},
+		{
 			name: "an edit of an item that is no longer there", onlyChanges: true, live: `'Ports':[{'From':1,'To':9},{'From':2}]`,
 			prior: `'Ports':[{'From':1,'To':1},{'From':2}]`, desired: `'Ports':[{'From':1,'To':3},{'From':2}]`,
 			want: "update; add /Ports [{'From':1,'To':3},{'From':1,'To':9},{'From':2}]; item-not-found /Ports",

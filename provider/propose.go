@@ -20,7 +20,8 @@ func (c *call) propose(s spot) document.Value {
 	if s.isDisplaced && s.planned.Exists() {
 		return leftToService(s.node)
 	}
-	isFromOtherItem := !document.Equal(s.carried, s.state) && document.Equal(s.planned, s.carried)
+	isDefault := s.planned.Exists() && document.Equal(s.planned, s.node.Default())
+	isFromOtherItem := !document.Equal(s.carried, s.state) && document.Equal(s.planned, s.carried) && !isDefault
 	switch {
 	case isFromOtherItem && s.state.Exists():
 		s.planned, s.carried = s.state, s.state
@@ -61,7 +62,7 @@ func (c *call) desire(s spot) document.Value {
 		return s.planned
 	case isUnknown(s.planned) && (c.private.isFilledIn(s.path) || !c.canGo(s)):
 		return s.state
-	case isUnknown(s.planned):
+	case isUnknown(s.planned), s.isBlankDefault():
 		return document.Value{}
 	}
 	if s.hasUnsettledItems() {

@@ -477,3 +477,12 @@ func BenchmarkCalls(b *testing.B) {
 		}
 	}
 }
+
+func TestAnItemThatGainsAKeyIsNotDoubled(t *testing.T) {
+	const bucket = `{"BucketName": "logs", "LifecycleConfiguration": {"Rules": [{"Status": "Enabled", "ExpirationInDays": 3}, {"Id": "b", "Status": "Disabled"}]}}`
+	named := edited(bucket, `{"Status": "Enabled", "ExpirationInDays": 3`, `{"Id": "a", "Status": "Enabled", "ExpirationInDays": 30`)
+	w := newWorkspace(t, Options{})
+	w.create("AWS::S3::Bucket", bucket)
+	w.apply(named)
+	w.requireAt(w.live(), "/LifecycleConfiguration", string(parsed(named).Get("LifecycleConfiguration").JSON()))
+}

@@ -93,6 +93,11 @@ func (s spot) mapItems(replace func(spot) document.Value) document.Value {
 	})
 }
 
+// isBlankDefault reports whether only the provider's schema has put a value here, and that is an empty string.
+func (s spot) isBlankDefault() bool {
+	return !s.configured.Exists() && !s.state.Exists() && s.planned.Kind() == document.String && s.planned.IsEmpty()
+}
+
 // hasUnsettledItems reports whether a value that tells a list's objects apart is not known yet.
 func (s spot) hasUnsettledItems() bool {
 	key := s.node.ItemKey(s.configured)

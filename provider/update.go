@@ -48,7 +48,7 @@ func (p *Provider) Update(ctx context.Context, r Resource) (*Result, error) {
 	if planned.Action == ccpatch.ActionNone {
 		after = state
 	}
-	c.hasApplied = lag == nil
+	c.hasApplied = true
 	result, err := c.readBack(ctx, after, outcome.RequestToken != "")
 	if err != nil {
 		return nil, fmt.Errorf("the update has been made, but %w", err)
@@ -88,7 +88,7 @@ func lagFindings(lag *live.NotAppliedError) (findings []ccpatch.Finding) {
 		findings = append(findings, ccpatch.Finding{
 			Code: codes.NotApplied, Severity: ccpatch.SeverityWarning, Path: finding.Path,
 			Message: "AWS reports that the update has succeeded, but this value does not yet read back as planned.",
-			Fix:     "Plan again in a while. If the value has not arrived, that plan shows it.",
+			Fix:     "Look at the resource in a while, to see whether the value has arrived.",
 		})
 	}
 	return findings

@@ -41,30 +41,34 @@ func readPairs(t *testing.T, set string) map[string][]pair {
 	return byType
 }
 
-// readBlocks returns the reason for each case that cc-patch may block with side reads denied.
-func readBlocks(t *testing.T) map[string]string {
-	blocks := map[string]string{}
-	for line := range strings.Lines(string(must(os.ReadFile("testdata/blocks.txt")))) {
+// excused holds the reason for each case that cc-patch may block with side reads denied, and for each that is known to be worse.
+type excused struct{ blocks, faults map[string]string }
+
+func readReasons(t *testing.T, file string) map[string]string {
+	reasons := map[string]string{}
+	for line := range strings.Lines(string(must(os.ReadFile(file)))) {
 		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "#") {
 			continue
 		}
 		name, reason, _ := strings.Cut(line, " ")
-		if blocks[name] = reason; reason == "" {
-			t.Errorf("the block of %s has no reason", name)
+		if reasons[name] = reason; reason == "" {
+			t.Errorf("%s has no reason for %s", file, name)
 		}
 	}
-	return blocks
+	return reasons
 }
 
-// TestNoPairIsWorseWithCCPatch runs every recorded case. Of the registry's it runs the listed blocks and one case of each
+// TestNoPairIsWorseWithCCPatch runs every recorded case. Of the registry's it runs the listed ones and one case of each
 // type, taking the kinds in turn, since the plugin framework needs minutes for them all.
 func TestNoPairIsWorseWithCCPatch(t *testing.T) {
 	schemas := must(openSchemas(testenv.Schemas(t)))
-	pairs, registry, blocks := readPairs(t, "recorded"), readPairs(t, "registry"), readBlocks(t)
-	unknown := maps.Clone(blocks)
+	pairs, registry := readPairs(t, "recorded"), readPairs(t, "registry")
+	listed := excused{readReasons(t, "testdata/blocks.txt"), readReasons(t, "testdata/known-faults.txt")}
+	unknown := maps.Clone(listed.blocks)
+	maps.Copy(unknown, listed.faults)
 	for turn, typeName := range slices.Sorted(maps.Keys(registry)) {
 		for i, p := range registry[typeName] {
-			if *everyPair || blocks[p.Name] != "" || i == turn%len(registry[typeName]) {
+			if *everyPair || unknown[p.Name] != "" || i == turn%len(registry[typeName]) {
 				pairs[typeName] = append(pairs[typeName], p)
 			}
 		}
@@ -80,18 +84,18 @@ func TestNoPairIsWorseWithCCPatch(t *testing.T) {
 			t.Run(typeName, func(t *testing.T) {
 				t.Parallel()
 				file := strings.ToLower(strings.ReplaceAll(typeName, "::", "-")) + ".json"
-				comparePairs(t, fstest.MapFS{file: {Data: must(fs.ReadFile(schemas, file))}}, file, pairs[typeName], blocks, &table)
+				comparePairs(t, fstest.MapFS{file: {Data: must(fs.ReadFile(schemas, file))}}, file, pairs[typeName], listed, &table)
 			})
 		}
 	})
 	for name := range unknown {
-		t.Errorf("%s is listed as a block, and is not a case", name)
+		t.Errorf("%s is listed, and is not a case", name)
 	}
 	t.Log("\n" + table.String())
 }
 
 // comparePairs runs the pairs of one type in each mode.
-func comparePairs(t *testing.T, schemas fs.FS, file string, pairs []pair, blocks map[string]string, table *tally) {
+func comparePairs(t *testing.T, schemas fs.FS, file string, pairs []pair, listed excused, table *tally) {
 	kind, err := loadType(schemas, file)
 	var bench *bench
 	if err == nil {
@@ -105,19 +109,24 @@ func comparePairs(t *testing.T, schemas fs.FS, file string, pairs []pair, blocks
 			outcomes, skipped = bench.runEachMode(t.Context(), p)
 		}
 		table.add(outcomes, skipped)
-		blocked := false
+		blocked, isFaulty := false, false
 		for _, m := range []mode{embedded, denied} {
 			worse := outcomes[m].worseThan(outcomes[alone])
 			switch {
 			case len(worse) == 0:
-			case m == denied && blocks[p.Name] != "" && slices.Equal(worse, []flaw{planFails}):
+			case listed.faults[p.Name] != "":
+				isFaulty = true
+			case m == denied && listed.blocks[p.Name] != "" && slices.Equal(worse, []flaw{planFails}):
 				blocked = true
 			default:
 				t.Errorf("%s is worse %s: %q\nalone:    %v\nembedded: %v\nlive:     %s\nprior:    %s\ndesired:  %s",
 					p.Name, m, worse, outcomes[alone], outcomes[m], p.Live, p.Prior, p.Desired)
 			}
 		}
-		if blocks[p.Name] != "" && !blocked {
+		if listed.faults[p.Name] != "" && !isFaulty {
+			t.Errorf("%s is listed as a fault, and is no worse", p.Name)
+		}
+		if listed.blocks[p.Name] != "" && !blocked {
 			t.Errorf("%s is listed as a block, and is not blocked", p.Name)
 		}
 	}

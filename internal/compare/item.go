@@ -24,7 +24,7 @@ func (p *Place) compareItem(current document.Value, item Item) (place *Place, ot
 		place.compareMissingItem()
 	case !place.comparePair():
 		item.Current, other = NoIndex, &Item{Current: item.Current, Prior: NoIndex, Desired: NoIndex, Key: item.Key}
-		if place.Intent != AsBefore && item.Key.Of(place.Desired) == "" {
+		if hasLastingKey := item.Key.Of(place.Desired) != "" && item.Key.Of(place.Prior) != ""; place.Intent != AsBefore && !hasLastingKey {
 			item.Prior, other.Prior = NoIndex, item.Prior
 		}
 		place, _ = p.compareItem(current, item)

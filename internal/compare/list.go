@@ -73,7 +73,8 @@ func lineUp(n *schema.Node, key schema.ItemKey, current, prior, desired document
 			continue
 		}
 		isKept[k] = true
-		if key.Of(sought[i]) == "" && !document.Equal(sought[i], priors[k]) {
+		hasLastingKey := key.Of(sought[i]) != "" && key.Of(priors[k]) != ""
+		if !hasLastingKey && !document.Equal(sought[i], priors[k]) {
 			sought[i], changed = priors[k], append(changed, i)
 		}
 	}

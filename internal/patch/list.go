@@ -195,8 +195,7 @@ func unchangedList(list *compare.Place, slots []slot, items []document.Value) do
 func isReorderedByUser(list *compare.Place) bool {
 	var indexes []int
 	for _, item := range list.Parts {
-		isInBoth := item.Intent == compare.AsBefore || item.Item.Key.Of(item.Desired) != "" && item.Prior.Exists()
-		if isInBoth {
+		if item.Desired.Exists() && item.Prior.Exists() {
 			indexes = append(indexes, item.Item.Prior)
 		}
 	}
