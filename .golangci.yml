@@ -1,6 +1,9 @@
 version: "2"
 linters:
   default: standard
+  # make lint runs go vet by itself.
+  disable:
+    - govet
   enable:
     - bodyclose
     - copyloopvar

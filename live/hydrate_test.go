@@ -12,10 +12,11 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators"
-	"github.com/ccpatch/ccpatch/hydrators/all"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/hydrators/kms"
 	"github.com/ccpatch/ccpatch/hydrators/lambda"
 	"github.com/ccpatch/ccpatch/hydrators/redshiftserverless"
+	"github.com/ccpatch/ccpatch/hydrators/s3"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
@@ -122,7 +123,8 @@ func TestWrappingAHydratorChangesNothing(t *testing.T) {
 	database.Identifier = must(box.Put(database.Type, `{"DBInstanceIdentifier": "db", "Engine": "postgres", "KmsKeyId": "`+key+`"}`))
 	box.Deny("lambda:*")
 	var answers []string
-	for _, hydrator := range []Hydrator{all.New(box.Config()), traced{all.New(box.Config())}} {
+	set := hydrators.Join(kms.New(box.Config()), lambda.New(box.Config()))
+	for _, hydrator := range []Hydrator{set, traced{set}} {
 		client.Hydrator = hydrator
 		imported := must(client.Refresh(t.Context(), database, nil)).Model
 		withSource := must(document.Parse(imported)).With("SourceRegion", document.NewString("eu-west-1")).JSON()
@@ -141,7 +143,7 @@ func TestWrappingAHydratorChangesNothing(t *testing.T) {
 
 func TestEveryDeniedActionIsNamed(t *testing.T) {
 	client, box, _ := start(t, sandbox.Options{})
-	client.Hydrator = all.New(box.Config())
+	client.Hydrator = s3.New(box.Config())
 	const model = `{"BucketName": "logs", "LifecycleConfiguration": {"Rules": [{"Id": "old", "Status": "Enabled", "ExpirationInDays": 9}]}}`
 	bucket := Resource{Type: "AWS::S3::Bucket", Identifier: must(box.Put("AWS::S3::Bucket", model))}
 	request := ccpatch.Request{Edits: []ccpatch.Edit{{Path: "VersioningConfiguration.Status", Value: "Enabled"}}}

@@ -77,7 +77,7 @@ func (a *attribute) toTerraform(value any) (tftypes.Value, error) {
 	switch {
 	case value == nil || isList && len(items) == 0:
 		return a.null(), nil
-	case a.isJSON() && !(isText && json.Valid([]byte(text))):
+	case a.isJSON() && (!isText || !json.Valid([]byte(text))):
 		value = encode(value)
 	case isObject && a.members != nil:
 		members := map[string]tftypes.Value{}

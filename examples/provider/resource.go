@@ -31,7 +31,7 @@ type genericResource struct {
 	*resourceType
 	*account
 	// Embedding it gives the resource its ModifyPlan.
-	patcher
+	patcher patcher
 }
 
 func (r *genericResource) Metadata(_ context.Context, request resource.MetadataRequest, response *resource.MetadataResponse) {
