@@ -31,7 +31,7 @@ type genericResource struct {
 	*resourceType
 	*account
 	// Embedding it gives the resource its ModifyPlan.
-	patcher patcher
+	patcher
 }
 
 func (r *genericResource) Metadata(_ context.Context, request resource.MetadataRequest, response *resource.MetadataResponse) {
@@ -71,7 +71,7 @@ func (r *genericResource) Create(ctx context.Context, request resource.CreateReq
 	if failed(&response.Diagnostics, "Creating the resource", err) {
 		return
 	}
-	if r.patcher.Created(ctx, request, response) {
+	if r.patcher.Created(ctx, request, response) { //nolint:staticcheck // Naming the field shows whose method this is.
 		return
 	}
 	r.fillUnknown(ctx, &response.State, &response.Diagnostics)
