@@ -114,10 +114,10 @@ func comparePairs(t *testing.T, schemas fs.FS, file string, pairs []pair, listed
 			worse := outcomes[m].worseThan(outcomes[alone])
 			switch {
 			case len(worse) == 0:
-			case listed.faults[p.Name] != "":
-				isFaulty = true
 			case m == denied && listed.blocks[p.Name] != "" && slices.Equal(worse, []flaw{planFails}):
 				blocked = true
+			case listed.faults[p.Name] != "":
+				isFaulty = true
 			default:
 				t.Errorf("%s is worse %s: %q\nalone:    %v\nembedded: %v\nlive:     %s\nprior:    %s\ndesired:  %s",
 					p.Name, m, worse, outcomes[alone], outcomes[m], p.Live, p.Prior, p.Desired)
