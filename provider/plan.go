@@ -49,10 +49,10 @@ func (p *Provider) Plan(ctx context.Context, r Resource) (*Plan, error) {
 		return nil, err
 	}
 	plan := c.show(planned.Plan, given)
-	if unseen := forUser(c.checkUnseen(planned)); len(unseen) > 0 {
-		if plan.Findings = append(plan.Findings, unseen...); slices.ContainsFunc(unseen, isError) {
-			plan.Action = ccpatch.ActionBlocked
-		}
+	unseen := forUser(c.checkUnseen(planned))
+	plan.Findings = append(plan.Findings, unseen...)
+	if slices.ContainsFunc(unseen, isError) {
+		plan.Action = ccpatch.ActionBlocked
 	}
 	if fallback := c.fallback(ctx, state, planned); fallback != nil {
 		for _, finding := range c.findingsOf(fallback.Plan) {

@@ -36,13 +36,10 @@ func (r *Resource) Derive(declared document.Value, edited ...document.Path) {
 // deriveAt makes a pattern known if, at each of its places, one of the rules has an answer. The first that has one wins.
 func (r *Resource) deriveAt(pattern document.Path, rules []schema.PlacedRule, declared document.Value) {
 	// The places are those in each item that the read has.
-	items := len(pattern)
-	for items > 0 && pattern[items-1] != document.Wildcard {
-		items--
-	}
+	items, inside := pattern.CutAfterItems()
 	hydrated := r.Hydrated
-	for item := range r.Live.Select(pattern[:items]) {
-		path := item.Child(pattern[items:]...)
+	for item := range r.Live.Select(items) {
+		path := item.Child(inside...)
 		want := r.declaredAt(path, declared)
 		var value document.Value
 		for i := 0; !value.Exists() && i < len(rules); i++ {
@@ -53,7 +50,7 @@ func (r *Resource) deriveAt(pattern document.Path, rules []schema.PlacedRule, de
 		switch {
 		case !value.Exists():
 			return
-		case value.IsSet() && items > 0:
+		case value.IsSet() && len(items) > 0:
 			// The read's list is laid under it, so that each item keeps its index.
 			list := path[:slices.Index(pattern, document.Wildcard)]
 			hydrated = hydrated.WithAt(list, document.Overlay(r.Live.At(list), hydrated.At(list))).WithAt(path, value)

@@ -227,3 +227,12 @@ func (v Value) WithAt(path Path, value Value) Value {
 	}
 	return newContainer(Array, slices.Concat(v.Members()[:index], item, v.Members()[min(index+1, v.Len()):]))
 }
+
+// CutAfterItems splits a pattern after its last wildcard. With no wildcard, items is empty and so selects the whole model.
+func (p Path) CutAfterItems() (items, inside Path) {
+	end := len(p)
+	for end > 0 && p[end-1] != Wildcard {
+		end--
+	}
+	return p[:end], p[end:]
+}

@@ -176,12 +176,9 @@ func (d *decision) blockWithFix(code string, path document.Path, message, fix st
 
 // allowsLoss reports whether the user accepts a loss at every place that a pattern stands for.
 func (d *decision) allowsLoss(pattern document.Path) bool {
-	items := len(pattern)
-	for items > 0 && pattern[items-1] != document.Wildcard {
-		items--
-	}
-	for item := range d.root.Current.Select(pattern[:items]) {
-		if !document.AnyCovers(d.AllowLoss, item.Child(pattern[items:]...)) {
+	items, inside := pattern.CutAfterItems()
+	for item := range d.root.Current.Select(items) {
+		if !document.AnyCovers(d.AllowLoss, item.Child(inside...)) {
 			return false
 		}
 	}
