@@ -14,7 +14,7 @@ import (
 )
 
 // Request is the input of one plan. Each document is a JSON object of at most
-// 16 MiB and 512 levels. Paths are JSON Pointers, or take the forms of docs/edits.md, as in A.B.0.C.
+// 16 MiB and 512 levels. Paths are JSON Pointers, or take the forms of docs/reference/edits.md, as in A.B.0.C.
 // A path that names no property of the type is an error.
 type Request struct {
 	// Live is the Properties that GetResource returned.

@@ -17,7 +17,7 @@ type Schema struct{ handle }
 
 type handle = schema.Handle
 
-// Rules is per-type knowledge that no schema holds, in the format of docs/rules.md.
+// Rules is per-type knowledge that no schema holds, in the format of docs/developers/rules.md.
 type Rules struct{ parsed *schema.Rules }
 
 // ParseRules reads a rules file, and reports all of its faults at once.

@@ -1,7 +1,7 @@
 // Package codes lists the code of every finding that cc-patch reports.
 //
 // Codes are stable, so a program can compare a finding's Code with them. The words of a
-// finding's message may change between releases. docs/findings.md gives each code's severity.
+// finding's message may change between releases. docs/reference/findings.md gives each code's severity.
 package codes
 
 // The planner reports these. An error among them blocks the plan or forces a replacement.

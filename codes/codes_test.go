@@ -15,7 +15,7 @@ func TestEveryCodeIsInTheManual(t *testing.T) {
 		}
 		return string(text)
 	}
-	manual := read("../docs/findings.md") + read("../docs/check.md") + read("../docs/repair.md")
+	manual := read("../docs/reference/findings.md") + read("../docs/reference/check.md") + read("../docs/reference/repair.md")
 	declared := regexp.MustCompile(`(?m)^\t\w+ = "(.+)"$`).FindAllStringSubmatch(read("codes.go"), -1)
 	if len(declared) == 0 {
 		t.Fatal("found no codes")

@@ -22,7 +22,7 @@ type listingRule struct {
 	parents []string
 	// defaultParent is the parent that is listed when none is named.
 	defaultParent string
-	// evidence is graded as in docs/rules.md.
+	// evidence is graded as in docs/developers/rules.md.
 	evidence, source string
 }
 

@@ -69,7 +69,7 @@ func TestEveryRebuiltPathHasACase(t *testing.T) {
 }
 
 func TestTableInDocs(t *testing.T) {
-	const file, start, end = "../../docs/hydrators.md", "<!-- table: go test ./hydrators/all -run TestTableInDocs -update -->\n", "<!-- end of table -->\n"
+	const file, start, end = "../../docs/reference/hydrators.md", "<!-- table: go test ./hydrators/all -run TestTableInDocs -update -->\n", "<!-- end of table -->\n"
 	page, err := os.ReadFile(file)
 	must(t, err)
 	before, rest, hasStart := strings.Cut(string(page), start)

@@ -27,7 +27,7 @@ func TestCommandReference(t *testing.T) {
 		}
 		page.WriteString("```\n")
 	}
-	golden.Check(t, "../../docs/commands.md", page.String())
+	golden.Check(t, "../../docs/reference/commands.md", page.String())
 }
 
 // consoleBlock is an example in the docs: commands after "$ ", and lines of their output, with "..." for lines left out.
@@ -39,7 +39,7 @@ func TestExamplesInTheDocs(t *testing.T) {
 	if err != nil {
 		t.Skip("the examples need a shell")
 	}
-	for _, page := range []string{"README.md", "docs/recipes.md"} {
+	for _, page := range []string{"README.md", "docs/guide/recipes.md"} {
 		text, err := os.ReadFile(filepath.Join("..", "..", page))
 		blocks := consoleBlock.FindAllStringSubmatch(string(text), -1)
 		if err != nil || len(blocks) == 0 {

@@ -18,7 +18,7 @@ import (
 	"github.com/ccpatch/ccpatch/sandbox"
 )
 
-// iamPage is what docs/iam.md says.
+// iamPage is what docs/reference/iam.md says.
 type iamPage struct {
 	// actions has the actions of each statement.
 	actions map[string][]string
@@ -30,7 +30,7 @@ type iamPage struct {
 
 func readIAMPage(t *testing.T) iamPage {
 	t.Helper()
-	text, err := os.ReadFile("../../docs/iam.md")
+	text, err := os.ReadFile("../../docs/reference/iam.md")
 	if err != nil {
 		t.Fatal(err)
 	}

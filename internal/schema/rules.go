@@ -142,7 +142,7 @@ const (
 	NoRisk Risk = "none"
 )
 
-// Rule is one piece of knowledge that no schema holds. docs/rules.md explains each kind and its arguments.
+// Rule is one piece of knowledge that no schema holds. docs/developers/rules.md explains each kind and its arguments.
 type Rule struct {
 	Kind         RuleKind
 	Evidence     Evidence

@@ -11,7 +11,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/document"
 )
 
-// Path is a typed path, or what is left of one. docs/edits.md lists the forms.
+// Path is a typed path, or what is left of one. docs/reference/edits.md lists the forms.
 type Path struct {
 	parts []part
 	// separator joins the parts that turn out to be one key, such as example.com/pool.
