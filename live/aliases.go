@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -23,7 +24,7 @@ type AliasResolver interface {
 
 // resolveAliases looks up the KMS aliases that a plan could not compare with a key, and adds them to
 // the state's Hydration. It reports whether it added any, so that planning again may prove more.
-// An alias that cannot be read stays unproven.
+// An alias that cannot be read stays unproven, and the state keeps the error.
 func (c *Client) resolveAliases(ctx context.Context, state *State, unproven []ccpatch.Unproven) bool {
 	if c.Hydrator == nil || state.Offline {
 		return false
@@ -38,8 +39,8 @@ func (c *Client) resolveAliases(ctx context.Context, state *State, unproven []cc
 		switch {
 		case err == nil:
 			resolved[alias] = key
-		case !errors.Is(err, errors.ErrUnsupported) && ctx.Err() == nil:
-			c.pacer().Report("The KMS alias %s could not be looked up, so it cannot be compared with a key: %v", alias, err)
+		case !errors.Is(err, errors.ErrUnsupported):
+			state.aliasErr = fmt.Errorf("the KMS alias %s could not be looked up, so it cannot be compared with the resource's key: %w", alias, err)
 		}
 	}
 	if len(resolved) == 0 {

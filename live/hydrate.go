@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -34,16 +35,32 @@ func (c *Client) plan(ctx context.Context, state *State, request ccpatch.Request
 			}
 			needed = state.unasked(state.atStake(plan))
 			if !c.resolveAliases(ctx, state, plan.Unproven) && len(needed) == 0 {
-				for _, finding := range state.failedReads() {
-					plan = withFinding(plan, finding)
-				}
-				return plan, nil
+				return c.despiteFailedReads(ctx, state, plan)
 			}
 		}
 		if err := c.hydrateUnlessDenied(ctx, state, needed); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// despiteFailedReads returns the plan with a warning for each failed read, or the read's error if the plan rests on it:
+// an alias decides whether a value changes at all, and "no change" needs every value to have been seen.
+func (c *Client) despiteFailedReads(ctx context.Context, state *State, plan *ccpatch.Plan) (*ccpatch.Plan, error) {
+	var decisive error
+	switch {
+	case state.aliasErr != nil && len(plan.Unproven) > 0:
+		decisive = state.aliasErr
+	case state.readErr != nil && plan.Action == ccpatch.ActionNone:
+		decisive = fmt.Errorf("it is not known whether %s needs a change, since its write-only values could not be read: %w", state.Resource, state.readErr)
+	}
+	if decisive != nil && !c.tolerates(ctx, decisive) {
+		return nil, decisive
+	}
+	for _, finding := range state.failedReads() {
+		plan = withFinding(plan, finding)
+	}
+	return plan, nil
 }
 
 // atStake returns the unread write-only paths that a plan's update could lose. They are
@@ -73,18 +90,22 @@ func (c *Client) tolerates(ctx context.Context, err error) bool {
 	return err != nil && c.ToleratesFailedReads && ctx.Err() == nil
 }
 
-// failedReads returns a warning if any write-only value of the state could not be read.
-func (s *State) failedReads() []ccpatch.Finding {
-	if s.readErr == nil {
-		return nil
+// failedReads returns a warning for each kind of read that failed for the state.
+func (s *State) failedReads() (findings []ccpatch.Finding) {
+	if s.readErr != nil {
+		findings = append(findings, notRead(s.readErr,
+			"Some write-only values could not be read, so a change that someone else made to them cannot be seen, and an update would undo it."))
 	}
-	finding := ccpatch.Finding{
-		Code: codes.NotRead, Severity: ccpatch.SeverityWarning,
-		Message: "Some write-only values could not be read, so a change that someone else made to them cannot be seen, and an update would undo it.",
-		Fix:     "Try again. The read failed with: " + s.readErr.Error(),
+	if s.aliasErr != nil {
+		findings = append(findings, notRead(s.aliasErr, "A KMS alias could not be looked up, so it is not known whether it names the key that the resource has."))
 	}
-	if denied := (*hydrators.DeniedError)(nil); errors.As(s.readErr, &denied) {
-		finding.Fix = "Allow the IAM action " + strings.Join(denied.Actions, " and ") + "."
+	return findings
+}
+
+func notRead(cause error, message string) ccpatch.Finding {
+	fix := "Try again. The read failed with: " + cause.Error()
+	if denied := (*hydrators.DeniedError)(nil); errors.As(cause, &denied) {
+		fix = "Allow the IAM action " + strings.Join(denied.Actions, " and ") + "."
 	}
-	return []ccpatch.Finding{finding}
+	return ccpatch.Finding{Code: codes.NotRead, Severity: ccpatch.SeverityWarning, Message: message, Fix: fix}
 }

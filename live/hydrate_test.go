@@ -1,6 +1,7 @@
 package live
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,7 +49,6 @@ func TestADeniedReadBlocksOnlyWhatCouldBeLost(t *testing.T) {
 		atRisk   string
 	}{
 		"prior has all the data":     {web, change(small+tags, large+tags), ccpatch.ActionUpdate, ""},
-		"nothing changes":            {web, change(small, small), ccpatch.ActionNone, ""},
 		"there may be tags":          {web, change(small, large), ccpatch.ActionBlocked, "/TagSpecifications"},
 		"their loss is allowed":      {web, change(small, large, "TagSpecifications"), ccpatch.ActionUpdate, "/TagSpecifications"},
 		"after an import":            {web, change(`"LatestVersionNumber": "3"`, large+tags), ccpatch.ActionBlocked, "/LaunchTemplateData"},
@@ -67,6 +67,20 @@ func TestADeniedReadBlocksOnlyWhatCouldBeLost(t *testing.T) {
 				t.Errorf("apply: %v", err)
 			}
 		})
+	}
+}
+
+func TestNoChangeIsNotSaidAfterADeniedRead(t *testing.T) {
+	client, box, _ := start(t, sandbox.Options{})
+	box.Deny("ec2:*")
+	declared := []byte(`{"LaunchTemplateData": {"ImageId": "ami-11111111"}}`)
+	request := ccpatch.Request{Prior: declared, Desired: declared}
+	if _, err := client.Plan(t.Context(), web, request); !errors.As(err, new(*hydrators.DeniedError)) {
+		t.Errorf("got the error %v", err)
+	}
+	client.ToleratesFailedReads = true
+	if planned := must(client.Plan(t.Context(), web, request)); planned.Action != ccpatch.ActionNone || len(pathsWith(planned, codes.NotRead)) != 1 {
+		t.Error(planned.Plan)
 	}
 }
 

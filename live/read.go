@@ -41,9 +41,12 @@ type State struct {
 
 	// asked lists the paths and the KMS aliases that the hydrator has been given, whatever came of them.
 	asked []string
-	// readErr is the hydrator's last failure.
-	readErr error
+	// readErr is the hydrator's last failure to read a write-only value, and aliasErr its last to look an alias up.
+	readErr, aliasErr error
 }
+
+// FailedRead returns the error of a read that was tried for the state and that a plan or a repair went on without, or nil.
+func (s *State) FailedRead() error { return cmp.Or(s.readErr, s.aliasErr) }
 
 // Label returns what people call the resource: its name if it has one, and otherwise its identifier.
 func (s *State) Label() string { return cmp.Or(s.Name, s.Identifier) }

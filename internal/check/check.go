@@ -16,14 +16,18 @@ import (
 
 // Options says where a review gets what the plan lacks.
 type Options struct {
-	// Schemas is asked for a schema that the plan does not carry. Where it has none, Fallback is, if it is set.
-	Schemas, Fallback live.Schemas
-	// SchemasFirst asks Schemas even for a schema that the plan carries.
+	// SchemasIn returns the source that is asked for a schema that the plan does not carry. The region is "" if the plan does not say.
+	SchemasIn func(region string) (live.Schemas, error)
+	// Fallback, if set, is asked for a schema that the source lacks.
+	Fallback live.Schemas
+	// SchemasFirst asks the source even for a schema that the plan carries.
 	SchemasFirst bool
-	// SchemasExpected says that Schemas should work, so that a fault in it is a failure. Offline there may simply be none.
+	// SchemasExpected says that the source should work, so that a fault in it is a failure. Offline there may simply be none.
 	SchemasExpected bool
 	// Checker returns the way to read resources, and is called only if any needs reading. It is nil offline.
 	Checker func() (*drift.Checker, error)
+	// UnderExec reviews the updates that cc-patch exec will send, in place of the provider's own.
+	UnderExec bool
 }
 
 // Report is the result of a review.
@@ -32,7 +36,7 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	// Resources counts those that were reviewed.
 	Resources int `json:"resources"`
-	// Failures are the reads that failed. The findings are then as they would be offline.
+	// Failures say which reads failed, or that nothing could be checked. A resource that was not read is checked from the plan alone.
 	Failures []string `json:"failures"`
 }
 
@@ -90,7 +94,16 @@ func Plan(ctx context.Context, plan *terraform.Plan, options Options) (*Report, 
 	for i := range uses {
 		uses[i].check()
 	}
+	if len(v.failures) == 0 && v.checkedNothing() {
+		v.fail("nothing was checked, since there is no schema for the plan's resources; give --schemas, or run the check without --offline")
+	}
 	return v.report(plan), nil
+}
+
+// checkedNothing reports whether the plan changes resources, and none of those has the schema that its review needs.
+func (v *review) checkedNothing() bool {
+	changed := slices.DeleteFunc(slices.Clone(v.resources), func(r *resource) bool { return r.Action == terraform.NoOp })
+	return len(changed) > 0 && !slices.ContainsFunc(changed, func(r *resource) bool { return !r.lacksSchema() })
 }
 
 func (v *review) report(plan *terraform.Plan) *Report {

@@ -40,12 +40,15 @@ func TestAnIndexIsTriedOnWhatAWSHolds(t *testing.T) {
 			}
 			expect(t, run(t, planOf("", retagged(id)), options), c.want, c.says)
 			expect(t, run(t, planOf("", retagged(id)), offline()), nil, "picks an item of this list by its index")
+			underExec := options
+			underExec.UnderExec = true
+			expect(t, run(t, planOf("", retagged(id)), underExec), nil)
 
 			box.Deny("cloudformation:GetResource")
 			report := run(t, planOf("", retagged(id)), options)
 			expect(t, report, nil, "picks an item of this list by its index", "cloudformation:GetResource")
-			if len(report.Failures) > 0 {
-				t.Errorf("the review needs no permission to read a queue: %v", report.Failures)
+			if len(report.Failures) != 1 {
+				t.Errorf("the denied read is not a failure: %v", report.Failures)
 			}
 		})
 	}
@@ -92,7 +95,7 @@ func TestAnOrdinaryUpdateOfManyTypesPasses(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	options := Options{Schemas: registry.New(aws.Config{}, registry.Options{Path: testenv.Schemas(t)})}
+	options := Options{SchemasIn: everywhere(registry.New(aws.Config{}, registry.Options{Path: testenv.Schemas(t)}))}
 	expect(t, run(t, strings.ReplaceAll(string(data), "Hunter2", "SENTINEL"), options), nil)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/registry"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
@@ -128,7 +129,7 @@ func (e entry) plus(more string) entry { return e.with(func(e *entry) { e.more =
 
 func offline() Options {
 	box, _ := sandbox.New(sandbox.Options{})
-	return Options{Schemas: registry.New(aws.Config{}, registry.Options{Offline: true}), Fallback: registry.New(box.Config(), registry.Options{})}
+	return Options{SchemasIn: everywhere(registry.New(aws.Config{}, registry.Options{Offline: true})), Fallback: registry.New(box.Config(), registry.Options{})}
 }
 
 func run(t testing.TB, text string, options Options) *Report {
@@ -182,4 +183,8 @@ func runScenarios(t *testing.T, scenarios map[string]scenario) {
 	for name, s := range scenarios {
 		t.Run(name, func(t *testing.T) { expect(t, run(t, planOf(s.modules, s.plan...), offline()), s.want, s.says) })
 	}
+}
+
+func everywhere(schemas live.Schemas) func(string) (live.Schemas, error) {
+	return func(string) (live.Schemas, error) { return schemas, nil }
 }

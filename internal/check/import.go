@@ -33,6 +33,9 @@ func (r *resource) checkImport() {
 	}
 	fix := "Declare the whole value, which `cc-patch get " + r.typeName + " ID -o hcl` prints."
 	if r.state != nil && r.repaired != nil && !r.repaired.Stopped() {
+		if r.underExec {
+			return
+		}
 		fix += " Or apply with `cc-patch exec -- terraform apply`, which keeps what is not declared."
 	}
 	for _, pattern := range schema.Of(r.schema).Losable() {

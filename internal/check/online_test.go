@@ -34,8 +34,8 @@ func online(t *testing.T, data ...string) (Options, *sandbox.Sandbox) {
 	schemas := registry.New(box.Config(), registry.Options{})
 	client := live.New(box.Config(), schemas, ec2.New(box.Config()))
 	launchtemplate.Register(client, box.Config())
-	checker := drift.New(box.Config(), client)
-	return Options{Schemas: schemas, SchemasExpected: true, Checker: func() (*drift.Checker, error) { return checker, nil }}, box
+	checker := drift.New("us-east-1", func(string) (*live.Client, error) { return client, nil })
+	return Options{SchemasIn: everywhere(schemas), SchemasExpected: true, Checker: func() (*drift.Checker, error) { return checker, nil }}, box
 }
 
 func TestReadsSharpenTheFindings(t *testing.T) {
@@ -44,6 +44,8 @@ func TestReadsSharpenTheFindings(t *testing.T) {
 		withMore   = `{"ImageId":"ami-1","InstanceType":"t3.micro","UserData":"SENTINEL","Placement":{"AvailabilityZoneId":"use1-az1"}}`
 		otherImage = `{"ImageId":"ami-2","InstanceType":"t3.micro"}`
 	)
+	// A read of the group has both its template's id and its name.
+	const idAndName = "warning exclusive " + groupAddress + " /launch_template"
 	imported := template(1, "null", large).plus(`"importing":{"id":"x"}`)
 	refreshed := template(2, micro, micro).with(func(e *entry) { e.recorded = templateValues(1, micro) })
 	for name, c := range map[string]struct {
@@ -62,9 +64,9 @@ func TestReadsSharpenTheFindings(t *testing.T) {
 			plan: []entry{template(1, "null", `{"instance_type":"t3.large"}`).plus(`"after_unknown":{"launch_template_data":{"image_id":true}}`)},
 			want: []string{"error import-wipes " + templateAddress + " /launch_template_data"}, says: "wipes image_id",
 		}},
-		"awscc's own version": {[]string{otherImage, asDeclared}, scenario{plan: []entry{refreshed, follower(1, 2)}}},
+		"awscc's own version": {[]string{otherImage, asDeclared}, scenario{plan: []entry{refreshed, follower(1, 2)}, want: []string{idAndName}}},
 		"a foreign version": {[]string{asDeclared, otherImage}, scenario{
-			plan: []entry{template(2, micro, micro), follower(1, 2)}, want: []string{"error foreign-version " + groupAddress + " /launch_template"},
+			plan: []entry{template(2, micro, micro), follower(1, 2)}, want: []string{idAndName, "error foreign-version " + groupAddress + " /launch_template"},
 			says: "differs from the configuration in launch_template_data.image_id",
 		}},
 		"an update that undoes a foreign change": {[]string{asDeclared, otherImage}, scenario{
@@ -76,7 +78,11 @@ func TestReadsSharpenTheFindings(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			options, _ := online(t, c.versions...)
+			options, box := online(t, c.versions...)
+			group := `{"AutoScalingGroupName":"web","MinSize":"0","MaxSize":"1","LaunchTemplate":{"LaunchTemplateId":"` + templateID + `","Version":"1"}}`
+			if _, err := box.Put(sandbox.GroupType, group); err != nil {
+				t.Fatal(err)
+			}
 			report := run(t, planOf("", c.plan...), options)
 			if expect(t, report, c.want, c.says); len(report.Failures) > 0 {
 				t.Error(report.Failures)
@@ -122,7 +128,7 @@ func TestRecordedPlans(t *testing.T) {
 			text := strings.ReplaceAll(string(data), "c2VjcmV0", "SENTINEL")
 			expect(t, run(t, text, offline()), want)
 			options := offline()
-			options.Schemas = registry.New(aws.Config{}, registry.Options{Path: testenv.Schemas(t)})
+			options.SchemasIn = everywhere(registry.New(aws.Config{}, registry.Options{Path: testenv.Schemas(t)}))
 			expect(t, run(t, text, options), want)
 		})
 	}

@@ -8,10 +8,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/drift"
-	"github.com/ccpatch/ccpatch/live"
 )
-
-const fromPlanAlone = "The resource was checked from the plan alone, because "
 
 // purpose is why a resource is read.
 type purpose int
@@ -43,19 +40,24 @@ func (v *review) readAndRepair(ctx context.Context, uses []use) error {
 		why := r.purpose(movedTo[r])
 		wanted[why] = append(wanted[why], r)
 	}
-	var client *live.Client
 	if v.Checker != nil && len(wanted[notRead]) < len(v.resources) {
-		client = v.read(ctx, wanted)
+		v.read(ctx, wanted)
 	}
 	var repairs errgroup.Group
 	repairs.SetLimit(drift.DefaultConcurrency)
 	for _, r := range v.resources {
 		repairs.Go(func() error {
-			r.repair(ctx, client)
+			r.repair(ctx)
 			return ctx.Err()
 		})
 	}
-	return repairs.Wait()
+	err := repairs.Wait()
+	for _, r := range v.resources {
+		if r.failure != "" {
+			v.fail(r.Address + ": " + r.failure)
+		}
+	}
+	return err
 }
 
 // purpose returns why the resource is read. isMovedTo says that a group moves to this template's latest version.
@@ -73,26 +75,24 @@ func (r *resource) purpose(isMovedTo bool) purpose {
 	return notRead
 }
 
-// read reads the wanted resources. It returns the client that read them, or nil if there is none to be had.
-func (v *review) read(ctx context.Context, wanted map[purpose][]*resource) *live.Client {
-	purposes := []purpose{forImport, forOutsideChange, forRepair}
+func (v *review) read(ctx context.Context, wanted map[purpose][]*resource) {
 	checker, err := v.Checker()
 	if err != nil {
-		for _, why := range purposes {
-			for _, r := range wanted[why] {
-				v.readFailed(r, why, "", err.Error())
-			}
-		}
-		return nil
+		v.fail(err.Error())
+		return
 	}
-	for _, why := range purposes {
+	skippedAll := true
+	for _, why := range []purpose{forImport, forOutsideChange, forRepair} {
 		checker.Prune = why == forImport
 		results := checker.Check(ctx, declarations(wanted[why], why))
 		for i, r := range wanted[why] {
-			v.take(r, why, &results[i])
+			r.take(why, &results[i])
+			skippedAll = skippedAll && results[i].WasSkipped()
 		}
 	}
-	return checker.Client
+	if skippedAll {
+		v.fail("none of the plan's resources was read, since they are in another account; run the check with the credentials that the provider uses")
+	}
 }
 
 // declarations returns what each resource is compared with.
@@ -108,28 +108,18 @@ func declarations(resources []*resource, why purpose) *dialect.State {
 	return &state
 }
 
-func (v *review) take(r *resource, why purpose, result *drift.Result) {
+func (r *resource) take(why purpose, result *drift.Result) {
 	switch {
 	case result.Error != "":
-		v.readFailed(r, why, r.Address+": ", result.Error)
+		r.failure = result.Error
 	case result.State != nil:
-		r.state = result.State
+		r.state, r.client = result.State, result.Client
 		if why != forRepair {
 			r.outside = result
 		}
 	case result.Status == drift.Deleted:
-		r.notChecked(nil, fromPlanAlone+"it was not found in this account and region.", "Run the check with the credentials and the region that the provider uses.")
+		r.failure = "the resource does not exist in this account and region; run the check with the credentials and the region that the provider uses"
 	default:
-		r.notChecked(nil, fromPlanAlone+"it was not read. "+result.Gaps[0].Reason, "")
+		r.notChecked(nil, "The resource was checked from the plan alone, because it was not read. "+result.Gaps[0].Reason, "")
 	}
-}
-
-// readFailed fails the review if a finding depends on the read. Any other update can be checked
-// nearly as well from the plan, so the review needs no permission to read every type.
-func (v *review) readFailed(r *resource, why purpose, prefix, message string) {
-	if why == forRepair {
-		r.notChecked(nil, fromPlanAlone+"it could not be read: "+sentence(message), "")
-		return
-	}
-	v.fail(prefix + message)
 }

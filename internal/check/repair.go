@@ -57,7 +57,7 @@ func (r *resource) offlineState(read, writeOnly document.Value) *live.State {
 
 // repair makes the repair that exec would make of the provider's patch. For a resource that
 // was not read, the plan's own record stands in for it, write-only values included.
-func (r *resource) repair(ctx context.Context, online *live.Client) {
+func (r *resource) repair(ctx context.Context) {
 	if !r.patchKnown {
 		return
 	}
@@ -66,13 +66,15 @@ func (r *resource) repair(ctx context.Context, online *live.Client) {
 		Prior: r.before.Values.JSON(), PriorSecrets: document.Pointers(slices.Concat(r.before.Sensitive, r.after.Sensitive)),
 	}
 	if r.state != nil {
-		planned, err := online.RepairState(ctx, r.state, request)
+		planned, err := r.client.RepairState(ctx, r.state, request)
 		if err == nil {
 			r.keep(planned.Repaired)
+			if err := r.state.FailedRead(); err != nil {
+				r.failure = err.Error()
+			}
 			return
 		}
-		r.state = nil
-		r.notChecked(nil, fromPlanAlone+"its patch could not be tried on what AWS holds"+r.cause(err), "")
+		r.state, r.failure = nil, "its patch could not be tried on what AWS holds"+r.cause(err)
 	}
 	recorded := r.offlineState(r.recordedRead(), holding(r.root(), r.before.Values, schema.WriteOnly))
 	planned, err := launchtemplate.Offline().RepairState(ctx, recorded, request)

@@ -36,37 +36,45 @@ type resource struct {
 	// awaitsVersion says that the resource refers to a launch template that gets a new version in this plan.
 	awaitsVersion bool
 
-	// state is the resource, if it was read.
-	state *live.State
+	// state is the resource, if it was read, and client is what read it.
+	state  *live.State
+	client *live.Client
 	// outside is how a launch template or an imported resource differs from what Terraform believes, if it was read.
 	outside *drift.Result
 	// repaired is what exec would make of the patch.
 	repaired *ccpatch.Repaired
+	// failure says why a read for the resource failed, if one did.
+	failure string
+	// underExec says that the provider's patch will go through exec.
+	underExec bool
 
 	findings []ccpatch.Finding
 	reported map[ccpatch.Finding]bool
 }
 
 func (v *review) newResource(ctx context.Context, change *terraform.Change) *resource {
-	r := &resource{Change: change, typeName: cmp.Or(change.TypeName(), classicTypes[change.Type]), reported: map[ccpatch.Finding]bool{}}
+	r := &resource{Change: change, typeName: cmp.Or(change.TypeName(), classicTypes[change.Type]), underExec: v.UnderExec, reported: map[ccpatch.Finding]bool{}}
 	r.kind = kinds[r.typeName]
 	switch {
 	case r.isAWSCC():
-		r.schema = v.schema(ctx, schemaKey{typeName: r.typeName})
+		r.schema = v.schema(ctx, schemaKey{region: r.Place.Region, typeName: r.typeName})
 		r.readAttributes()
 	case r.isGeneric() && r.typeName != "":
-		r.schema = v.schema(ctx, schemaKey{r.typeName, r.After.Get("type_version_id").Text(), r.Schema})
+		r.schema = v.schema(ctx, schemaKey{r.Place.Region, r.typeName, r.After.Get("type_version_id").Text(), r.Schema})
 		r.readDesiredState()
 	case r.kind == launchConfiguration && r.Action == terraform.Replace:
-		r.schema = v.schema(ctx, schemaKey{typeName: r.typeName})
+		r.schema = v.schema(ctx, schemaKey{region: r.Place.Region, typeName: r.typeName})
 	}
-	changesDesiredState := r.isGeneric() && r.Action != terraform.NoOp
-	needsSchema := r.isAWSCC() || changesDesiredState
-	if needsSchema && r.schema == nil {
+	if r.lacksSchema() {
 		r.notChecked(nil, "There is no schema for this type, so the resource was not checked.", "Give the schemas with --schemas, or run the check without --offline.")
 	}
 	r.patch, r.patchKnown = r.providerPatch()
 	return r
+}
+
+func (r *resource) lacksSchema() bool {
+	changesDesiredState := r.isGeneric() && r.Action != terraform.NoOp
+	return r.schema == nil && (r.isAWSCC() || changesDesiredState)
 }
 
 func (r *resource) root() *schema.Node { return schema.Of(r.schema).Root() }

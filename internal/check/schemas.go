@@ -9,7 +9,7 @@ import (
 	"github.com/ccpatch/ccpatch/registry"
 )
 
-type schemaKey struct{ typeName, versionID, carried string }
+type schemaKey struct{ region, typeName, versionID, carried string }
 
 // schema returns the best schema that can be had for a type, or nil.
 func (v *review) schema(ctx context.Context, key schemaKey) *ccpatch.Schema {
@@ -26,7 +26,11 @@ func (v *review) findSchema(ctx context.Context, key schemaKey) *ccpatch.Schema 
 	if carried != nil && !v.SchemasFirst {
 		return carried
 	}
-	s, err := v.Schemas.Schema(ctx, key.typeName, key.versionID)
+	var s *ccpatch.Schema
+	source, err := v.SchemasIn(key.region)
+	if err == nil {
+		s, err = source.Schema(ctx, key.typeName, key.versionID)
+	}
 	if err == nil {
 		return s
 	}

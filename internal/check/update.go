@@ -95,11 +95,24 @@ func (r *resource) checkUpdate() {
 		return
 	}
 	obstacles := r.errorsAmong(r.repaired.Findings)
+	var refused []document.Path
+	if !r.underExec {
+		refused = r.reportProviderPatch(len(obstacles) == 0)
+	}
+	for _, obstacle := range obstacles {
+		r.reportObstacle(obstacle, refused)
+	}
+	r.reportBrokenTemplate(r.repaired.Findings)
+	r.reportEffects()
+	r.checkOrder()
+}
+
+// reportProviderPatch reports what AWS does with the patch as the provider sends it, and returns the paths of the operations that it refuses.
+func (r *resource) reportProviderPatch(isRepairable bool) (refused []document.Path) {
 	fix := fixWithExec
-	if len(obstacles) > 0 {
+	if !isRepairable {
 		fix = "Change the configuration. `cc-patch exec` would refuse this update too."
 	}
-	var refused []document.Path
 	for _, verdict := range r.repaired.Verdicts {
 		r.reportVerdict(verdict, fix)
 		if verdict.Outcome == ccpatch.OutcomeRefused {
@@ -112,12 +125,7 @@ func (r *resource) checkUpdate() {
 			r.reportFault(fault, fix)
 		}
 	}
-	for _, obstacle := range obstacles {
-		r.reportObstacle(obstacle, refused)
-	}
-	r.reportBrokenTemplate(r.repaired.Findings)
-	r.reportEffects()
-	r.checkOrder()
+	return refused
 }
 
 func (r *resource) reportVerdict(verdict ccpatch.Verdict, fix string) {
@@ -169,7 +177,7 @@ func (r *resource) reportObstacle(obstacle ccpatch.Finding, refused []document.P
 		if !slices.ContainsFunc(refused, path.Overlaps) {
 			r.reportAs(codes.PatchFails, obstacle)
 		}
-		// A pipeline that applies under exec ignores patch-fails, and must still hear of this.
+		// A pipeline that gives --ignore patch-fails must still hear of this.
 		r.report(ccpatch.SeverityWarning, codes.ExecRefuses, nil,
 			"No repair can make this patch work, so `cc-patch exec` would refuse it.", "Correct what the patch-fails findings name.")
 	default:
@@ -196,7 +204,7 @@ func (r *resource) reportEffects() {
 // checkOrder notes each list in which awscc's patch picks an item by its position, unless the resource was read.
 // awscc's state keeps the configuration's order, so the plan does not show the order that AWS has.
 func (r *resource) checkOrder() {
-	if !r.isAWSCC() || r.state != nil {
+	if !r.isAWSCC() || r.state != nil || r.underExec {
 		return
 	}
 	for _, op := range r.patch {

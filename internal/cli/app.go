@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ import (
 	"github.com/ccpatch/ccpatch/hydrators/all"
 	"github.com/ccpatch/ccpatch/internal/awscall"
 	"github.com/ccpatch/ccpatch/internal/input"
+	"github.com/ccpatch/ccpatch/internal/pace"
 	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/textfile"
 	"github.com/ccpatch/ccpatch/launchtemplate"
@@ -57,10 +59,12 @@ type app struct {
 	// needsMFA is set when the AWS settings are loaded.
 	needsMFA bool
 
-	config   once[aws.Config]
-	registry once[*registry.Registry]
-	clients  once[*clients]
-	closers  []func()
+	config once[aws.Config]
+	rules  once[[]*ccpatch.Rules]
+	// registries and clients are by region.
+	registries pace.Memo[string, *registry.Registry]
+	clients    pace.Memo[string, *clients]
+	closers    []func()
 }
 
 // clients are the ways to AWS.
@@ -147,14 +151,55 @@ func hasHost(address string) bool {
 	return err == nil && parsed.Host != ""
 }
 
-// schemas returns the source of schemas. With --schemas it reads no AWS setting.
-func (a *app) schemas(ctx context.Context) (*registry.Registry, error) {
-	return a.registry.get(func() (*registry.Registry, error) { return a.newRegistry(ctx, false) })
+// configIn returns the SDK's settings for a region. The region "" is the command's own.
+func (a *app) configIn(ctx context.Context, region string) (aws.Config, error) {
+	if region != "" && !awscall.IsRegion(region) {
+		return aws.Config{}, fmt.Errorf("%q is not the name of an AWS region", region)
+	}
+	cfg, err := a.awsConfig(ctx)
+	cfg.Region = cmp.Or(region, cfg.Region)
+	return cfg, err
 }
 
-// newRegistry returns a source of schemas that, if offline, asks AWS nothing.
-func (a *app) newRegistry(ctx context.Context, offline bool) (*registry.Registry, error) {
-	options := registry.Options{CacheDir: a.cacheDir(), Offline: offline && !a.sandbox}
+// schemas returns the source of schemas for the command's region. With --schemas it reads no AWS setting.
+func (a *app) schemas(ctx context.Context) (*registry.Registry, error) { return a.schemasIn(ctx, "") }
+
+// hasLocalSchemas reports whether --schemas is the only source. The sandbox serves those itself, beside its own.
+func (a *app) hasLocalSchemas() bool { return a.schemasPath != "" && !a.sandbox }
+
+func (a *app) schemasIn(ctx context.Context, region string) (*registry.Registry, error) {
+	if a.hasLocalSchemas() {
+		return a.registries.Get(ctx, "", func() (*registry.Registry, error) {
+			return a.newRegistry(aws.Config{}, registry.Options{Path: a.schemasPath})
+		})
+	}
+	cfg, err := a.configIn(ctx, region)
+	if err != nil {
+		return nil, err
+	}
+	return a.registries.Get(ctx, cfg.Region, func() (*registry.Registry, error) { return a.newRegistry(cfg, registry.Options{}) })
+}
+
+// offlineSchemas returns a source of schemas that asks AWS nothing.
+func (a *app) offlineSchemas(ctx context.Context) (*registry.Registry, error) {
+	if a.hasLocalSchemas() || a.sandbox {
+		return a.schemas(ctx)
+	}
+	cfg, err := a.awsConfig(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return a.newRegistry(cfg, registry.Options{Offline: true})
+}
+
+// newRegistry adds the cache and the rules of --rules to the options.
+func (a *app) newRegistry(cfg aws.Config, options registry.Options) (_ *registry.Registry, err error) {
+	options.CacheDir = a.cacheDir()
+	options.Rules, err = a.rules.get(a.readRules)
+	return registry.New(cfg, options), err
+}
+
+func (a *app) readRules() (all []*ccpatch.Rules, _ error) {
 	for _, name := range a.rulesPaths {
 		file, err := a.files.Document(name, nil)
 		if err != nil {
@@ -164,15 +209,9 @@ func (a *app) newRegistry(ctx context.Context, offline bool) (*registry.Registry
 		if err != nil {
 			return nil, textfile.Named(input.Label(name), err)
 		}
-		options.Rules = append(options.Rules, rules)
+		all = append(all, rules)
 	}
-	// The sandbox serves --schemas itself, beside its own.
-	if a.schemasPath != "" && !a.sandbox {
-		options.Path = a.schemasPath
-		return registry.New(aws.Config{}, options), nil
-	}
-	cfg, err := a.awsConfig(ctx)
-	return registry.New(cfg, options), err
+	return all, nil
 }
 
 func (a *app) schema(ctx context.Context, typeName string) (*ccpatch.Schema, error) {
@@ -197,20 +236,22 @@ func (a *app) cacheDir() string {
 	return ""
 }
 
-// aws returns the clients, which report progress on standard error.
-func (a *app) aws(ctx context.Context) (*clients, error) {
-	return a.clients.get(func() (*clients, error) {
-		cfg, err := a.awsConfig(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if cfg.Region == "" {
-			return nil, errors.New("no AWS region is set; give --region or set AWS_REGION, or try the command with --sandbox")
-		}
+// aws returns the clients for the command's region, which report progress on standard error.
+func (a *app) aws(ctx context.Context) (*clients, error) { return a.awsIn(ctx, "") }
+
+func (a *app) awsIn(ctx context.Context, region string) (*clients, error) {
+	cfg, err := a.configIn(ctx, region)
+	if err != nil {
+		return nil, err
+	}
+	if cfg.Region == "" {
+		return nil, errors.New("no AWS region is set; give --region or set AWS_REGION, or try the command with --sandbox")
+	}
+	return a.clients.Get(ctx, cfg.Region, func() (*clients, error) {
 		if err := a.signIn(ctx, cfg); err != nil {
 			return nil, err
 		}
-		schemas, err := a.schemas(ctx)
+		schemas, err := a.schemasIn(ctx, region)
 		if err != nil {
 			return nil, err
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/textfile"
 	"github.com/ccpatch/ccpatch/internal/words"
+	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/registry"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
@@ -24,8 +25,8 @@ const formatSARIF = "sarif"
 
 func newCheckCommand(a *app) *cobra.Command {
 	var (
-		offline bool
-		ignored []string
+		offline, underExec bool
+		ignored            []string
 	)
 	cmd := &cobra.Command{
 		Use:   "check PLAN.json",
@@ -39,14 +40,16 @@ snapshots that are sent again, imports that wipe a launch template, groups that 
 or move to someone else's, removals that awscc ignores, and launch configurations that are replaced.
 Each finding says how to fix it. Check changes nothing, and prints no sensitive value.
 
-The exit status is 2 if there is a warning or an error. Otherwise it is 1 if a launch template,
-an imported resource or a schema could not be read, and 0 if not.`,
+Each resource that the plan updates is read, in the region that the plan names. The exit status is 2
+if there is a warning or an error. Otherwise it is 1 if a read failed or nothing could be checked,
+and 0 if not.`,
 		Example: `  tofu plan -out=plan.bin && tofu show -json plan.bin | cc-patch check -
   cc-patch check plan.json --offline -o sarif`,
 		Args: arguments(1, 1),
 	}
 	output := addFormat(cmd, formatText, formatJSON, formatSARIF)
 	cmd.Flags().BoolVar(&offline, "offline", false, "make no call to AWS, and say what could not be checked without one")
+	cmd.Flags().BoolVar(&underExec, "under-exec", false, "the plan will be applied under cc-patch exec, so leave out the faults that exec repairs")
 	cmd.Flags().StringSliceVar(&ignored, "ignore", nil, "leave out the findings with this `CODE` (repeatable)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		for _, code := range ignored {
@@ -54,17 +57,17 @@ an imported resource or a schema could not be read, and 0 if not.`,
 				return fmt.Errorf("--ignore: no finding has the code %q; a finding shows its code in square brackets", code)
 			}
 		}
-		report, err := a.check(cmd.Context(), args[0], offline)
+		report, err := a.check(cmd.Context(), args[0], offline, underExec)
 		if err != nil {
 			return err
 		}
 		report.Findings = slices.DeleteFunc(report.Findings, func(f check.Finding) bool { return slices.Contains(ignored, f.Code) })
-		return a.printReport(report, args[0], output)
+		return a.printReport(report, args[0], output, offline)
 	}
 	return cmd
 }
 
-func (a *app) check(ctx context.Context, name string, offline bool) (*check.Report, error) {
+func (a *app) check(ctx context.Context, name string, offline, underExec bool) (*check.Report, error) {
 	text, err := dialect.ReadFile(&a.files, name)
 	if err != nil {
 		return nil, err
@@ -74,15 +77,16 @@ func (a *app) check(ctx context.Context, name string, offline bool) (*check.Repo
 		return nil, textfile.Named(input.Label(name), err)
 	}
 	options := check.Options{SchemasFirst: a.schemasPath != "" || len(a.rulesPaths) > 0, SchemasExpected: a.schemasPath != "" || !offline}
-	options.Fallback = sandboxSchemas{}
-	if offline {
-		options.Schemas, err = a.newRegistry(ctx, true)
-	} else {
-		options.Schemas, err = a.schemas(ctx)
-		options.Checker = func() (*drift.Checker, error) { return a.checker(ctx) }
-	}
+	options.Fallback, options.UnderExec = sandboxSchemas{}, underExec
+	// A fault in --rules or in the AWS settings is the command's, and no failure of one resource.
+	local, err := a.offlineSchemas(ctx)
 	if err != nil {
 		return nil, err
+	}
+	options.SchemasIn = func(string) (live.Schemas, error) { return local, nil }
+	if !offline {
+		options.SchemasIn = func(region string) (live.Schemas, error) { return a.schemasIn(ctx, region) }
+		options.Checker = func() (*drift.Checker, error) { return a.checker(ctx) }
 	}
 	return check.Plan(ctx, plan, options)
 }
@@ -98,7 +102,7 @@ func (sandboxSchemas) Schema(ctx context.Context, typeName, versionID string) (*
 	return registry.New(box.Config(), registry.Options{}).Schema(ctx, typeName, versionID)
 }
 
-func (a *app) printReport(report *check.Report, name string, output *format) (err error) {
+func (a *app) printReport(report *check.Report, name string, output *format, offline bool) (err error) {
 	switch output.name {
 	case formatJSON:
 		err = printJSON(a, report)
@@ -110,8 +114,8 @@ func (a *app) printReport(report *check.Report, name string, output *format) (er
 	for _, failure := range report.Failures {
 		a.log.Line(render.Red, "cc-patch: %s", failure)
 	}
-	if len(report.Failures) > 0 {
-		a.log.Line(render.Plain, "What could not be read was checked from the plan alone, as --offline does.")
+	if len(report.Failures) > 0 && !offline {
+		a.log.Line(render.Plain, "The check is incomplete. To check from the plan alone on purpose, give --offline.")
 	}
 	switch {
 	case err != nil:

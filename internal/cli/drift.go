@@ -19,6 +19,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/selector"
 	"github.com/ccpatch/ccpatch/internal/textfile"
 	"github.com/ccpatch/ccpatch/internal/words"
+	"github.com/ccpatch/ccpatch/live"
 )
 
 // driftFlags are the flags of drift.
@@ -38,10 +39,11 @@ a launch template's data, which Terraform and Pulumi cannot see. It changes noth
 
 A file can be a Terraform or OpenTofu state (awscc and aws_cloudcontrolapi_resource), a Pulumi stack
 export (aws-native), or a list of {"type", "identifier", "desired"} in JSON Lines, JSON or YAML.
-A value that cannot be compared is reported as not checked, and never as in sync.
+Each resource is read in the region that its file names. A value that cannot be compared, such as a
+password, is reported as not checked, and never as in sync.
 
-The exit status is 2 if any resource has drifted or was deleted. Otherwise it is 1 if any could not
-be read, and 0 if not. Text output masks secrets; JSON output does not.`,
+The exit status is 2 if any resource has drifted or was deleted. Otherwise it is 1 if a read failed,
+or if none of a file's resources could be compared, and 0 if not. Text output masks secrets; JSON output does not.`,
 		Example: `  tofu show -json | cc-patch drift -
   pulumi stack export --show-secrets | cc-patch drift -
   cc-patch drift prod.tfstate --ignore DesiredCapacity --ignore 'Tags.kubernetes.io/*'
@@ -60,7 +62,10 @@ be read, and 0 if not. Text output masks secrets; JSON output does not.`,
 		if err != nil {
 			return err
 		}
-		return a.drift(cmd.Context(), states, &f, output)
+		if f.desired != "" {
+			args = []string{f.desired}
+		}
+		return a.drift(cmd.Context(), args, states, &f, output)
 	}
 	return cmd
 }
@@ -112,11 +117,20 @@ func (a *app) readOneDeclared(ctx context.Context, typeName, identifier, name st
 }
 
 func (a *app) checker(ctx context.Context) (*drift.Checker, error) {
-	c, err := a.aws(ctx)
+	cfg, err := a.awsConfig(ctx)
 	if err != nil {
 		return nil, err
 	}
-	checker := drift.New(c.config, c.live)
+	if err := a.signIn(ctx, cfg); err != nil {
+		return nil, err
+	}
+	checker := drift.New(cfg.Region, func(region string) (*live.Client, error) {
+		c, err := a.awsIn(ctx, region)
+		if err != nil {
+			return nil, err
+		}
+		return c.live, nil
+	})
 	checker.RoleArn = a.roleArn
 	if render.IsTerminal(a.stderr) {
 		checker.Progress = progressBar(a.stderr)
@@ -139,7 +153,8 @@ func progressBar(terminal io.Writer) func(done, total int) {
 	}
 }
 
-func (a *app) drift(ctx context.Context, states []*dialect.State, f *driftFlags, output *format) error {
+// drift compares the states, which were read from the files.
+func (a *app) drift(ctx context.Context, files []string, states []*dialect.State, f *driftFlags, output *format) error {
 	checker, err := a.checker(ctx)
 	if err != nil {
 		return err
@@ -172,12 +187,16 @@ func (a *app) drift(ctx context.Context, states []*dialect.State, f *driftFlags,
 	for _, unused := range checker.UnusedIgnore(report.Resources) {
 		a.log.Error(render.Yellow, "An --ignore fits none of the resources: ", unused)
 	}
+	uncompared := drift.Uncompared(states, report.Resources)
+	for _, i := range uncompared {
+		a.log.Line(render.Red, "cc-patch: nothing in %s was compared. Run the command with credentials for the account that holds its resources.", input.Label(files[i]))
+	}
 	switch {
 	case report.unfinished > 0:
 		return ctx.Err()
 	case report.Summary[drift.Drifted]+report.Summary[drift.Deleted] > 0:
 		return exitFound
-	case report.Summary[drift.Failed] > 0:
+	case report.Summary[drift.Failed] > 0, len(uncompared) > 0:
 		return exitError
 	}
 	return nil

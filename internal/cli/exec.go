@@ -185,12 +185,7 @@ func (e *execution) environment(cfg aws.Config) proxy.Environment {
 // newRewriter returns the maker of each region's rewriter. Schemas differ by region, so each has its own.
 func (e *execution) newRewriter(ctx context.Context) func(aws.Config) (*rewrite.Rewriter, error) {
 	return func(cfg aws.Config) (*rewrite.Rewriter, error) {
-		regional := e.app
-		if own, _ := e.awsConfig(ctx); own.Region != cfg.Region {
-			regional = &app{files: e.files, schemasPath: e.schemasPath, rulesPaths: e.rulesPaths, sandbox: e.sandbox}
-			_, _ = regional.config.get(func() (aws.Config, error) { return cfg, nil })
-		}
-		schemas, err := regional.schemas(ctx)
+		schemas, err := e.schemasIn(ctx, cfg.Region)
 		client := live.New(cfg, schemas, all.New(cfg))
 		client.Progress = e.progress
 		watch := &launchtemplate.VersionWatch{Client: launchtemplate.Register(client, cfg), Declared: func(schema *ccpatch.Schema, id string) json.RawMessage {

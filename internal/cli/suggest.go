@@ -27,7 +27,7 @@ var terraformNames = map[string]string{
 // typeNames returns the types in --schemas or in the cached public zip, and otherwise those that cc-patch has a hydrator or a rule for. It asks AWS nothing.
 func (a *app) typeNames(ctx context.Context) []string {
 	var names []string
-	if schemas, err := a.newRegistry(ctx, true); err == nil && !a.sandbox {
+	if schemas, err := a.offlineSchemas(ctx); err == nil && !a.sandbox {
 		names, _ = schemas.TypeNames(ctx)
 	}
 	if len(names) == 0 {

@@ -13,7 +13,6 @@ import (
 	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/internal/selector"
-	"github.com/ccpatch/ccpatch/live"
 )
 
 // survey reads one resource's differences and gaps from its comparison with a declaration that was applied.
@@ -43,23 +42,23 @@ func (s *survey) isIgnored(path document.Path) bool {
 		selector.Set(s.schema(), s.ignoredPlaces, s.model.Values).At(path).IsAll()
 }
 
-func (s *survey) run(ctx context.Context, client *live.Client, account string) error {
+func (s *survey) run(ctx context.Context, account string) error {
 	s.noteUncompared()
 	if !s.model.Values.Exists() {
 		return nil
 	}
 	declared := s.model.Values.JSON()
-	plan, err := client.Compare(ctx, s.State, ccpatch.Request{Prior: declared, Desired: declared, Ignore: s.ignore, Account: account})
+	plan, err := s.Client.Compare(ctx, s.State, ccpatch.Request{Prior: declared, Desired: declared, Ignore: s.ignore, Account: account})
 	switch {
-	case err != nil && len(s.model.Sensitive) > 0:
+	case plan == nil && len(s.model.Sensitive) > 0:
 		return errors.New("the declaration does not fit the schema. It holds secrets, which may include its keys, so the place is not shown")
-	case err != nil:
+	case plan == nil:
 		return err
 	}
 	s.root = patch.Of(plan).Comparison
 	s.addUnnamed()
 	s.visit(s.root, "")
-	return nil
+	return err
 }
 
 // visit adds what differs at and under a place. Cause is that of the place above it.

@@ -9,10 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/compare"
+	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/internal/selector"
@@ -51,11 +50,15 @@ type Result struct {
 
 	// Err is the error that Error describes.
 	Err error `json:"-"`
-	// State is the resource, if it was read.
-	State *live.State `json:"-"`
+	// State is the resource, if it was read, and Client is what read it.
+	State  *live.State  `json:"-"`
+	Client *live.Client `json:"-"`
 	// Unfinished says that the resource failed only because the context ended first.
 	Unfinished bool `json:"-"`
 }
+
+// WasSkipped reports whether the resource was left out without a fault, since it is or may be in another account.
+func (r *Result) WasSkipped() bool { return r.Status == NotChecked && r.State == nil }
 
 // Difference is one value that is otherwise than declared. A side that has no value is missing.
 type Difference struct {
@@ -98,9 +101,12 @@ type Gap struct {
 	Reason string `json:"reason"`
 }
 
-// Checker compares declarations with one account and region.
+// Checker compares declarations with what one account holds.
 type Checker struct {
-	Client *live.Client
+	// Region is where a resource is looked for if its file does not say. It may be empty.
+	Region string
+	// ClientIn returns the client of a region. Its retryer decides how long throttling is waited out.
+	ClientIn func(region string) (*live.Client, error)
 	// RoleArn is passed to Cloud Control if set.
 	RoleArn string
 	// Concurrency bounds how many resources are read at once.
@@ -115,13 +121,11 @@ type Checker struct {
 	// results that have come in since its last call, in order, and the names of the resources that are not done.
 	Stalled  func(ready []*Result, awaited []string)
 	Patience time.Duration
-
-	config aws.Config
 }
 
-// New returns a checker. The retryer in the settings decides how long throttling is waited out.
-func New(cfg aws.Config, client *live.Client) *Checker {
-	return &Checker{Client: client, Concurrency: DefaultConcurrency, Patience: defaultPatience, config: cfg}
+// New returns a checker.
+func New(region string, clientIn func(region string) (*live.Client, error)) *Checker {
+	return &Checker{Region: region, ClientIn: clientIn, Concurrency: DefaultConcurrency, Patience: defaultPatience}
 }
 
 func (r *run) result(ctx context.Context, t task) Result {
@@ -151,15 +155,15 @@ func (r *run) check(ctx context.Context, t task, result *Result) error {
 		return err
 	}
 	// A resource of the same name may well exist here too, so this comes before the read.
-	other, err := r.elsewhere(t.Place)
+	other, err := r.otherAccount(ctx, t, t.Place)
 	if err != nil {
 		return err
 	}
 	if other != "" {
-		result.Gaps = append(result.Gaps, Gap{Reason: "It is in " + other + ". Run the command again with the settings for that."})
+		result.Gaps = append(result.Gaps, Gap{Reason: "It is in " + other + ". Run the command again with credentials for that account."})
 		return nil
 	}
-	s, err := r.schemas[typeVersion{t.Type, t.TypeVersionID}]()
+	s, err := r.schema(ctx, t.kind())
 	if err != nil {
 		return err
 	}
@@ -167,15 +171,14 @@ func (r *run) check(ctx context.Context, t task, result *Result) error {
 	if err != nil {
 		return err
 	}
-	state, err := r.read(ctx, t.Resource)
+	region, err := r.find(ctx, t, result)
 	mayExist := t.Typed && errors.Is(err, live.ErrNotIdentifier)
 	if errors.Is(err, live.ErrNoResource) && !mayExist {
-		return r.explainMissing(t, result)
+		return r.explainMissing(ctx, t, result)
 	}
 	if err != nil {
 		return err
 	}
-	result.State = state
 	// Where hydration fails, the readable values can still show drift.
 	found := survey{Result: result, model: model, prune: r.Prune}
 	for _, text := range r.Ignore {
@@ -183,7 +186,20 @@ func (r *run) check(ctx context.Context, t task, result *Result) error {
 			found.ignore, found.ignoredPlaces = append(found.ignore, text), append(found.ignoredPlaces, places...)
 		}
 	}
-	return errors.Join(r.noteNamesake(t, result), r.Client.Hydrate(ctx, state, document.Pointers(found.compared())), found.run(ctx, r.Client, t.Place.Account))
+	return errors.Join(r.noteNamesake(ctx, t, region, result),
+		result.Client.Hydrate(ctx, result.State, document.Pointers(found.compared())), found.run(ctx, t.Place.Account))
+}
+
+// Uncompared returns the indexes of the states that have resources, all of which were skipped. The results are those of Check.
+func Uncompared(states []*dialect.State, results []Result) (indexes []int) {
+	for i, state := range states {
+		own := results[:len(state.Resources)]
+		if len(own) > 0 && !slices.ContainsFunc(own, func(r Result) bool { return !r.WasSkipped() }) {
+			indexes = append(indexes, i)
+		}
+		results = results[len(own):]
+	}
+	return indexes
 }
 
 // UnusedIgnore returns an error for each ignored path that none of the checked resources' types has.

@@ -34,7 +34,23 @@ func newChecker(t *testing.T) (*Checker, *sandbox.Sandbox) {
 	cfg := box.Config()
 	client := live.New(cfg, registry.New(cfg, registry.Options{}), ec2.New(cfg))
 	launchtemplate.Register(client, cfg)
-	return New(cfg, client), box
+	return checkerOf(client), box
+}
+
+// checkerOf returns a checker for an account that uses only us-east-1.
+func checkerOf(client *live.Client) *Checker {
+	return New("us-east-1", func(region string) (*live.Client, error) {
+		if region == "us-east-1" {
+			return client, nil
+		}
+		empty, err := sandbox.New(sandbox.Options{Region: region})
+		if err != nil {
+			return nil, err
+		}
+		other := live.New(empty.Config(), client.Schemas, ec2.New(empty.Config()))
+		launchtemplate.Register(other, empty.Config())
+		return other, nil
+	})
 }
 
 func parse(t *testing.T, text string) *dialect.State {
@@ -125,12 +141,13 @@ func TestVerdicts(t *testing.T) {
 
 		"imported":                   {shown(resource(awscc, `{"id":"api","launch_template_data":null}`, `{}`)), "not-checked ?/LaunchTemplateData"},
 		"ours":                       {shown(queue("us-east-1:123456789012"), gone), "in-sync,deleted"},
-		"another region":             {shown(queue("eu-west-1:123456789012"), gone), "not-checked ?,not-checked ?"},
+		"another region":             {shown(queue("eu-west-1:123456789012"), gone), "deleted,deleted"},
+		"beside another region":      {shown(queue("eu-west-1:123456789012"), group), "deleted,not-checked ?"},
 		"another account":            {shown(queue("us-east-1:999999999999"), gone), "not-checked ?,not-checked ?"},
 		"another account's identity": {shown(strings.Replace(group, `"values"`, `"identity":{"account_id":"999999999999"},"values"`, 1)), "not-checked ?"},
 		"our account's identity":     {shown(strings.Replace(group, `"values"`, `"identity":{"account_id":"123456789012","region":"us-east-1"},"values"`, 1)), "in-sync"},
 		"perhaps a namesake":         {shown(queue("us-east-1:999999999999"), group), "not-checked ?,not-checked ?"},
-		"generic, other region":      {generic(`{}`, `,"region":"eu-west-1"`, `{}`), "not-checked ?"},
+		"generic, other region":      {generic(`{}`, `,"region":"eu-west-1"`, `{}`), "deleted"},
 		"generic, sensitive":         {generic(`{`+strings.Replace(data, "ami-1", "x", 1)+`}`, "", `{"desired_state":true}`), "drifted /LaunchTemplateData/ImageId:***>***"},
 		"generic, not an object":     {generic(`[]`, "", `{}`), "failed"},
 		"a sensitive item": {

@@ -30,7 +30,7 @@ func TestWhatAnUpdateLeavesAloneIsStillDrift(t *testing.T) {
 		statement = `{"StatementId":"%s","Statement":{"Effect":"Allow","Action":"events:PutEvents",%s}}`
 		flow      = `{"Definition":{"Nodes":[{"Name":"In","Type":"Input"}],"Connections":[]}}`
 	)
-	checker := New(box.Config(), live.New(box.Config(), schemas, nil))
+	checker := checkerOf(live.New(box.Config(), schemas, nil))
 	for name, c := range map[string]struct{ typeName, live, declared, want string }{
 		"a rule in a security group": {
 			"AWS::EC2::SecurityGroup", `{"Id":"sg-0123456789","SecurityGroupIngress":[` + ssh + `,` + strings.Replace(web, "{", `{"Description":"",`, 1) + `]}`,

@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/sts"
-
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/dialect"
+	"github.com/ccpatch/ccpatch/internal/pace"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -24,13 +21,15 @@ const bulkFrom = 25
 // run is one call of Check. It makes each shared read once, even one that fails.
 type run struct {
 	*Checker
-	// reader is the checker's client, listing each type at most once.
-	reader  *live.Client
-	tasks   []task
-	schemas map[typeVersion]func() (*ccpatch.Schema, error)
-	account func() (string, error)
-	// listings holds, for each type with many resources, all of them by identifier and by name.
-	listings map[string]func() map[string]*live.State
+	tasks []task
+	// clients are by region, and list each type at most once.
+	clients  pace.Memo[string, *live.Client]
+	schemas  pace.Memo[kind, *ccpatch.Schema]
+	accounts pace.Memo[struct{}, string]
+	// counts says how many resources of each kind there are.
+	counts map[kind]int
+	// listings holds, for each kind with many resources, all of them by identifier and by name.
+	listings pace.Memo[kind, map[string]*live.State]
 	// slots has an item for each read in progress.
 	slots chan struct{}
 }
@@ -39,13 +38,18 @@ type run struct {
 type task struct {
 	*dialect.Resource
 	neighbours []dialect.Place
+	// regions are where to look for it, in order. There is at least one.
+	regions []string
 }
 
-type typeVersion struct{ name, version string }
+// kind is a type in a region.
+type kind struct{ region, name, version string }
+
+func (t task) kind() kind { return kind{t.regions[0], t.Type, t.TypeVersionID} }
 
 // batch names the shared reads that a resource needs. Its zero value needs none.
 type batch struct {
-	typeVersion
+	kind
 	needsAccount bool
 }
 
@@ -56,14 +60,14 @@ type finishedTask struct {
 
 // Check returns a result for each resource, in order. If the context ends, those that were not done are Unfinished.
 func (c *Checker) Check(ctx context.Context, states ...*dialect.State) []Result {
-	r, batches := c.newRun(ctx, states)
+	r, batches := c.newRun(states)
 	finished := make(chan finishedTask, len(r.tasks))
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	for shared, indexes := range batches {
 		workers.Go(func() {
 			// A resource takes no slot until its shared reads are in, so that a slow one holds back no other batch.
-			r.readShared(shared)
+			r.readShared(ctx, shared)
 			for _, i := range indexes {
 				r.slots <- struct{}{}
 				workers.Go(func() {
@@ -76,47 +80,40 @@ func (c *Checker) Check(ctx context.Context, states ...*dialect.State) []Result 
 	return r.collect(finished)
 }
 
-func (c *Checker) newRun(ctx context.Context, states []*dialect.State) (*run, map[batch][]int) {
-	r := &run{
-		Checker: c, reader: c.Client.SharingListings(), slots: make(chan struct{}, max(c.Concurrency, 1)),
-		schemas: map[typeVersion]func() (*ccpatch.Schema, error){}, listings: map[string]func() map[string]*live.State{},
-	}
-	r.account = sync.OnceValues(func() (string, error) { return c.readAccount(ctx) })
-	batches, counts := map[batch][]int{}, map[string]int{}
+func (c *Checker) newRun(states []*dialect.State) (*run, map[batch][]int) {
+	r := &run{Checker: c, slots: make(chan struct{}, max(c.Concurrency, 1)), counts: map[kind]int{}}
+	batches := map[batch][]int{}
 	for _, state := range states {
+		searchOrder := c.searchOrder(state)
 		for i := range state.Resources {
-			resource := &state.Resources[i]
+			t := task{&state.Resources[i], state.Places, searchOrder}
+			if t.Place.Region != "" {
+				t.regions = []string{t.Place.Region}
+			}
 			var shared batch
-			if resource.Err == nil && !c.isOtherRegion(resource.Place) {
-				shared = batch{typeVersion{resource.Type, resource.TypeVersionID}, resource.Place.Account != ""}
-				counts[resource.Type]++
+			if t.Err == nil {
+				shared = batch{t.kind(), t.Place.Account != ""}
+				r.counts[t.kind()]++
 			}
 			batches[shared] = append(batches[shared], len(r.tasks))
-			r.tasks = append(r.tasks, task{resource, state.Places})
-		}
-	}
-	for shared := range batches {
-		r.schemas[shared.typeVersion] = sync.OnceValues(func() (*ccpatch.Schema, error) { return c.Client.Schemas.Schema(ctx, shared.name, shared.version) })
-		if counts[shared.name] >= bulkFrom {
-			r.listings[shared.name] = sync.OnceValue(func() map[string]*live.State { return c.readInBulk(ctx, shared.name) })
+			r.tasks = append(r.tasks, t)
 		}
 	}
 	return r, batches
 }
 
 // readShared waits for a batch's shared reads. Each resource reports their errors for itself.
-func (r *run) readShared(shared batch) {
+func (r *run) readShared(ctx context.Context, shared batch) {
 	if shared.needsAccount {
-		_, _ = r.account()
+		_, _ = r.account(ctx, shared.region)
 	}
 	if shared.name == "" {
 		return
 	}
 	r.slots <- struct{}{}
 	defer func() { <-r.slots }()
-	_, _ = r.schemas[shared.typeVersion]()
-	if listing := r.listings[shared.name]; listing != nil {
-		listing()
+	if _, err := r.schema(ctx, shared.kind); err == nil {
+		r.listing(ctx, shared.kind)
 	}
 }
 
@@ -160,37 +157,62 @@ func (r *run) reportStall(results []Result, unreported []int) {
 	r.Stalled(ready, awaited)
 }
 
-func (c *Checker) readAccount(ctx context.Context) (string, error) {
-	identity, err := sts.NewFromConfig(c.config).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
-	if err != nil {
-		return "", fmt.Errorf("finding the account of the credentials (sts:GetCallerIdentity): %w", err)
-	}
-	if aws.ToString(identity.Account) == "" {
-		return "", errors.New("the reply to sts:GetCallerIdentity names no account")
-	}
-	return *identity.Account, nil
+func (r *run) client(ctx context.Context, region string) (*live.Client, error) {
+	return r.clients.Get(ctx, region, func() (*live.Client, error) {
+		client, err := r.ClientIn(region)
+		if err != nil {
+			return nil, err
+		}
+		return client.SharingListings(), nil
+	})
 }
 
-// readInBulk returns every resource of a type by identifier and by name, or none if the type cannot be read so.
-func (c *Checker) readInBulk(ctx context.Context, typeName string) map[string]*live.State {
+func (r *run) schema(ctx context.Context, k kind) (*ccpatch.Schema, error) {
+	client, err := r.client(ctx, k.region)
+	if err != nil {
+		return nil, err
+	}
+	return r.schemas.Get(ctx, k, func() (*ccpatch.Schema, error) { return client.Schemas.Schema(ctx, k.name, k.version) })
+}
+
+// listing returns every resource of a kind by identifier and by name, or none if single reads are better or the type cannot be read so.
+func (r *run) listing(ctx context.Context, k kind) map[string]*live.State {
+	client, err := r.client(ctx, k.region)
+	if err != nil || r.counts[k] < bulkFrom {
+		return nil
+	}
 	// If the listing fails, the single reads either work or report the cause.
-	all, _ := c.Client.ReadAll(ctx, typeName)
-	states := make(map[string]*live.State, 2*len(all))
-	for _, state := range all {
-		states[state.Name] = state
-	}
-	for _, state := range all {
-		states[state.Identifier] = state
-	}
+	states, _ := r.listings.Get(ctx, k, func() (map[string]*live.State, error) {
+		all, err := client.ReadAll(ctx, k.name)
+		states := make(map[string]*live.State, 2*len(all))
+		for _, state := range all {
+			states[state.Name] = state
+		}
+		for _, state := range all {
+			states[state.Identifier] = state
+		}
+		return states, err
+	})
 	return states
 }
 
-// read returns a resource's state. For one that does not exist, its error wraps [live.ErrNoResource].
-func (r *run) read(ctx context.Context, declared *dialect.Resource) (*live.State, error) {
-	// A listing may trail, so a resource that it lacks is asked for by itself.
-	if listing := r.listings[declared.Type]; listing != nil && listing()[declared.Identifier] != nil {
-		state := *listing()[declared.Identifier]
-		return &state, nil
+// find reads a resource into the result, from the first of its regions that has it, and returns that region.
+// For one that none has, its error wraps [live.ErrNoResource].
+func (r *run) find(ctx context.Context, t task, result *Result) (region string, err error) {
+	for _, region = range t.regions {
+		if result.Client, err = r.client(ctx, region); err != nil {
+			break
+		}
+		// A listing may trail, so a resource that it lacks is asked for by itself.
+		if listed := r.listing(ctx, kind{region, t.Type, t.TypeVersionID})[t.Identifier]; listed != nil {
+			state := *listed
+			result.State = &state
+			break
+		}
+		result.State, err = result.Client.Read(ctx, live.Resource{Type: t.Type, Identifier: t.Identifier, TypeVersionID: t.TypeVersionID, RoleArn: r.RoleArn})
+		if !errors.Is(err, live.ErrNoResource) {
+			break
+		}
 	}
-	return r.reader.Read(ctx, live.Resource{Type: declared.Type, Identifier: declared.Identifier, TypeVersionID: declared.TypeVersionID, RoleArn: r.RoleArn})
+	return region, err
 }

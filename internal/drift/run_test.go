@@ -34,7 +34,7 @@ func TestAnUnansweredCallHoldsBackNoOtherResource(t *testing.T) {
 		cfg.HTTPClient = silentEC2{cfg.HTTPClient}
 		client := live.New(cfg, registry.New(cfg, registry.Options{}), nil)
 		launchtemplate.Register(client, cfg)
-		checker := New(cfg, client)
+		checker := checkerOf(client)
 		checker.Concurrency, checker.Patience = 2, time.Millisecond
 
 		const queues = 20

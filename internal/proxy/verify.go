@@ -10,6 +10,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
+
+	"github.com/ccpatch/ccpatch/internal/awscall"
 )
 
 const (
@@ -18,11 +20,7 @@ const (
 	dateLayout  = "20060102T150405Z"
 )
 
-var (
-	authorizationPattern = regexp.MustCompile(`^AWS4-HMAC-SHA256 Credential=([^/]+)/\d{8}/([^/]+)/([^/]+)/aws4_request, ?SignedHeaders=([^,]+), ?Signature=([0-9a-f]+)$`)
-	// regionPattern keeps a signed region from being anything else in a host name.
-	regionPattern = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]{1,16}){1,2}-\d{1,2}$`)
-)
+var authorizationPattern = regexp.MustCompile(`^AWS4-HMAC-SHA256 Credential=([^/]+)/\d{8}/([^/]+)/([^/]+)/aws4_request, ?SignedHeaders=([^,]+), ?Signature=([0-9a-f]+)$`)
 
 // signature is what a request's Authorization header claims.
 type signature struct {
@@ -55,7 +53,7 @@ func (p *Proxy) identify(request *http.Request) (caller, signature, error) {
 		err = deny("serves only requests signed with Signature Version 4")
 	case claimed.service != signingName:
 		err = deny("serves only requests signed for Cloud Control")
-	case !regionPattern.MatchString(claimed.region):
+	case !awscall.IsRegion(claimed.region):
 		err = deny("serves only requests signed for an AWS region")
 	case slices.ContainsFunc([]string{"host", "x-amz-date", "x-amz-target"}, unsigned):
 		err = deny("needs the signature to cover Host, X-Amz-Date and X-Amz-Target")
