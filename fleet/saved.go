@@ -12,9 +12,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/sts"
-
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/store"
 	"github.com/ccpatch/ccpatch/live"
@@ -67,7 +64,7 @@ type savedMember struct {
 
 // Save returns a plan as versioned JSON, with the caller's account and region. It holds real values, secrets included.
 func (c *Client) Save(ctx context.Context, plan *Plan) ([]byte, error) {
-	account, err := c.account(ctx)
+	account, err := c.live.Account(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +123,7 @@ func (c *Client) Load(ctx context.Context, data []byte) (*Plan, error) {
 	if region := c.region(); file.Region != region {
 		return nil, fmt.Errorf("the plan is for the region %s, and this is %s", file.Region, region)
 	}
-	account, err := c.account(ctx)
+	account, err := c.live.Account(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -211,14 +208,3 @@ func encode[Value any](value Value) ([]byte, error) {
 }
 
 func (c *Client) region() string { return c.live.CloudControl.Options().Region }
-
-func (c *Client) account(ctx context.Context) (string, error) {
-	identity, err := c.live.STS.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
-	switch {
-	case err != nil:
-		return "", fmt.Errorf("asking for the account (sts:GetCallerIdentity): %w", err)
-	case aws.ToString(identity.Account) == "":
-		return "", errors.New("the answer to sts:GetCallerIdentity names no account")
-	}
-	return *identity.Account, nil
-}

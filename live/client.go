@@ -40,7 +40,7 @@ type Client struct {
 	CloudControl *cloudcontrol.Client
 	// Tagging is for the changes of [StepTagging], and may be replaced too. If it is nil, those are left to Cloud Control, or blocked.
 	Tagging *tagging.Client
-	// STS is asked for the account only for a saved plan, or for an ARN that no read has. It may be replaced too.
+	// STS is asked for the account only by [Client.Account], or for an ARN that no read has. It may be replaced too.
 	STS     *sts.Client
 	Schemas Schemas
 	// Hydrator may be nil, which leaves every write-only value unknown.

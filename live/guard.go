@@ -13,10 +13,8 @@ import (
 func (t *tries) guards(plan *ccpatch.Plan, paths []string) (guards ccpatch.Patch) {
 	read := patch.Of(plan).Live
 	paths = slices.Clone(paths)
-	for _, op := range plan.Patch {
-		if t.failedTests < guardAttempts && read.At(document.ParsePointer(op.Path)).IsContainer() {
-			paths = append(paths, op.Path)
-		}
+	if t.failedTests < guardAttempts {
+		paths = append(paths, overwrittenContainers(plan)...)
 	}
 	for _, path := range paths {
 		if value := read.At(document.ParsePointer(path)); value.Exists() {
@@ -24,6 +22,25 @@ func (t *tries) guards(plan *ccpatch.Plan, paths []string) (guards ccpatch.Patch
 		}
 	}
 	return guards
+}
+
+// overwrittenContainers returns the paths of the lists and objects that a plan writes whole over those that were read.
+func overwrittenContainers(plan *ccpatch.Plan) (paths []string) {
+	for _, op := range plan.Patch {
+		if patch.Of(plan).Live.At(document.ParsePointer(op.Path)).IsContainer() {
+			paths = append(paths, op.Path)
+		}
+	}
+	return paths
+}
+
+// IsOnePatch reports whether sending the plan's patch, as it is, carries the plan out as safely as [Client.Apply] would.
+// That is not so if it has other steps, or writes a list or an object that someone else could change first.
+func (p *Planned) IsOnePatch() bool {
+	if len(p.Patch) == 0 || len(OwnSteps(p.Steps)) > 0 || len(p.Procedure.Guarded) > 0 || p.Procedure.Recovers {
+		return false
+	}
+	return len(overwrittenContainers(p.Plan)) == 0 && !addsContainer(p.Plan)
 }
 
 // addsContainer reports whether a plan writes a readable list or object that the resource lacks.

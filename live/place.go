@@ -3,8 +3,12 @@ package live
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"github.com/ccpatch/ccpatch"
 )
@@ -32,4 +36,16 @@ func (c *Client) place(ctx context.Context, state *State) (account, region strin
 		account = credentials.AccountID
 	}
 	return account, options.Region
+}
+
+// Account asks STS for the account of the client's credentials.
+func (c *Client) Account(ctx context.Context) (string, error) {
+	identity, err := c.STS.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("finding the account of the credentials (sts:GetCallerIdentity): %w", err)
+	case aws.ToString(identity.Account) == "":
+		return "", errors.New("the answer to sts:GetCallerIdentity names no account")
+	}
+	return *identity.Account, nil
 }

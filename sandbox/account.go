@@ -2,11 +2,14 @@ package sandbox
 
 import (
 	"cmp"
+	"crypto/rand"
 	"net/http"
+	"path"
 	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awsarn "github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	cfnshapes "github.com/aws/aws-sdk-go-v2/service/cloudformation/schemas"
 	cfntypes "github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
@@ -64,13 +67,22 @@ func (s *Sandbox) getCallerIdentity(*request, *sts.GetCallerIdentityInput) (*sts
 const MFACode = "123456"
 
 // assumeRole grants any role, and checks only the code of an MFA device that the request names.
+// As on AWS, each session has keys of its own. Their id holds the role's account, so that a test can tell whose they are.
 func assumeRole(_ *request, in *sts.AssumeRoleInput) (*sts.AssumeRoleOutput, error) {
 	if in.SerialNumber != nil && aws.ToString(in.TokenCode) != MFACode {
 		return nil, &apiError{http.StatusForbidden, "AccessDenied", "MultiFactorAuthentication failed with invalid MFA one time pass code."}
 	}
 	lasts := time.Duration(cmp.Or(aws.ToInt32(in.DurationSeconds), 3600)) * time.Second
-	dummy := aws.String("sandbox")
-	return &sts.AssumeRoleOutput{Credentials: &ststypes.Credentials{
-		AccessKeyId: dummy, SecretAccessKey: dummy, SessionToken: dummy, Expiration: aws.Time(time.Now().Add(lasts)),
-	}}, nil
+	role, err := awsarn.Parse(aws.ToString(in.RoleArn))
+	if err != nil {
+		return nil, refuse("ValidationError", "%s is invalid", aws.ToString(in.RoleArn))
+	}
+	role.Service, role.Resource = "sts", "assumed-role/"+path.Base(role.Resource)+"/"+aws.ToString(in.RoleSessionName)
+	return &sts.AssumeRoleOutput{
+		AssumedRoleUser: &ststypes.AssumedRoleUser{Arn: aws.String(role.String()), AssumedRoleId: aws.String("sandbox")},
+		Credentials: &ststypes.Credentials{
+			AccessKeyId: aws.String("ASIA" + role.AccountID + rand.Text()[:8]), SecretAccessKey: aws.String(rand.Text()), SessionToken: aws.String(rand.Text()),
+			Expiration: aws.Time(time.Now().Add(lasts)),
+		},
+	}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -57,7 +58,7 @@ type app struct {
 	showDiff    bool
 
 	// needsMFA is set when the AWS settings are loaded.
-	needsMFA bool
+	needsMFA atomic.Bool
 
 	config once[aws.Config]
 	rules  once[[]*ccpatch.Rules]
@@ -117,33 +118,36 @@ func (a *app) addFlags(root *cobra.Command) {
 
 // awsConfig returns the SDK's settings. Loading them makes no call.
 func (a *app) awsConfig(ctx context.Context) (aws.Config, error) {
-	return a.config.get(func() (aws.Config, error) {
-		// The clients that fetch credentials get these options too.
-		options := []func(*middleware.Stack) error{awscall.BoundAttempts}
-		if a.debug {
-			options = append(options, a.logCalls)
-		}
-		if a.sandbox {
-			cfg, err := a.sandboxConfig(ctx)
-			cfg.APIOptions = options
-			return cfg, err
-		}
-		if a.endpointURL != "" && !hasHost(a.endpointURL) {
-			return aws.Config{}, errors.New("--endpoint-url needs a URL such as http://127.0.0.1:4590")
-		}
-		cfg, err := config.LoadDefaultConfig(ctx,
-			config.WithSharedConfigProfile(a.profile), config.WithRegion(a.region), config.WithBaseEndpoint(a.endpointURL), config.WithAPIOptions(options),
-			config.WithAssumeRoleCredentialOptions(a.setUpRole))
-		if err != nil {
-			return cfg, fmt.Errorf("the AWS settings cannot be loaded: %w", err)
-		}
-		if cfg.BaseEndpoint != nil {
-			// The SDK refuses a custom endpoint beside these settings. The aws CLI lets the endpoint win.
-			plain := config.LoadOptions{UseFIPSEndpoint: aws.FIPSEndpointStateDisabled, UseDualStackEndpoint: aws.DualStackEndpointStateDisabled}
-			cfg.ConfigSources = append([]any{plain}, cfg.ConfigSources...)
-		}
-		return live.WithRetries(cfg), nil
-	})
+	return a.config.get(func() (aws.Config, error) { return a.loadConfig(ctx, a.profile) })
+}
+
+// loadConfig returns the settings of a profile, or the SDK's default ones, with what the flags say.
+func (a *app) loadConfig(ctx context.Context, profile string) (aws.Config, error) {
+	// The clients that fetch credentials get these options too.
+	options := []func(*middleware.Stack) error{awscall.BoundAttempts}
+	if a.debug {
+		options = append(options, a.logCalls)
+	}
+	if a.sandbox {
+		cfg, err := a.sandboxConfig(ctx)
+		cfg.APIOptions = options
+		return cfg, err
+	}
+	if a.endpointURL != "" && !hasHost(a.endpointURL) {
+		return aws.Config{}, errors.New("--endpoint-url needs a URL such as http://127.0.0.1:4590")
+	}
+	cfg, err := config.LoadDefaultConfig(ctx,
+		config.WithSharedConfigProfile(profile), config.WithRegion(a.region), config.WithBaseEndpoint(a.endpointURL), config.WithAPIOptions(options),
+		config.WithAssumeRoleCredentialOptions(a.setUpRole))
+	if err != nil {
+		return cfg, fmt.Errorf("the AWS settings cannot be loaded: %w", err)
+	}
+	if cfg.BaseEndpoint != nil {
+		// The SDK refuses a custom endpoint beside these settings. The aws CLI lets the endpoint win.
+		plain := config.LoadOptions{UseFIPSEndpoint: aws.FIPSEndpointStateDisabled, UseDualStackEndpoint: aws.DualStackEndpointStateDisabled}
+		cfg.ConfigSources = append([]any{plain}, cfg.ConfigSources...)
+	}
+	return live.WithRetries(cfg), nil
 }
 
 func hasHost(address string) bool {

@@ -24,6 +24,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/rewrite"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
+	"github.com/ccpatch/ccpatch/registry"
 )
 
 func newExecCommand(a *app) *cobra.Command {
@@ -40,8 +41,9 @@ tofu apply and pulumi up, exec first asks the same program for its saved plan or
 in memory. For a wrapper such as Terragrunt or make, give that file with --state. Without it, exec
 refuses a patch that could change the wrong item or lose a setting.
 
-The command gets the credentials that cc-patch runs with, and the proxy serves only requests signed
-with them. Signals are passed on, and cc-patch exits with the command's status.
+Each request is served as the identity that signed it: the one that cc-patch runs with, a provider's own
+profile, or a role that a provider assumes. For a role, the command's STS calls pass through the proxy too.
+Signals are passed on, and cc-patch exits with the command's status.
 
 With --sandbox, the command gets dummy credentials and the example account for every AWS service.`,
 		Example: `  cc-patch exec -- tofu apply
@@ -53,7 +55,12 @@ With --sandbox, the command gets dummy credentials and the example account for e
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().BoolVar(&run.resendsWriteOnly, "resends-write-only", false, "the command sends every write-only value that it has with each update; this is assumed for awscc and aws-native")
 	cmd.Flags().StringVar(&run.stateFile, "state", "", "take the last declarations from this `FILE`: a Terraform state, a plan as show -json prints it, or a Pulumi stack export")
+	cmd.Flags().BoolVar(&run.withoutState, "without-state", false, "run the command even if its saved plan or state cannot be read; more patches are then refused")
+	cmd.Flags().BoolVar(&run.withoutFIPS, "without-fips", false, "run the command even if that means turning FIPS endpoints off in it")
+	cmd.Flags().BoolVar(&run.proxiesSTS, "proxy-sts", false, "pass the command's STS calls through the proxy, which assume_role needs and EKS tokens cannot bear; "+
+		"it is on unless the command is terraform, tofu or pulumi and its configuration assumes no role")
 	addAllowLoss(cmd, &run.allowLoss)
+	cmd.MarkFlagsMutuallyExclusive("state", "without-state")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
 		case len(args) == 0:
@@ -61,9 +68,24 @@ With --sandbox, the command gets dummy credentials and the example account for e
 		case a.roleArn != "":
 			return errors.New("exec passes on the role that the command gives Cloud Control, so it takes no --role-arn")
 		}
+		if !cmd.Flags().Changed("proxy-sts") {
+			run.proxiesSTS = !priors.AssumesNoRole(args)
+		}
 		return run.run(cmd.Context(), args)
 	}
 	return cmd
+}
+
+// credentialsCommand is what a command under exec runs to get a profile's credentials.
+const credentialsCommand = "exec-credentials"
+
+func newCredentialsCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use: credentialsCommand + " URL", Hidden: true, Args: arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return proxy.FetchCredentials(cmd.Context(), args[0], a.stdout)
+		},
+	}
 }
 
 // execution is one run of exec.
@@ -72,8 +94,10 @@ type execution struct {
 	allowLoss []string
 	stateFile string
 	// declarations is set before the command starts, and is nil if they cannot be had.
-	declarations     atomic.Pointer[priors.Set]
-	resendsWriteOnly bool
+	declarations                 atomic.Pointer[priors.Set]
+	resendsWriteOnly, proxiesSTS bool
+	// withoutState and withoutFIPS let the command run where exec would otherwise stop.
+	withoutState, withoutFIPS bool
 	// logging keeps the reports of concurrent updates apart.
 	logging sync.Mutex
 }
@@ -93,15 +117,23 @@ func (e *execution) run(interruptible context.Context, args []string) error {
 	if _, err := e.schemas(ctx); err != nil {
 		return err
 	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
 	server, err := proxy.Start(interruptible, proxy.Options{
-		Config: cfg, NewRewriter: e.newRewriter(ctx), ResendsWriteOnly: e.resendsWriteOnly, Warn: e.warn,
+		Config: cfg, LoadProfile: e.loadConfig, CredentialProcess: []string{self, credentialsCommand}, ProxiesSTS: e.proxiesSTS,
+		NewRewriter: e.newRewriter(ctx), ResendsWriteOnly: e.resendsWriteOnly, Warn: e.warn,
 	})
 	if err != nil {
 		return err
 	}
 	defer server.Close()
 	env := e.environment(cfg)
-	cleanUp, err := server.Attach(env)
+	if err := e.disableEndpointVariants(env, cfg, args[0]); err != nil {
+		return err
+	}
+	cleanUp, err := server.Attach(interruptible, env)
 	if err != nil {
 		return err
 	}
@@ -112,7 +144,6 @@ func (e *execution) run(interruptible context.Context, args []string) error {
 	}
 	server.UsePriors(declarations)
 	e.declarations.Store(declarations)
-	e.disableEndpointVariants(env, cfg, args[0])
 	if e.sandbox {
 		e.warn("The command sees the sandbox's example account, which ends when the command does. Do not use it with a real state file.")
 	}
@@ -143,24 +174,32 @@ func (e *execution) priors(ctx context.Context, args []string, env proxy.Environ
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if err != nil {
-		e.warn(fmt.Sprintf("warning: the tool's plan or state could not be read: %v. "+
-			"Without it, a patch that could change the wrong item or lose a setting is refused. You can give it with --state FILE.", err))
+	switch {
+	case err != nil && !e.withoutState:
+		return nil, fmt.Errorf("the command was not run, because its saved plan or state could not be read: %w. "+
+			"Give that with --state FILE, or go on with --without-state, which refuses any patch that could change the wrong item or lose a setting", err)
+	case err != nil:
+		e.warn(fmt.Sprintf("warning: the saved plan or state could not be read: %v.", err))
 	}
 	return set, nil
 }
 
 // disableEndpointVariants lets a command that is built on the Go SDK call the proxy.
-func (e *execution) disableEndpointVariants(env proxy.Environment, cfg aws.Config, program string) {
+func (e *execution) disableEndpointVariants(env proxy.Environment, cfg aws.Config, program string) error {
 	// The aws CLI ignores those settings for a custom endpoint, and so can keep them for its other calls.
 	if strings.TrimSuffix(filepath.Base(program), ".exe") == "aws" {
-		return
+		return nil
 	}
-	if names := env.DisableEndpointVariants(cfg); len(names) > 0 {
-		e.warn(fmt.Sprintf("warning: %s endpoints are turned off in the command, because the Go SDK cannot use them together with the proxy. "+
-			"cc-patch still uses them for the Cloud Control calls that it passes on. The command's calls to other services use the standard endpoints, "+
-			"unless you name theirs in variables such as AWS_ENDPOINT_URL_STS.", strings.Join(names, " and ")))
+	const reason = "the Go SDK cannot use them together with the proxy. cc-patch still uses them for the calls that it passes on, " +
+		"but the command's other calls go to the standard endpoints, unless you name others in variables such as AWS_ENDPOINT_URL_EC2"
+	hadFIPS, hadDualStack := env.DisableEndpointVariants(cfg)
+	if hadFIPS && !e.withoutFIPS {
+		return errors.New("the command was not run, because FIPS endpoints would have to be turned off in it: " + reason + ". To accept that, give --without-fips")
 	}
+	if hadDualStack {
+		e.warn("warning: dual-stack endpoints are turned off in the command, because " + reason + ".")
+	}
+	return nil
 }
 
 // environment returns this process's variables, with what the flags say of AWS.
@@ -182,15 +221,18 @@ func (e *execution) environment(cfg aws.Config) proxy.Environment {
 	return env
 }
 
-// newRewriter returns the maker of each region's rewriter. Schemas differ by region, so each has its own.
+// newRewriter returns the maker of the rewriter for each identity and region. Each reads its own schemas, as that identity.
 func (e *execution) newRewriter(ctx context.Context) func(aws.Config) (*rewrite.Rewriter, error) {
 	return func(cfg aws.Config) (*rewrite.Rewriter, error) {
-		schemas, err := e.schemasIn(ctx, cfg.Region)
+		schemas, err := e.newRegistry(cfg, registry.Options{})
+		if e.hasLocalSchemas() {
+			schemas, err = e.schemas(ctx)
+		}
 		client := live.New(cfg, schemas, all.New(cfg))
 		client.Progress = e.progress
 		watch := &launchtemplate.VersionWatch{Client: launchtemplate.Register(client, cfg), Declared: func(schema *ccpatch.Schema, id string) json.RawMessage {
 			if declarations := e.declarations.Load(); declarations != nil {
-				return declarations.Declared(schema, id, cfg.Region)
+				return declarations.Declared(schema, id, priors.PlaceOf(ctx, client))
 			}
 			return nil
 		}}

@@ -45,7 +45,7 @@ func (e *execution) report(planned *live.Planned, warnings []ccpatch.Finding) {
 	e.logging.Lock()
 	defer e.logging.Unlock()
 	e.log.Line(style, "cc-patch: %s: %s", planned.State.Resource, outcome)
-	findings := slices.DeleteFunc(slices.Concat(repaired.Findings, warnings), isRoutine)
+	findings := slices.DeleteFunc(slices.Concat(repaired.Findings, warnings), func(f ccpatch.Finding) bool { return isRoutine(f, repaired) })
 	for i, finding := range findings {
 		// The usual hint names flags that exec does not have.
 		if finding.Code == codes.MayDestroy && finding.Severity == ccpatch.SeverityError {
@@ -60,6 +60,12 @@ func (e *execution) report(planned *live.Planned, warnings []ccpatch.Finding) {
 }
 
 // isRoutine reports whether a finding says nothing that the tool's own plan has not shown.
-func isRoutine(finding ccpatch.Finding) bool {
-	return finding.Severity == ccpatch.SeverityInfo && !slices.Contains([]string{codes.IndexMeant, codes.Kept, codes.Effect}, finding.Code)
+func isRoutine(finding ccpatch.Finding, repaired *ccpatch.Repaired) bool {
+	if finding.Code == codes.IndexMeant {
+		// An index that was in doubt has either stopped the repair, or would have hit another item.
+		return !slices.ContainsFunc(repaired.Faults, func(fault ccpatch.Finding) bool {
+			return fault.Code == codes.WrongItem && strings.HasPrefix(finding.Path, fault.Path+"/")
+		})
+	}
+	return finding.Severity == ccpatch.SeverityInfo && !slices.Contains([]string{codes.Kept, codes.Effect}, finding.Code)
 }

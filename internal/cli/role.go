@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +21,9 @@ var mfaCode = regexp.MustCompile(`^[0-9]{6}$`)
 // setUpRole has a profile's role assumed at the command's endpoint, with a code from the terminal if it has an mfa_serial.
 func (a *app) setUpRole(role *stscreds.AssumeRoleOptions) {
 	role.Client = roleClient{role.Client, a}
-	a.needsMFA = a.needsMFA || role.SerialNumber != nil
+	if role.SerialNumber != nil {
+		a.needsMFA.Store(true)
+	}
 	role.TokenProvider = func() (string, error) {
 		if !render.IsTerminal(a.files.Stdin) {
 			return "", errors.New("the role needs an MFA code, and standard input is not a terminal to ask on; run the command in a terminal, " +
@@ -38,7 +41,7 @@ func (a *app) setUpRole(role *stscreds.AssumeRoleOptions) {
 
 // signIn assumes a role that needs an MFA code before any other call, which would bury a failure in its own error or ask again.
 func (a *app) signIn(ctx context.Context, cfg aws.Config) error {
-	if !a.needsMFA {
+	if !a.needsMFA.Load() {
 		return nil
 	}
 	if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
@@ -59,6 +62,8 @@ func (c roleClient) AssumeRole(ctx context.Context, input *sts.AssumeRoleInput, 
 		return nil, err
 	}
 	return c.sdk.AssumeRole(ctx, input, append(options, func(o *sts.Options) {
+		// A profile may leave the region to the provider that uses it.
+		o.Region = cmp.Or(o.Region, "aws-global")
 		if o.BaseEndpoint == nil && cfg.BaseEndpoint != nil {
 			o.BaseEndpoint = cfg.BaseEndpoint
 			o.EndpointOptions.UseFIPSEndpoint, o.EndpointOptions.UseDualStackEndpoint = aws.FIPSEndpointStateDisabled, aws.DualStackEndpointStateDisabled

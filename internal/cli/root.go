@@ -138,6 +138,7 @@ The exit status is 0 when the command is done, 1 after an error, 2 when it found
 		newCheckCommand(a),
 		newExplainCommand(a),
 		newExecCommand(a),
+		newCredentialsCommand(a),
 		newSandboxCommand(a),
 	)
 	checkFileFlags(root, "desired", "prior", "live", "batch", "patch", "log", "out")

@@ -2,12 +2,8 @@ package drift
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
@@ -49,16 +45,7 @@ func (r *run) account(ctx context.Context, region string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return r.accounts.Get(ctx, struct{}{}, func() (string, error) {
-		identity, err := client.STS.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
-		if err != nil {
-			return "", fmt.Errorf("finding the account of the credentials (sts:GetCallerIdentity): %w", err)
-		}
-		if aws.ToString(identity.Account) == "" {
-			return "", errors.New("the reply to sts:GetCallerIdentity names no account")
-		}
-		return *identity.Account, nil
-	})
+	return r.accounts.Get(ctx, struct{}{}, func() (string, error) { return client.Account(ctx) })
 }
 
 // explainMissing calls a resource deleted unless its file leaves room for it to be in another account.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -34,7 +35,7 @@ type query struct {
 // settings. Ask returns nil for any command but terraform apply, tofu apply and pulumi up.
 func Ask(ctx context.Context, command, env []string) (*Set, error) {
 	var q *query
-	switch program := strings.TrimSuffix(strings.ToLower(filepath.Base(command[0])), ".exe"); program {
+	switch program := programName(command); program {
 	case "terraform", "tofu":
 		q = terraformQuery(program, command[1:], env)
 	case "pulumi":
@@ -48,6 +49,10 @@ func Ask(ctx context.Context, command, env []string) (*Set, error) {
 		set.skipRefresh()
 	}
 	return set, err
+}
+
+func programName(command []string) string {
+	return strings.TrimSuffix(strings.ToLower(filepath.Base(command[0])), ".exe")
 }
 
 // ReadFile reads the declarations in a plan, a state or a stack export.
@@ -68,6 +73,8 @@ func (q *query) run(ctx context.Context, program string, env []string) (*Set, er
 	env = slices.DeleteFunc(slices.Clone(env), func(setting string) bool {
 		return strings.HasPrefix(setting, "TF_CLI_ARGS=") || strings.HasPrefix(setting, "TF_LOG")
 	})
+	// The wrappers of setup-terraform and setup-opentofu append what a command prints to this file, and print it again if there is none.
+	env = append(env, "GITHUB_OUTPUT="+os.DevNull)
 	var firstErr error
 	for _, args := range q.commands {
 		text, err := output(ctx, program, args, env)

@@ -61,7 +61,17 @@ type Prior struct {
 }
 
 // Update names one update of a resource.
-type Update struct{ Region, Identifier, Patch string }
+type Update struct {
+	Place
+	Identifier, Patch string
+}
+
+// Place is where a tool's request goes.
+type Place struct {
+	Region string
+	// Account returns the account, or "" if that cannot be had. It is called only if several records have the identifier.
+	Account func() string
+}
 
 // Parse reads a Terraform or OpenTofu plan or state, or a Pulumi stack export.
 func Parse(text string) (*Set, error) {
@@ -157,7 +167,7 @@ func (s *Set) NoteRead(typeName, identifier string) {
 func (s *Set) Find(schema *ccpatch.Schema, update Update) (Prior, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r, err := s.only(schema.TypeName(), update.Identifier, update.Region)
+	r, err := s.only(schema.TypeName(), update.Identifier, update.Place)
 	if err != nil {
 		return Prior{}, err
 	}
@@ -169,10 +179,10 @@ func (s *Set) Find(schema *ccpatch.Schema, update Update) (Prior, error) {
 }
 
 // Declared returns what was declared for a resource before the tool ran, or nil if that is not known.
-func (s *Set) Declared(schema *ccpatch.Schema, identifier, region string) []byte {
+func (s *Set) Declared(schema *ccpatch.Schema, identifier string, place Place) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r, err := s.only(schema.TypeName(), identifier, region)
+	r, err := s.only(schema.TypeName(), identifier, place)
 	if err != nil {
 		return nil
 	}
@@ -181,10 +191,15 @@ func (s *Set) Declared(schema *ccpatch.Schema, identifier, region string) []byte
 }
 
 // only returns the one record that can be a resource's.
-func (s *Set) only(typeName, identifier, region string) (*record, error) {
+func (s *Set) only(typeName, identifier string, place Place) (*record, error) {
 	found := slices.DeleteFunc(slices.Clone(s.records[keyOf(typeName, identifier)]), func(r *record) bool {
-		return r.Place.Region != "" && r.Place.Region != region
+		return r.Place.Region != "" && r.Place.Region != place.Region
 	})
+	// Learning the account may take a call, so that is done only to tell namesakes apart.
+	if len(found) > 1 && slices.ContainsFunc(found, func(r *record) bool { return r.Place.Account != "" }) {
+		account := place.Account()
+		found = slices.DeleteFunc(found, func(r *record) bool { return account != "" && r.Place.Account != "" && r.Place.Account != account })
+	}
 	switch {
 	case len(found) == 0 && s.isPlan:
 		return nil, errors.New("the saved plan does not hold this resource")

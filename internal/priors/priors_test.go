@@ -37,7 +37,7 @@ func find(t *testing.T, set *priors.Set, identifier, patch string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	prior, err := set.Find(schema, priors.Update{Region: "us-east-1", Identifier: identifier, Patch: patch})
+	prior, err := set.Find(schema, priors.Update{Place: priors.Place{Region: "us-east-1", Account: func() string { return "123456789012" }}, Identifier: identifier, Patch: patch})
 	if err != nil {
 		return err.Error()
 	}

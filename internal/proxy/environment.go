@@ -2,6 +2,8 @@ package proxy
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
 )
 
 // credentialVariables would have a child find other credentials than the proxy's.
@@ -48,34 +51,92 @@ func (env Environment) Settings() (settings []string) {
 	return settings
 }
 
-// Attach changes a child's environment so that it calls the proxy and signs with the proxy's credentials.
+// Attach changes a child's environment so that it calls the proxy, and signs with credentials that the proxy knows.
 // Call the result once the child has ended.
-func (p *Proxy) Attach(env Environment) (cleanUp func(), err error) {
+func (p *Proxy) Attach(ctx context.Context, env Environment) (cleanUp func(), err error) {
 	if profile := cmp.Or(env["AWS_PROFILE"], env["AWS_DEFAULT_PROFILE"]); profile != "" {
 		env["AWS_PROFILE"] = profile
 	}
+	p.sharedPaths = sharedPaths{
+		config:      cmp.Or(env["AWS_CONFIG_FILE"], config.DefaultSharedConfigFilename()),
+		credentials: cmp.Or(env["AWS_SHARED_CREDENTIALS_FILE"], config.DefaultSharedCredentialsFilename()),
+	}
+	files, err := p.sharedPaths.read()
+	if err != nil {
+		return nil, fmt.Errorf("reading the AWS profiles: %w", err)
+	}
+	// A command whose providers all name a profile needs no other credentials.
+	own, ownErr := p.keys.current(ctx, p.own)
+	if needsOwn := env["AWS_PROFILE"] != "" || len(files.profiles()) == 0; ownErr != nil && needsOwn {
+		return nil, fmt.Errorf("AWS credentials: %w", ownErr)
+	}
+	env["AWS_ENDPOINT_URL_CLOUDCONTROL"] = p.URL()
+	if p.options.ProxiesSTS {
+		env["AWS_ENDPOINT_URL_STS"] = p.URL()
+	}
+	env.reachLoopbackDirectly()
 	for _, name := range credentialVariables {
 		delete(env, name)
 	}
-	env["AWS_ENDPOINT_URL_CLOUDCONTROL"] = p.URL()
-	env.reachLoopbackDirectly()
-	if !p.first.CanExpire {
-		env["AWS_ACCESS_KEY_ID"], env["AWS_SECRET_ACCESS_KEY"] = p.first.AccessKeyID, p.first.SecretAccessKey
-		if p.first.SessionToken != "" {
-			env["AWS_SESSION_TOKEN"] = p.first.SessionToken
+	added := ""
+	switch {
+	case own.CanExpire:
+		// Variables cannot be renewed, so the child asks the proxy. An SDK does that only if its profile has no credentials.
+		added = files.profiles()[cmp.Or(env["AWS_PROFILE"], "default")].withoutCredentials().section(childProfile)
+		env["AWS_PROFILE"] = childProfile
+		env["AWS_CONTAINER_CREDENTIALS_FULL_URI"], env["AWS_CONTAINER_AUTHORIZATION_TOKEN"] = p.URL()+credentialsPath, p.token
+	case ownErr == nil && !isFromProfile(own):
+		env["AWS_ACCESS_KEY_ID"], env["AWS_SECRET_ACCESS_KEY"] = own.AccessKeyID, own.SecretAccessKey
+		if own.SessionToken != "" {
+			env["AWS_SESSION_TOKEN"] = own.SessionToken
 		}
+	}
+	return p.lendProfiles(env, files, added)
+}
+
+// isFromProfile reports whether the child finds the same lasting keys for itself. They stay out of its
+// variables, where they would win over a profile that one of its scripts chooses with AWS_PROFILE.
+func isFromProfile(own aws.Credentials) bool {
+	return strings.HasPrefix(own.Source, "SharedConfigCredentials") || own.Source == processcreds.ProviderName
+}
+
+// lendProfiles gives the child a private copy of the config file, if it needs one. The copy has the
+// added section, and each profile whose keys change asks the proxy for them.
+func (p *Proxy) lendProfiles(env Environment, files sharedFiles, added string) (cleanUp func(), err error) {
+	p.lentProfiles = files.changingProfiles()
+	if len(p.lentProfiles) == 0 && added == "" {
 		return func() {}, nil
 	}
-	// Variables cannot be renewed, so the child asks the proxy. An SDK does that only if its profile has no credentials.
-	configFile := cmp.Or(env["AWS_CONFIG_FILE"], config.DefaultSharedConfigFilename())
-	credentialsFile := cmp.Or(env["AWS_SHARED_CREDENTIALS_FILE"], config.DefaultSharedCredentialsFilename())
-	copied, err := writeConfig(configFile, credentialsFile, cmp.Or(env["AWS_PROFILE"], "default"))
+	text := files.configWithout(append([]string{childProfile}, p.lentProfiles...)) + added
+	inConfig := parseProfiles(files.config)
+	for i, name := range p.lentProfiles {
+		address := fmt.Sprint(p.URL(), credentialsPath, "/", i+1)
+		lent := inConfig[name].withoutCredentials()
+		lent["credential_process"] = "credential_process = " + commandLine(p.options.CredentialProcess) + " " + address + "\n"
+		text += lent.section(name)
+		env[tokenVariable] = p.token
+	}
+	file, err := os.CreateTemp("", "cc-patch-config-")
 	if err != nil {
 		return nil, fmt.Errorf("making the command's AWS config file: %w", err)
 	}
-	env["AWS_CONFIG_FILE"], env["AWS_PROFILE"] = copied, childProfile
-	env["AWS_CONTAINER_CREDENTIALS_FULL_URI"], env["AWS_CONTAINER_AUTHORIZATION_TOKEN"] = p.URL()+credentialsPath, p.credentialsToken
-	return func() { _ = os.Remove(copied) }, nil
+	cleanUp = func() { _ = os.Remove(file.Name()) }
+	_, writeErr := file.WriteString(text)
+	if err := errors.Join(writeErr, file.Close()); err != nil {
+		cleanUp()
+		return nil, fmt.Errorf("writing the command's AWS config file: %w", err)
+	}
+	env["AWS_CONFIG_FILE"] = file.Name()
+	return cleanUp, nil
+}
+
+// commandLine quotes a program, which is followed by plain words, for the shell that an SDK runs it with.
+func commandLine(command []string) string {
+	program := "'" + strings.ReplaceAll(command[0], "'", `'\''`) + "'"
+	if runtime.GOOS == "windows" {
+		program = `"` + command[0] + `"`
+	}
+	return strings.Join(append([]string{program}, command[1:]...), " ")
 }
 
 // reachLoopbackDirectly keeps the child's calls to the proxy from going through an HTTP proxy.
@@ -89,9 +150,9 @@ func (env Environment) reachLoopbackDirectly() {
 }
 
 // DisableEndpointVariants turns FIPS and dual-stack endpoints off in the child if cfg's sources ask for them,
-// and returns the names of those that it turned off. The Go SDK refuses to call a custom endpoint, such as
-// the proxy, while either is on, and it has no setting for a single service.
-func (env Environment) DisableEndpointVariants(cfg aws.Config) (names []string) {
+// and says which it turned off. The Go SDK refuses to call a custom endpoint, such as the proxy, while either
+// is on, and it has no setting for a single service.
+func (env Environment) DisableEndpointVariants(cfg aws.Config) (hadFIPS, hadDualStack bool) {
 	var fips aws.FIPSEndpointState
 	var dualStack aws.DualStackEndpointState
 	// The child has the environment and the profile, and none of this process's own options.
@@ -103,11 +164,11 @@ func (env Environment) DisableEndpointVariants(cfg aws.Config) (names []string) 
 			fips, dualStack = cmp.Or(fips, source.UseFIPSEndpoint), cmp.Or(dualStack, source.UseDualStackEndpoint)
 		}
 	}
-	if fips == aws.FIPSEndpointStateEnabled {
-		env["AWS_USE_FIPS_ENDPOINT"], names = "false", append(names, "FIPS")
+	if hadFIPS = fips == aws.FIPSEndpointStateEnabled; hadFIPS {
+		env["AWS_USE_FIPS_ENDPOINT"] = "false"
 	}
-	if dualStack == aws.DualStackEndpointStateEnabled {
-		env["AWS_USE_DUALSTACK_ENDPOINT"], names = "false", append(names, "dual-stack")
+	if hadDualStack = dualStack == aws.DualStackEndpointStateEnabled; hadDualStack {
+		env["AWS_USE_DUALSTACK_ENDPOINT"] = "false"
 	}
-	return names
+	return hadFIPS, hadDualStack
 }

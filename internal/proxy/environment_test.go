@@ -19,13 +19,12 @@ import (
 )
 
 func TestAttachWithLastingCredentials(t *testing.T) {
-	r := newRig(t, sandbox.Options{})
+	r := startRig(t, sandbox.Options{})
 	env := ParseEnvironment([]string{"A=b=c", "AWS_SESSION_TOKEN=stale", "http_proxy=http://127.0.0.1:9", "NO_PROXY=internal"})
-	if _, err := r.Attach(env); err != nil {
-		t.Fatal(err)
-	}
-	want := "A=b=c AWS_ACCESS_KEY_ID=test AWS_ENDPOINT_URL_CLOUDCONTROL=" + r.URL() +
-		" AWS_SECRET_ACCESS_KEY=SENTINEL NO_PROXY=internal,127.0.0.1 http_proxy=http://127.0.0.1:9 no_proxy=internal,127.0.0.1"
+	env["AWS_CONFIG_FILE"], env["AWS_SHARED_CREDENTIALS_FILE"] = "none", "none"
+	r.attach(env)
+	want := "A=b=c AWS_ACCESS_KEY_ID=test AWS_CONFIG_FILE=none AWS_ENDPOINT_URL_CLOUDCONTROL=" + r.URL() +
+		" AWS_SECRET_ACCESS_KEY=SENTINEL AWS_SHARED_CREDENTIALS_FILE=none NO_PROXY=internal,127.0.0.1 http_proxy=http://127.0.0.1:9 no_proxy=internal,127.0.0.1"
 	if got := strings.Join(env.Settings(), " "); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
@@ -43,7 +42,7 @@ func become(t *testing.T, env Environment) {
 }
 
 func TestAGoChildWithEndpointVariants(t *testing.T) {
-	r := newRig(t, sandbox.Options{})
+	r := startRig(t, sandbox.Options{})
 	settings := filepath.Join(t.TempDir(), "config")
 	if err := os.WriteFile(settings, []byte("[default]\nuse_dualstack_endpoint = true\n"), 0o600); err != nil {
 		t.Fatal(err)
@@ -63,13 +62,11 @@ func TestAGoChildWithEndpointVariants(t *testing.T) {
 		t.Fatal("the SDK now takes a custom endpoint with FIPS, so the child can keep it")
 	}
 	env := ParseEnvironment(os.Environ())
-	if _, err := r.Attach(env); err != nil {
-		t.Fatal(err)
-	}
-	disabled := env.DisableEndpointVariants(own)
+	r.attach(env)
+	hadFIPS, hadDualStack := env.DisableEndpointVariants(own)
 	become(t, env)
-	if _, err := read(); err != nil || r.Requests() != 1 || len(disabled) != 2 {
-		t.Errorf("with %v turned off, the proxy got %d requests: %v", disabled, r.Requests(), err)
+	if _, err := read(); err != nil || r.Requests() != 1 || !hadFIPS || !hadDualStack {
+		t.Errorf("FIPS %t, dual-stack %t; the proxy got %d requests: %v", hadFIPS, hadDualStack, r.Requests(), err)
 	}
 }
 
@@ -88,7 +85,7 @@ func sessions(lives ...time.Duration) func(*Options) {
 }
 
 func TestAChildRenewsItsCredentials(t *testing.T) {
-	r := newRig(t, sandbox.Options{}, sessions(-time.Second, time.Minute))
+	r := startRig(t, sandbox.Options{}, sessions(-time.Second, time.Minute))
 	settings := filepath.Join(t.TempDir(), "config")
 	err := os.WriteFile(settings, []byte("[profile dev] # mine\r\nregion = eu-north-1\r\nmax_attempts = 7\r\ncredential_process = false\r\n[profile other]\r\nregion = us-west-1"), 0o600)
 	if err != nil {
@@ -103,10 +100,7 @@ func TestAChildRenewsItsCredentials(t *testing.T) {
 	t.Setenv("AWS_PROFILE", "dev")
 	t.Setenv("AWS_CONFIG_FILE", settings)
 	env := ParseEnvironment(os.Environ())
-	cleanUp, err := r.Attach(env)
-	if err != nil {
-		t.Fatal(err)
-	}
+	r.attach(env)
 	copied, _ := os.ReadFile(env["AWS_CONFIG_FILE"])
 	if text := string(copied); strings.Contains(text, "SENTINEL") || strings.Count(text, "eu-north-1") != 1 {
 		t.Errorf("the child's config holds a key, or a setting twice:\n%s", text)
@@ -130,7 +124,7 @@ func TestAChildRenewsItsCredentials(t *testing.T) {
 			t.Errorf("%s: got %d %s, signed as %s", key.AccessKeyID, status, body, r.lastAuthorization.Load())
 		}
 	}
-	if _, body := r.post(draft{key: r.first}); !strings.Contains(body, "ExpiredTokenException") {
+	if _, body := r.post(draft{key: r.keys.keys[0].Credentials}); !strings.Contains(body, "ExpiredTokenException") {
 		t.Errorf("expired credentials got %s", body)
 	}
 	wrongToken := func(q *http.Request) { q.Method, q.URL.Path = http.MethodGet, credentialsPath }
@@ -140,7 +134,7 @@ func TestAChildRenewsItsCredentials(t *testing.T) {
 	if other, err := config.LoadDefaultConfig(t.Context(), config.WithSharedConfigProfile("other")); err != nil || other.Region != "us-west-1" {
 		t.Errorf("another profile has the region %q: %v", other.Region, err)
 	}
-	cleanUp()
+	r.cleanUp()
 	if _, err := os.Stat(env["AWS_CONFIG_FILE"]); err == nil {
 		t.Error("the child's config file outlives it")
 	}

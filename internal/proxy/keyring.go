@@ -3,75 +3,60 @@ package proxy
 import (
 	"context"
 	"crypto/subtle"
-	"encoding/json"
-	"net/http"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 )
 
-const (
-	// renewal is how long before their end credentials are renewed for a child that asks.
-	renewal = 5 * time.Minute
-	// maxKeys bounds the credentials that are remembered.
-	maxKeys = 256
-)
+// maxKeys bounds the credentials that are remembered.
+const maxKeys = 4096
 
-// keyring remembers what a provider has given out, since a child
-// goes on signing with its credentials after the provider has newer ones.
-type keyring struct {
-	provider aws.CredentialsProvider
-
-	mu   sync.Mutex
-	keys []aws.Credentials
+// identity is someone that the child can sign as: the proxy's own user, a profile, or a role that it has assumed.
+// Its keys change over time, and every read for one of its requests is made with its settings.
+type identity struct {
+	config aws.Config
 }
 
-func (k *keyring) current(ctx context.Context) (aws.Credentials, error) {
-	credentials, err := k.provider.Retrieve(ctx)
-	if err != nil {
-		return credentials, err
-	}
+// key is one set of an identity's credentials.
+type key struct {
+	aws.Credentials
+	owner *identity
+}
+
+// keyring remembers the credentials that the child has been given, since it goes on signing with them after there are newer ones.
+type keyring struct {
+	mu   sync.Mutex
+	keys []key
+}
+
+func (k *keyring) add(owner *identity, credentials aws.Credentials) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if !slices.Contains(k.keys, credentials) {
-		k.keys = append(k.keys[max(0, len(k.keys)-maxKeys+1):], credentials)
+	if added := (key{credentials, owner}); !slices.Contains(k.keys, added) {
+		k.keys = append(k.keys[max(0, len(k.keys)-maxKeys+1):], added)
 	}
-	return credentials, nil
+}
+
+// current returns an identity's credentials, and remembers them.
+func (k *keyring) current(ctx context.Context, owner *identity) (aws.Credentials, error) {
+	credentials, err := owner.config.Credentials.Retrieve(ctx)
+	if err == nil {
+		k.add(owner, credentials)
+	}
+	return credentials, err
 }
 
 // find returns the newest credentials with a key id and a session token.
-func (k *keyring) find(keyID, sessionToken string) (aws.Credentials, bool) {
+func (k *keyring) find(keyID, sessionToken string) (key, bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	for _, key := range slices.Backward(k.keys) {
-		if key.AccessKeyID == keyID && sameSecret(key.SessionToken, sessionToken) {
-			return key, true
+	for _, known := range slices.Backward(k.keys) {
+		if known.AccessKeyID == keyID && sameSecret(known.SessionToken, sessionToken) {
+			return known, true
 		}
 	}
-	return aws.Credentials{}, false
+	return key{}, false
 }
 
 func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
-
-// serveCredentials answers as a container's credentials endpoint does, to the holder of the child's token alone.
-func (p *Proxy) serveCredentials(request *http.Request) (*reply, error) {
-	if p.credentialsToken == "" || !sameSecret(request.Header.Get("Authorization"), p.credentialsToken) {
-		return nil, deny("gives credentials only to the command that it runs")
-	}
-	ctx := request.Context()
-	credentials, err := p.keys.current(ctx)
-	if cache, cached := p.keys.provider.(*aws.CredentialsCache); err == nil && cached && time.Until(credentials.Expires) < renewal {
-		cache.Invalidate()
-		credentials, err = p.keys.current(ctx)
-	}
-	if err != nil {
-		return nil, refuse(http.StatusServiceUnavailable, "ServiceUnavailable", "could not renew its credentials: %v", err)
-	}
-	body, err := json.Marshal(map[string]string{
-		"AccessKeyId": credentials.AccessKeyID, "SecretAccessKey": credentials.SecretAccessKey,
-		"Token": credentials.SessionToken, "Expiration": credentials.Expires.UTC().Format(time.RFC3339),
-	})
-	return newReply(http.StatusOK, body), err
-}

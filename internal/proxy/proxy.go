@@ -10,7 +10,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"log"
 	"maps"
@@ -25,6 +24,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"github.com/ccpatch/ccpatch/internal/pace"
 	"github.com/ccpatch/ccpatch/internal/priors"
 	"github.com/ccpatch/ccpatch/internal/rewrite"
 	"github.com/ccpatch/ccpatch/live"
@@ -32,9 +32,8 @@ import (
 
 const (
 	// maxBody leaves room for the longest patch with every character escaped.
-	maxBody         = 4 << 20
-	targetPrefix    = "CloudApiService."
-	credentialsPath = "/credentials"
+	maxBody      = 4 << 20
+	targetPrefix = "CloudApiService."
 	// finishGrace is how long Finish waits once its context has ended.
 	finishGrace = 3 * time.Second
 )
@@ -46,9 +45,15 @@ var operations = []string{
 
 // Options configure a Proxy.
 type Options struct {
-	// Config gives the credentials and the endpoint. The region is the one that each request is signed for.
+	// Config gives the proxy's own credentials and the endpoints. The region is the one that each request is signed for.
 	Config aws.Config
-	// NewRewriter is called once for each region, with Config set to it.
+	// LoadProfile returns the settings of a profile that the child uses.
+	LoadProfile func(ctx context.Context, name string) (aws.Config, error)
+	// CredentialProcess is a program and its arguments, which calls FetchCredentials with the one argument that is added.
+	CredentialProcess []string
+	// ProxiesSTS has the child's calls to STS pass through the proxy, so that it can serve the roles that the child assumes.
+	ProxiesSTS bool
+	// NewRewriter is called once for each identity and region, with their settings.
 	NewRewriter func(aws.Config) (*rewrite.Rewriter, error)
 	// ResendsWriteOnly takes every caller for one that sends all its write-only values, whatever its User-Agent.
 	ResendsWriteOnly bool
@@ -62,35 +67,36 @@ func (o *Options) warn(message string) {
 	}
 }
 
-// Proxy is a running proxy.
-type Proxy struct {
-	options Options
-	host    string
-	server  *http.Server
-	keys    keyring
-	// first are the credentials at the start. If they expire, credentialsToken lets the child ask for newer ones.
-	first            aws.Credentials
-	credentialsToken string
-	requests         atomic.Int64
-	priors           atomic.Pointer[priors.Set]
-
-	mu      sync.Mutex
-	regions map[string]*upstream
+// warnAbout is warn for a message that may not name its resource.
+func (o *Options) warnAbout(resource live.Resource, message string) {
+	o.warn(rewrite.About(resource, message))
 }
 
-// Start resolves the credentials, and serves on a free loopback port until Close.
-func Start(ctx context.Context, options Options) (p *Proxy, err error) {
-	if options.Config.Credentials == nil {
-		return nil, errors.New("no AWS credentials")
-	}
-	p = &Proxy{options: options, keys: keyring{provider: options.Config.Credentials}, regions: map[string]*upstream{}}
-	p.first, err = p.keys.current(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("AWS credentials: %w", err)
-	}
-	if p.first.CanExpire {
-		p.credentialsToken = rand.Text()
-	}
+// Proxy is a running proxy.
+type Proxy struct {
+	options  Options
+	host     string
+	server   *http.Server
+	requests atomic.Int64
+	priors   atomic.Pointer[priors.Set]
+
+	keys     keyring
+	own      *identity
+	profiles pace.Memo[string, *identity]
+	sessions pace.Memo[sessionRequest, *identity]
+	// token lets the child ask for credentials.
+	token string
+	// sharedPaths and lentProfiles are set by Attach, before the child starts.
+	sharedPaths  sharedPaths
+	lentProfiles []string
+
+	mu        sync.Mutex
+	upstreams map[scope]*upstream
+}
+
+// Start serves on a free loopback port until Close. It knows no credentials until Attach is called.
+func Start(ctx context.Context, options Options) (*Proxy, error) {
+	p := &Proxy{options: options, own: &identity{options.Config}, token: rand.Text(), upstreams: map[scope]*upstream{}}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
@@ -117,8 +123,8 @@ func (p *Proxy) Finish(ctx context.Context) error {
 		err := p.server.Shutdown(context.WithoutCancel(ctx))
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		for _, region := range p.regions {
-			region.rewriter.Wait()
+		for _, used := range p.upstreams {
+			used.rewriter.Wait()
 		}
 		finished <- err
 	}()
@@ -153,22 +159,33 @@ func newReply(status int, body []byte) *reply {
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	answer, err := p.serve(w, request)
 	if err != nil {
-		refused := asRefusal(err)
-		advice := adviceOn(err, refused)
-		if request.Context().Err() == nil {
-			// The findings of a refused repair have been reported already.
-			if !errors.As(err, new(*live.RefusedError)) {
-				p.options.warn(refused.message)
-			}
-			p.options.warn(advice)
-		}
-		refused.message = strings.TrimSpace(refused.message + "\n" + advice)
-		answer = refused.reply()
+		answer = p.refusalOf(request, err)
 	}
 	maps.Copy(w.Header(), answer.header)
 	w.Header().Set("Content-Length", strconv.Itoa(len(answer.body)))
 	w.WriteHeader(answer.status)
 	_, _ = w.Write(answer.body) // A caller that has gone needs no reply.
+}
+
+// refusalOf reports an error, and returns the reply for it.
+func (p *Proxy) refusalOf(request *http.Request, err error) *reply {
+	refused := asRefusal(err)
+	report, advice := p.options.warn, ""
+	if unsent := (*unsentError)(nil); errors.As(err, &unsent) {
+		report, advice = func(message string) { p.options.warnAbout(unsent.Resource, message) }, unsent.advice(refused)
+	}
+	if request.Context().Err() == nil {
+		// The findings of a refused repair have been reported already.
+		if !errors.As(err, new(*live.RefusedError)) {
+			report(refused.message)
+		}
+		report(advice)
+	}
+	refused.message = strings.TrimSpace(refused.message + "\n" + advice)
+	if isForSTS(request) {
+		return refused.queryReply()
+	}
+	return refused.reply()
 }
 
 func (p *Proxy) serve(w http.ResponseWriter, request *http.Request) (*reply, error) {
@@ -177,8 +194,10 @@ func (p *Proxy) serve(w http.ResponseWriter, request *http.Request) (*reply, err
 		return nil, deny("serves no request from a browser")
 	case request.Host != p.host:
 		return nil, deny("serves only the host %s", p.host)
-	case request.Method == http.MethodGet && request.RequestURI == credentialsPath:
+	case request.Method == http.MethodGet && strings.HasPrefix(request.RequestURI+"/", credentialsPath+"/"):
 		return p.serveCredentials(request)
+	case p.options.ProxiesSTS && isForSTS(request):
+		return p.serveSTS(w, request)
 	}
 	p.requests.Add(1)
 	targets := request.Header.Values("X-Amz-Target")
@@ -186,24 +205,16 @@ func (p *Proxy) serve(w http.ResponseWriter, request *http.Request) (*reply, err
 	if request.Method != http.MethodPost || request.RequestURI != "/" || !isCloudControl || !slices.Contains(operations, operation) {
 		return nil, refuse(http.StatusBadRequest, "UnknownOperationException", "serves only Cloud Control's operations, posted to /")
 	}
-	who, claimed, err := p.identify(request)
+	c, err := p.accept(w, request, signingName)
 	if err != nil {
 		return nil, err
 	}
-	body, err := readBody(w, request)
+	c.operation, c.tool, c.priors = operation, rewrite.ToolOf(request.UserAgent()), p.priors.Load()
+	target, err := p.upstream(request.Context(), c.caller)
 	if err != nil {
 		return nil, err
 	}
-	if err := verify(request, who, claimed, hash(body)); err != nil {
-		return nil, err
-	}
-	region, err := p.upstream(request.Context(), who.region)
-	if err != nil {
-		return nil, err
-	}
-	return region.serve(request.Context(), &call{
-		caller: who, operation: operation, header: request.Header, body: body, tool: rewrite.ToolOf(request.UserAgent()), priors: p.priors.Load(),
-	})
+	return target.serve(request.Context(), c)
 }
 
 func readBody(w http.ResponseWriter, request *http.Request) ([]byte, error) {

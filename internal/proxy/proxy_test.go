@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,6 +18,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
+	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
 
@@ -32,6 +35,19 @@ const readWeb = `{"TypeName":"AWS::EC2::LaunchTemplate","Identifier":"` + sandbo
 
 var testKey = aws.Credentials{AccessKeyID: "test", SecretAccessKey: "SENTINEL"}
 
+// asCredentialProcess, as its first argument, makes the test binary a profile's credential process.
+const asCredentialProcess = "credentials"
+
+func TestMain(m *testing.M) {
+	if len(os.Args) != 3 || os.Args[1] != asCredentialProcess {
+		m.Run()
+		return
+	}
+	if err := FetchCredentials(context.Background(), os.Args[2], os.Stdout); err != nil {
+		log.Fatal(err)
+	}
+}
+
 // rig is a proxy in front of a sandbox, both on loopback.
 type rig struct {
 	testing.TB
@@ -40,9 +56,32 @@ type rig struct {
 	config aws.Config
 	// lastAuthorization is that of the last request that the sandbox got.
 	lastAuthorization atomic.Value
+	// signers holds the key id of each request that the sandbox got.
+	signers sync.Map
+	// env is the child's.
+	env     Environment
+	cleanUp func()
 }
 
 func newRig(t testing.TB, behaviour sandbox.Options, adjust ...func(*Options)) *rig {
+	t.Helper()
+	r := startRig(t, behaviour, adjust...)
+	r.attach(ParseEnvironment(os.Environ()))
+	return r
+}
+
+func (r *rig) attach(env Environment) {
+	r.Helper()
+	var err error
+	if r.cleanUp, err = r.Attach(r.Context(), env); err != nil {
+		r.Fatal(err)
+	}
+	r.env = env
+	r.Cleanup(r.cleanUp)
+}
+
+// startRig returns a rig to which no child is attached yet.
+func startRig(t testing.TB, behaviour sandbox.Options, adjust ...func(*Options)) *rig {
 	t.Helper()
 	behaviour.Example = true
 	box, err := sandbox.New(behaviour)
@@ -52,6 +91,8 @@ func newRig(t testing.TB, behaviour sandbox.Options, adjust ...func(*Options)) *
 	r := &rig{TB: t, box: box}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		r.lastAuthorization.Store(request.Header.Get("Authorization"))
+		signed, _ := parseSignature(request.Header.Get("Authorization"))
+		r.signers.Store(signed.keyID, true)
 		box.ServeHTTP(w, request)
 	}))
 	t.Cleanup(server.Close)
@@ -63,6 +104,14 @@ func newRig(t testing.TB, behaviour sandbox.Options, adjust ...func(*Options)) *
 		launchtemplate.Register(client, cfg)
 		return &rewrite.Rewriter{Live: client}, nil
 	}}
+	options.CredentialProcess = []string{os.Args[0], asCredentialProcess}
+	options.LoadProfile = func(ctx context.Context, name string) (aws.Config, error) {
+		// Only its credentials are used, since this process may by then have the child's endpoints.
+		loaded, err := config.LoadDefaultConfig(ctx, config.WithSharedConfigProfile(name), config.WithSharedConfigFiles([]string{r.sharedPaths.config}))
+		cfg := r.config.Copy()
+		cfg.Credentials = loaded.Credentials
+		return cfg, err
+	}
 	for _, f := range adjust {
 		f(&options)
 	}

@@ -33,7 +33,7 @@ func deny(format string, args ...any) error {
 
 // unsentError says that a tool's update was not sent.
 type unsentError struct {
-	tool  rewrite.Tool
+	*rewrite.Update
 	cause error
 }
 
@@ -41,14 +41,13 @@ func (e *unsentError) Error() string { return e.cause.Error() }
 
 func (e *unsentError) Unwrap() error { return e.cause }
 
-// adviceOn says what an error does to the state of the tool that gets it, unless the tool will just try again.
-func adviceOn(err error, refused *refusal) string {
-	var unsent *unsentError
+// advice says what the error does to the state of the tool that gets it, unless the tool will just try again.
+func (e *unsentError) advice(refused *refusal) string {
 	_, isThrottled := retry.DefaultThrottleErrorCodes[refused.code]
-	if !errors.As(err, &unsent) || isThrottled || refused.status >= http.StatusInternalServerError {
+	if isThrottled || refused.status >= http.StatusInternalServerError {
 		return ""
 	}
-	return unsent.tool.AfterFailure()
+	return e.Tool.AfterFailure()
 }
 
 // notFound matches the words that make Terraform take a resource for deleted.

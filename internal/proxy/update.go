@@ -52,13 +52,13 @@ func (u *upstream) update(ctx context.Context, c *call, input document.Value) (*
 		Request: ccpatch.RepairRequest{Patch: text("PatchDocument"), ResendsWriteOnly: u.options.ResendsWriteOnly || c.tool.ResendsWriteOnly()},
 	}
 	if err := u.addPrior(ctx, c, &update); err != nil {
-		return nil, &unsentError{c.tool, fmt.Errorf("cc-patch did not send the update: %w", err)}
+		return nil, &unsentError{&update, fmt.Errorf("cc-patch did not send the update: %w", err)}
 	}
 	// An update that has started goes on if its caller hangs up, as it would on AWS, and a retry joins it.
 	decision, err := u.rewriter.Rewrite(context.WithoutCancel(ctx), update)
 	switch {
 	case err != nil:
-		return nil, &unsentError{c.tool, err}
+		return nil, &unsentError{&update, err}
 	case decision.Patch == "":
 		return localReply(decision.Answer()), nil
 	}
@@ -77,7 +77,7 @@ func (u *upstream) addPrior(ctx context.Context, c *call, update *rewrite.Update
 		return err
 	}
 	request := &update.Request
-	prior, err := c.priors.Find(schema, priors.Update{Region: c.region, Identifier: update.Identifier, Patch: request.Patch})
+	prior, err := c.priors.Find(schema, priors.Update{Place: priors.PlaceOf(ctx, u.rewriter.Live), Identifier: update.Identifier, Patch: request.Patch})
 	switch {
 	case errors.Is(err, priors.ErrNotRecorded) && request.ResendsWriteOnly:
 		// A provider updates a resource that its state lacks only by importing it in the same run.

@@ -118,7 +118,7 @@ func TestASlowUpdateGoesOnAfterItsAnswer(t *testing.T) {
 		t.Fatalf("got %s, then %s: %v", body, polled, err)
 	}
 	web, _ := r.box.Template("web")
-	if status := r.regions["us-east-1"].rewriter.LocalStatus(token.Text()).OperationStatus; status != "SUCCESS" || len(web.Versions) != 4 {
+	if status := r.upstreams[scope{r.own, "us-east-1"}].rewriter.LocalStatus(token.Text()).OperationStatus; status != "SUCCESS" || len(web.Versions) != 4 {
 		t.Errorf("the update is %s, and the template has %d versions", status, len(web.Versions))
 	}
 	// Another run cannot know how it ended.

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 
 	"github.com/ccpatch/ccpatch/internal/awscall"
@@ -38,32 +37,62 @@ func parseSignature(authorization string) (signature, bool) {
 
 // caller is who signed a request, and for where.
 type caller struct {
-	credentials aws.Credentials
-	region      string
+	key
+	region string
+}
+
+// accept returns a request as a call, if it is signed for a service with credentials that the proxy knows.
+func (p *Proxy) accept(w http.ResponseWriter, request *http.Request, service string) (*call, error) {
+	who, claimed, err := p.identify(request, service)
+	if err != nil {
+		return nil, err
+	}
+	body, err := readBody(w, request)
+	if err != nil {
+		return nil, err
+	}
+	return &call{caller: who, header: request.Header, body: body}, verify(request, who, claimed, hash(body))
 }
 
 // identify checks all of a signature that can be checked before the body is read.
-func (p *Proxy) identify(request *http.Request) (caller, signature, error) {
+func (p *Proxy) identify(request *http.Request, service string) (caller, signature, error) {
 	claimed, signed := parseSignature(request.Header.Get("Authorization"))
 	unsigned := func(header string) bool { return !slices.Contains(claimed.headers, header) }
-	credentials, known := p.keys.find(claimed.keyID, request.Header.Get("X-Amz-Security-Token"))
-	var err error
 	switch {
 	case !signed:
-		err = deny("serves only requests signed with Signature Version 4")
-	case claimed.service != signingName:
-		err = deny("serves only requests signed for Cloud Control")
+		return caller{}, claimed, deny("serves only requests signed with Signature Version 4")
+	case claimed.service != service:
+		return caller{}, claimed, deny("serves only requests signed for Cloud Control or STS")
 	case !awscall.IsRegion(claimed.region):
-		err = deny("serves only requests signed for an AWS region")
-	case slices.ContainsFunc([]string{"host", "x-amz-date", "x-amz-target"}, unsigned):
-		err = deny("needs the signature to cover Host, X-Amz-Date and X-Amz-Target")
+		return caller{}, claimed, deny("serves only requests signed for an AWS region")
+	case unsigned("host"), unsigned("x-amz-date"), service == signingName && unsigned("x-amz-target"):
+		return caller{}, claimed, deny("needs the signature to cover Host, X-Amz-Date and X-Amz-Target")
+	}
+	sessionToken := request.Header.Get("X-Amz-Security-Token")
+	found, known := p.keys.find(claimed.keyID, sessionToken)
+	if !known {
+		found, known = p.findStoredKey(request.Context(), claimed.keyID, sessionToken)
+	}
+	var err error
+	switch {
 	case !known:
-		err = deny("signs only for the credentials that it runs with, and this request has others; " +
-			"if the provider sets its own profile or assume_role, run cc-patch exec with that identity and take the setting out")
-	case credentials.Expired():
+		err = deny("signs only with keys that come from its own environment, a profile or a role that was assumed through it, and this request has others. %s",
+			p.adviceOnStrangers(service))
+	case found.Expired():
 		err = refuse(http.StatusBadRequest, "ExpiredTokenException", "was called with credentials that have expired")
 	}
-	return caller{credentials, claimed.region}, claimed, err
+	return caller{found, claimed.region}, claimed, err
+}
+
+func (p *Proxy) adviceOnStrangers(service string) string {
+	const moveKeys = "If the provider's configuration holds keys, move them to a profile."
+	switch {
+	case service == stsSigningName:
+		return moveKeys + " If they are not used for Cloud Control and no role is assumed for it, run exec with --proxy-sts=false."
+	case !p.options.ProxiesSTS:
+		return "If the provider assumes a role, run exec with --proxy-sts. " + moveKeys
+	}
+	return moveKeys + " If it assumes a role, take sts out of its endpoints block."
 }
 
 // verify signs the request again with the credentials that it names, and compares.
@@ -82,11 +111,11 @@ func verify(request *http.Request, who caller, claimed signature, bodyHash strin
 			twin.Header[http.CanonicalHeaderKey(name)] = request.Header.Values(name)
 		}
 	}
-	if err := v4.NewSigner().SignHTTP(request.Context(), who.credentials, twin, bodyHash, signingName, who.region, signedAt); err != nil {
+	if err := v4.NewSigner().SignHTTP(request.Context(), who.Credentials, twin, bodyHash, claimed.service, who.region, signedAt); err != nil {
 		return err
 	}
 	if expected, _ := parseSignature(twin.Header.Get("Authorization")); !sameSecret(expected.digest, claimed.digest) {
-		return deny("could not verify the request's signature with the credentials that it runs with")
+		return deny("could not verify the request's signature with the secret that it has for that key")
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ package rewrite
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -85,8 +86,7 @@ func (r *Rewriter) decide(ctx context.Context, update *Update) (*Decision, error
 		return nil, err
 	}
 	decision := &Decision{Warnings: Warnings(planned.Findings), key: update.key(), resource: update.Resource}
-	isGuarded := len(planned.Procedure.Guarded) > 0 || planned.Procedure.Recovers
-	if len(planned.Patch) > 0 && len(live.OwnSteps(planned.Steps)) == 0 && !isGuarded {
+	if planned.IsOnePatch() {
 		decision.Patch = planned.Patch.Document()
 		return decision, nil
 	}
@@ -117,6 +117,14 @@ func (r *Rewriter) repair(ctx context.Context, update *Update) (*live.Planned, e
 		return nil, fmt.Errorf("cc-patch did not send the update of %s: %w", update.Resource, objection)
 	}
 	return planned, nil
+}
+
+// About returns a message that names its resource, since a tool updates many at once. An empty message stays so.
+func About(resource live.Resource, message string) string {
+	if message == "" || strings.Contains(message, resource.String()) {
+		return message
+	}
+	return resource.String() + ": " + strings.TrimPrefix(message, "cc-patch ")
 }
 
 // Warnings returns the findings that a user should see although the update goes ahead.

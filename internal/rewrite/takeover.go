@@ -18,8 +18,8 @@ import (
 	"github.com/ccpatch/ccpatch/live"
 )
 
-// Some updates take more than one patch: a launch template's tags go through EC2, its new version and
-// a group's move are guarded and read back, and no change takes no call. The rewriter makes those
+// Some updates take more than one patch: a launch template's tags go through EC2, its new version,
+// a group's move and any list that is written whole are guarded and read back, and no change takes no call. The rewriter makes those
 // itself, with live.Client.Apply, and answers in Cloud Control's stead.
 
 // The starts of the request tokens that Cloud Control does not know. Each says how its update
@@ -82,9 +82,13 @@ func (r *Rewriter) reportFailure(update *Update, decision *Decision) {
 
 // apply carries a plan out. If someone changes the resource first, the patch is repaired again on top of their change.
 func (r *Rewriter) apply(ctx context.Context, update *Update, planned *live.Planned) result {
+	client := *r.Live
+	if r.Live.Progress != nil {
+		client.Progress = func(message string) { r.Live.Progress(About(update.Resource, message)) }
+	}
 	untouched := true
 	for repairs := 1; ; repairs++ {
-		outcome, err := r.Live.Apply(ctx, planned)
+		outcome, err := client.Apply(ctx, planned)
 		if err == nil {
 			return result{requestToken: outcome.RequestToken}
 		}

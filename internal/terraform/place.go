@@ -47,7 +47,10 @@ func placeFrom(resourceType string, attribute func(name string) string, identity
 		ownARN := strings.TrimSuffix(topLevelAttribute(TypeName(resourceType), "Id"), "id") + "arn"
 		return identity.Or(dialect.PlaceOf("", attribute("arn"), attribute(ownARN), id))
 	case resourceType == CloudControlResource:
-		return identity.Or(dialect.PlaceOf(attribute("region"), id, gjson.Get(attribute("properties"), "Arn").Str))
+		// A resource's own ARN is called Arn, or is named after its type, as AutoScalingGroupARN is.
+		name := attribute("type_name")[strings.LastIndex(attribute("type_name"), ":")+1:]
+		own := gjson.GetMany(attribute("properties"), "Arn", gjson.Escape(name+"Arn"), gjson.Escape(name+"ARN"))
+		return identity.Or(dialect.PlaceOf(attribute("region"), id, own[0].Str, own[1].Str, own[2].Str))
 	case strings.HasPrefix(resourceType, "aws_"):
 		return identity.Or(dialect.PlaceOf(attribute("region"), attribute("arn")))
 	}
