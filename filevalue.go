@@ -11,8 +11,8 @@ import (
 // FileEdit returns the edit that sets a value to the contents of a file.
 //
 // Where AWS wants base64, as for user data, the contents are the plain text or a gzip of it, and
-// are encoded here; a script or a cloud-config gets Unix line ends first. Elsewhere they are taken
-// as [Edit.Value] is, and a single line loses its line end.
+// are encoded here; a script, a cloud-config or a MIME multipart document gets Unix line ends first,
+// except in its binary parts. Elsewhere they are taken as [Edit.Value] is, and a single line loses its line end.
 func (s *Schema) FileEdit(path string, contents []byte) (Edit, error) {
 	if schema.Of(s) == nil {
 		return Edit{}, errNoSchema

@@ -15,6 +15,7 @@ const userDataSchema = `{"typeName": "AWS::EC2::LaunchTemplate", "properties": {
 
 func TestFileEdit(t *testing.T) {
 	const userData, image, script = "LaunchTemplateData.UserData", "LaunchTemplateData.ImageId", "#!/bin/sh\nreboot\n"
+	const multipart = "Content-Type: multipart/mixed; boundary=B\nMIME-Version: 1.0\n\n--B\nContent-Type: text/x-shellscript\n\n" + script + "--B--\n"
 	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 	template := must(ccpatch.ParseSchema([]byte(userDataSchema)))
 	for _, test := range []struct{ name, path, contents, want, wantError string }{
@@ -22,6 +23,7 @@ func TestFileEdit(t *testing.T) {
 		{name: "a script saved on Windows", path: userData, contents: "#!/bin/sh\r\nreboot\r\n", want: encode(script)},
 		{name: "a script whose lines end in CR", path: userData, contents: "#!/bin/sh\rreboot\r", want: encode(script)},
 		{name: "a script for Windows", path: userData, contents: "<script>\r\ndir\r\n</script>", want: encode("<script>\r\ndir\r\n</script>")},
+		{name: "multipart", path: userData, contents: strings.ReplaceAll(multipart, "\n", "\r\n"), want: encode(multipart)},
 		{name: "gzip", path: userData, contents: "\x1f\x8b\x08\x00\r\n", want: encode("\x1f\x8b\x08\x00\r\n")},
 		{name: "base64", path: userData, contents: encode(script) + "\n", wantError: "a second time"},
 		{name: "empty", path: userData, contents: "\n", wantError: "is empty"},

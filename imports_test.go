@@ -46,7 +46,7 @@ var layers = [][]string{
 	{"internal/policy", "internal/finding", "internal/testenv"},
 	{
 		"codes", "internal/document", "internal/secret", "internal/awscall", "internal/pace",
-		"internal/store", "internal/textfile", "internal/words", "internal/golden", "sandbox",
+		"internal/store", "internal/textfile", "internal/words", "internal/option", "internal/userdata", "internal/golden", "sandbox",
 	},
 }
 

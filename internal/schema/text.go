@@ -5,9 +5,9 @@ import (
 	"encoding/base64"
 	"errors"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/userdata"
 )
 
 // This file turns the text that people write into a place's value, and back.
@@ -19,9 +19,9 @@ func (n *Node) FileValue(contents []byte) (string, error) {
 	if len(bytes.TrimSpace(contents)) == 0 {
 		return "", errors.New("the file is empty")
 	}
-	text, isText := string(contents), isText(contents)
+	text := string(contents)
 	if !n.Is(Base64) {
-		if !isText {
+		if !userdata.IsText(text) {
 			return "", errors.New("the file is not text in UTF-8, or in UTF-16 with a byte-order mark")
 		}
 		if line := strings.TrimRight(text, "\r\n"); !strings.Contains(line, "\n") {
@@ -32,17 +32,8 @@ func (n *Node) FileValue(contents []byte) (string, error) {
 	if isEncodedAlready(text) {
 		return "", errors.New("the file holds base64, which would be encoded a second time; give the plain text, or set the base64 as an ordinary value")
 	}
-	if isText && strings.HasPrefix(text, "#") {
-		// A shell script or a cloud-config is for Linux, where a line that ends in CR fails.
-		text = strings.ReplaceAll(text, "\r\n", "\n")
-		if !strings.Contains(text, "\n") {
-			text = strings.ReplaceAll(text, "\r", "\n")
-		}
-	}
-	return base64.StdEncoding.EncodeToString([]byte(text)), nil
+	return base64.StdEncoding.EncodeToString([]byte(userdata.WithUnixLineEnds(text))), nil
 }
-
-func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
 
 // isEncodedAlready reports whether text is the base64 of a script, or of a compressed one.
 func isEncodedAlready(text string) bool {
@@ -50,7 +41,7 @@ func isEncodedAlready(text string) bool {
 	if err != nil {
 		return false
 	}
-	return isText(decoded) || bytes.HasPrefix(decoded, gzipMagic)
+	return userdata.IsText(string(decoded)) || bytes.HasPrefix(decoded, gzipMagic)
 }
 
 // PlainText returns a string as its author wrote it, which is decoded at a place that holds base64.
@@ -60,5 +51,5 @@ func (n *Node) PlainText(value document.Value) (string, bool) {
 		return value.Text(), value.Kind() == document.String
 	}
 	decoded, err := base64.StdEncoding.DecodeString(value.Text())
-	return string(decoded), err == nil && isText(decoded)
+	return string(decoded), err == nil && userdata.IsText(string(decoded))
 }
