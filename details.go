@@ -55,9 +55,19 @@ func (p *Plan) MaskedChanges() []Change {
 
 // Redact replaces each secret of the plan that occurs in text, such as a service's error message, by [Masked].
 // A plan without its details cannot tell which values are secret, so it replaces every string of its patch and changes.
-func (p *Plan) Redact(text string) string {
+func (p *Plan) Redact(text string) string { return p.RedactExcept(text, nil) }
+
+// RedactExcept is [Plan.Redact] for a text that names other resources. A name stays readable even if a secret
+// mentions it, as user data may mention its Auto Scaling group, except inside a longer quotation of that secret.
+func (p *Plan) RedactExcept(text string, names []string) string {
+	redactor := p.redactor()
+	redactor.Names = append(redactor.Names, names...)
+	return redactor.Redact(text)
+}
+
+func (p *Plan) redactor() secret.Redactor {
 	if result := patch.Of(p); result != nil {
-		return secret.Redact(text, result.Secrets())
+		return result.Redactor()
 	}
 	var values []json.RawMessage
 	for _, op := range p.Patch {
@@ -75,7 +85,7 @@ func (p *Plan) Redact(text string) string {
 		}
 		secrets = append(secrets, patch.Strings(value)...)
 	}
-	return secret.Redact(text, secrets)
+	return secret.Redactor{Secrets: secrets}
 }
 
 // Verify compares a read made after the update with the plan. It returns an error finding for each value

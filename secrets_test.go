@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/testenv"
 )
 
@@ -74,6 +76,63 @@ func TestASecretThatMovesInItsListStaysMasked(t *testing.T) {
 	}))
 	if text := string(must(json.Marshal(plan.MaskedChanges()))); strings.Contains(text, "SENTINEL") || strings.Count(text, "shown") != 3 {
 		t.Error(text)
+	}
+}
+
+func TestASecretThatIsRenamedIsMaskedOnBothSides(t *testing.T) {
+	s := must(ccpatch.ParseSchema([]byte(serviceSchema)))
+	for _, c := range [][2]string{
+		{`'Options':[{'Name':'db_pass','Value':'SENTINEL'}]`, `'Options':[{'Name':'shown','Value':'SENTINEL'}]`},
+		{`'Labels':{'api_key':'SENTINEL'}`, `'Labels':{'shown':'SENTINEL'}`},
+		{`'Labels':{'api_key':'SENTINEL','token':'SENTINEL'}`, `'Labels':{'shown':'SENTINEL','token':'SENTINEL'}`},
+		{`'EnvVars':{'A':'SENTINEL'}`, `'Labels':{'shown':'SENTINEL'}`},
+		{`'ExtraHeaders':[{'Name':'x-verify','Value':'SENTINEL'}]`, `'ExtraHeaders':[{'Name':'Content-shown','Value':'SENTINEL'}]`},
+		{`'Command':['run','--password','SENTINEL']`, `'Command':['run','--shown','SENTINEL']`},
+		{`'Text':'run DB_PASS=SENTINEL now','Labels':{}`, `'Text':'run NOTE=SENTINEL now','Labels':{'a':'shown'}`},
+		{`'Text':'{\'pwd\':\'SENTINEL\'}'`, `'Text':'{\'shown\':\'SENTINEL\'}'`},
+		{`'Labels':{'pwd':'SENTINEL'}`, `'Text':'{\'shown\':\'SENTINEL\'}'`},
+		{`'Free':{'pin':7777}`, `'Free':{'shown':7777}`},
+	} {
+		for _, sides := range [][2]string{c, {c[1], c[0]}} {
+			plan := must(ccpatch.PlanUpdate(s, ccpatch.Request{Live: object(sides[0]), Prior: object(sides[0]), Desired: object(sides[1])}))
+			text := string(must(json.Marshal(plan.MaskedChanges()))) + plan.String()
+			for _, op := range plan.Patch {
+				value, _ := document.Parse(op.Value) // A removal has none.
+				text += string(patch.Of(plan).MaskWritten(document.ParsePointer(op.Path), value).JSON())
+			}
+			if strings.Contains(text, "SENTINEL") || strings.Contains(text, "7777") || !strings.Contains(text, "shown") {
+				t.Errorf("from %s to %s: %s", sides[0], sides[1], text)
+			}
+		}
+	}
+}
+
+func TestAValueIsNotMaskedForEqualingASecretThatStays(t *testing.T) {
+	plan := must(ccpatch.PlanUpdate(must(ccpatch.ParseSchema([]byte(serviceSchema))), ccpatch.Request{
+		Live: object(`'EnvVars':{'STAGE':'prod'}`), Desired: object(`'Labels':{'stage':'prod'}`),
+	}))
+	if text := string(must(json.Marshal(plan.MaskedChanges()))); !strings.Contains(text, "prod") {
+		t.Error(text)
+	}
+}
+
+func TestRedactLeavesNamesReadable(t *testing.T) {
+	s := must(ccpatch.ParseSchema([]byte(`{"typeName":"Test::Shop::Server","primaryIdentifier":["/properties/Name"],"properties":{
+		"Name":{"type":"string"},"Image":{"type":"string"},"Script":{"type":"string"},"Env":{"type":"object"}}}`)))
+	plan := must(ccpatch.PlanUpdate(s, ccpatch.Request{
+		Live:    object(`'Name':'orders','Image':'ami-0abc1234','Env':{'SELF':'orders','A':'web-2024a-hunter','B':'2024a'}`),
+		Desired: object(`'Script':'#!/bin/sh\nsignal web-2024a ami-0abc1234 k3y4b5c6d7'`),
+	}))
+	for message, want := range map[string]string{
+		"orders cannot use ami-0abc1234":                "orders cannot use ami-0abc1234",
+		"group web-2024a refused k3y4b5c6d7":            "group web-2024a refused *",
+		"group web-2024a refused 2024a":                 "group web-2024a refused *",
+		"'web-2024a-hunter' is not valid":               "'*' is not valid",
+		"bad: signal web-2024a ami-0abc1234 k3y4b5c6d7": "bad: *",
+	} {
+		if got := plan.RedactExcept(message, []string{"web-2024a", ""}); got != strings.ReplaceAll(want, "*", ccpatch.Masked) {
+			t.Errorf("%s: got %s", message, got)
+		}
 	}
 }
 

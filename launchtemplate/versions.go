@@ -18,6 +18,7 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -30,6 +31,9 @@ type VersionSummary struct {
 	CreatedBy   string    `json:"createdBy"`
 	Description string    `json:"description"`
 	ImageID     string    `json:"imageId"`
+	// MaskedDescription and MaskedImageID are those two as a plan shows them.
+	MaskedDescription string `json:"-"`
+	MaskedImageID     string `json:"-"`
 	// UsedBy names the groups, node groups, fleets and compute environments that launch from the version.
 	UsedBy []string `json:"usedBy"`
 }
@@ -55,12 +59,26 @@ func (c *Client) Versions(ctx context.Context, idOrName string) ([]VersionSummar
 	summaries := make([]VersionSummary, len(versions))
 	for i := range versions {
 		v := &versions[i]
+		image := dataOf(*v).Get("ImageId")
 		summaries[i] = VersionSummary{
 			Number: v.Number, Latest: i == len(versions)-1, Default: v.Default, CreatedAt: v.CreatedAt.UTC(), CreatedBy: v.CreatedBy, Description: v.Description,
-			ImageID: dataOf(*v).Get("ImageId").Text(), UsedBy: append([]string{}, slices.Compact(users[v.Number])...),
+			ImageID: image.Text(), UsedBy: append([]string{}, slices.Compact(users[v.Number])...),
+			MaskedDescription: maskedText(schema, ec2.DescriptionPath, v.Description), MaskedImageID: maskedText(schema, imagePath, image.Text()),
 		}
 	}
 	return summaries, usage.Unchecked, nil
+}
+
+// maskedText returns a string at a JSON Pointer as a plan shows it.
+func maskedText(schema *ccpatch.Schema, pointer, text string) string {
+	masked, err := schema.Mask(pointer, document.NewString(text).JSON())
+	switch {
+	case text == "":
+		return ""
+	case err != nil:
+		return ccpatch.Masked
+	}
+	return model(masked).Text()
 }
 
 func (c *Client) readNamed(ctx context.Context, schema *ccpatch.Schema, template ec2.Template, version string) (ec2.Version, error) {

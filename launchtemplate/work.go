@@ -35,7 +35,12 @@ func newJob(client *Client, run *live.Run) *job {
 	planned := run.Planned.State
 	state := newState(planned.Resource, templateOf(planned), templateOf(planned).Hydration())
 	state.Schema = planned.Schema
-	return &job{newHistory(client.through(run.Client), state), run}
+	// A line of progress may quote a service, which may quote a secret.
+	redacting := *run.Client
+	if say := redacting.Progress; say != nil {
+		redacting.Progress = func(message string) { say(run.Planned.Redact(message)) }
+	}
+	return &job{newHistory(client.through(&redacting), state), run}
 }
 
 // describe reads the template afresh.

@@ -19,7 +19,9 @@ func newVersionsCommand(a *app) *cobra.Command {
 		Use:   "versions ID [FROM TO]",
 		Short: "List a launch template's versions, or show the difference between two",
 		Long: `Versions lists each version with its image, its description, and the groups, node groups, fleets and
-compute environments that launch from it. FROM and TO are numbers, '$Latest' or '$Default'.`,
+compute environments that launch from it. FROM and TO are numbers, '$Latest' or '$Default'.
+
+Text output masks secrets. JSON output does not.`,
 		Example: `  cc-patch versions web --sandbox
   cc-patch versions web '$Default' '$Latest' --sandbox`,
 		Args:              arguments(1, 3),
@@ -73,8 +75,12 @@ func (a *app) listVersions(ctx context.Context, c *clients, template string, out
 		if v.Latest {
 			aliases = append(aliases, launchtemplate.Latest)
 		}
+		image, description := v.MaskedImageID, v.MaskedDescription
+		if a.showSecrets {
+			image, description = v.ImageID, v.Description
+		}
 		rows = append(rows, []string{
-			strconv.FormatInt(v.Number, 10), strings.Join(aliases, " "), v.ImageID, words.Some(v.UsedBy), v.CreatedAt.Format(time.RFC3339), v.CreatedBy, v.Description,
+			strconv.FormatInt(v.Number, 10), strings.Join(aliases, " "), image, words.Some(v.UsedBy), v.CreatedAt.Format(time.RFC3339), v.CreatedBy, description,
 		})
 	}
 	a.out.Table(rows)

@@ -3,7 +3,9 @@ package secret
 import (
 	"encoding/json"
 	"html"
+	"iter"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -11,22 +13,55 @@ import (
 // Masked stands in for a secret in text.
 const Masked = "(sensitive value)"
 
+// shortestPart is the length below which a text is left alone, since hiding it would blot out ordinary words.
+const shortestPart = 4
+
+// Redactor takes known secrets out of messages.
+type Redactor struct {
+	Secrets []string
+	// Names are those of resources. Each stays readable, even if a secret mentions it, except inside a longer quotation of a secret.
+	Names []string
+	// Shown are values that text output does not mask. A word of a secret is not hidden for its random look if it is one of these.
+	Shown []string
+}
+
+// Redact is [Redactor.Redact] with only secrets.
+func Redact(message string, secrets []string) string {
+	return Redactor{Secrets: secrets}.Redact(message)
+}
+
 // Redact replaces by Masked whatever a message quotes of the secrets: a whole secret, or a part
 // such as the password of a URL or a line of user data, as it is or escaped for JSON, XML or a URL.
-// Fewer than four characters are left alone, since hiding them would blot out ordinary words.
-func Redact(message string, secrets []string) string {
-	const shortest = 4
-	hidden := make([]bool, len(message))
+func (r Redactor) Redact(message string) string {
+	// nameEnds has, for each byte that is in a name, the offset at which that name ends.
+	hidden, nameEnds := make([]bool, len(message)), make([]int, len(message))
+	for _, name := range r.Names {
+		for start := range occurrences(message, name) {
+			for i := range len(name) {
+				nameEnds[start+i] = max(nameEnds[start+i], start+len(name))
+			}
+		}
+	}
 	hide := func(part string) {
-		if len(part) < shortest || len(part) > len(message) {
+		if len(part) < shortestPart || len(part) > len(message) {
 			return
 		}
 		for _, spelling := range spellings(part) {
-			markEach(hidden, message, spelling)
+			for start := range occurrences(message, spelling) {
+				for i, end := start, start+len(spelling); i < end && nameEnds[start] < end; i++ {
+					hidden[i] = true
+				}
+			}
 		}
 	}
-	for _, secret := range secrets {
-		eachPart(secret, hide)
+	hideWord := func(word string) {
+		if strings.Contains(message, word) && slices.Contains(r.Shown, word) {
+			return
+		}
+		hide(word)
+	}
+	for _, secret := range r.Secrets {
+		eachPart(secret, hide, hideWord)
 	}
 	var redacted strings.Builder
 	for i := range len(message) {
@@ -40,17 +75,16 @@ func Redact(message string, secrets []string) string {
 	return redacted.String()
 }
 
-// markEach marks the bytes of each occurrence of part in message.
-func markEach(marks []bool, message, part string) {
-	for from := 0; ; {
-		at := strings.Index(message[from:], part)
-		if at < 0 {
-			return
+// occurrences yields the offset of each occurrence of part in message. An empty part has none.
+func occurrences(message, part string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for from := 0; part != ""; {
+			at := strings.Index(message[from:], part)
+			if at < 0 || !yield(from+at) {
+				return
+			}
+			from += at + len(part)
 		}
-		for i := range len(part) {
-			marks[from+at+i] = true
-		}
-		from += at + len(part)
 	}
 }
 
@@ -68,8 +102,8 @@ func spellings(text string) []string {
 	}
 }
 
-// eachPart visits a secret and the parts of it that a service might quote alone.
-func eachPart(secret string, visit func(part string)) {
+// eachPart visits a secret and the parts of it that a service might quote alone. The words that only look random go to visitWord.
+func eachPart(secret string, visit, visitWord func(part string)) {
 	const shortestLine = 12
 	visit(secret)
 	for line := range strings.Lines(secret) {
@@ -81,7 +115,7 @@ func eachPart(secret string, visit func(part string)) {
 	separates := func(r rune) bool { return strings.ContainsRune(valueEnds+">=:@/?(){}[]", r) }
 	for field := range strings.FieldsFuncSeq(secret, separates) {
 		if looksRandom(field) {
-			visit(field)
+			visitWord(field)
 		}
 	}
 	// An argument such as -psecret is a flag and its value in one.
@@ -92,7 +126,7 @@ func eachPart(secret string, visit func(part string)) {
 		eachEnding(secret[start:], visit)
 	}
 	if decoded, wasEncoded := decode(secret); wasEncoded {
-		eachPart(decoded, visit)
+		eachPart(decoded, visit, visitWord)
 	}
 }
 
