@@ -16,6 +16,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/store"
 	"github.com/ccpatch/ccpatch/live"
 )
@@ -164,6 +165,9 @@ func (c *Client) Load(ctx context.Context, data []byte) (*Plan, error) {
 func decodeSaved(data []byte) (*savedFile, error) {
 	if len(data) > MaxSavedSize {
 		return nil, fmt.Errorf("the plan is larger than the limit of %d MiB", MaxSavedSize>>20)
+	}
+	if err := document.CheckDensity(data); err != nil {
+		return nil, fmt.Errorf("the plan is %w", err)
 	}
 	file := &savedFile{}
 	var syntax *json.SyntaxError

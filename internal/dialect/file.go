@@ -2,9 +2,6 @@ package dialect
 
 import (
 	"errors"
-	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,34 +14,20 @@ import (
 // MaxFileSize is the limit of a plan or a state. Each resource in it is also held to [document.MaxSize].
 const MaxFileSize = 1 << 30
 
-var errTooLarge = fmt.Errorf("larger than the limit of %d MiB", MaxFileSize>>20)
-
-// ReadFile returns the text of a plan or a state. These can be so large that it makes no second copy.
+// ReadFile returns the text of a plan or a state. These can be so large that it makes no second copy of a file.
 func ReadFile(files *input.Files, name string) (string, error) {
-	file, err := files.Open(name)
-	if err != nil {
+	var text strings.Builder
+	if err := files.ReadJSON(&text, name, MaxFileSize); err != nil {
 		return "", err
 	}
-	defer file.Close()
-	var text strings.Builder
-	if info, err := os.Stat(name); err == nil && name != input.Stdin {
-		if info.Size() > MaxFileSize {
-			return "", textfile.Named(name, errTooLarge)
-		}
-		text.Grow(int(info.Size()))
-	}
-	_, err = io.Copy(&text, io.LimitReader(textfile.NewReader(file), MaxFileSize+1))
-	if text.Len() > MaxFileSize {
-		err = errTooLarge
-	}
-	return text.String(), textfile.Named(input.Label(name), err)
+	return text.String(), textfile.Named(input.Label(name), document.CheckDensity(text.String()))
 }
 
 // Sections returns the top-level members of a JSON file, unparsed. Most of a
 // plan is never needed, and the whole may be too large for one document.
 func Sections(text string) (map[string]gjson.Result, error) {
 	switch err := document.CheckSyntax(text); {
-	case errors.Is(err, document.ErrTooLarge):
+	case errors.Is(err, document.ErrTooLarge), errors.Is(err, document.ErrTooMany):
 		return nil, errors.New("not valid JSON; it may have been cut short")
 	case err != nil:
 		return nil, err

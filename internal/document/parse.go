@@ -14,12 +14,16 @@ import (
 const (
 	MaxSize  = 16 << 20
 	MaxDepth = 512
+	// MaxValues is nearly four times what the largest model can hold. A parsed value takes some hundred bytes, however short its text.
+	MaxValues = 500_000
 )
 
 // The errors for a document past a limit.
 var (
 	ErrTooLarge = fmt.Errorf("larger than the limit of %d MiB", MaxSize>>20)
 	ErrTooDeep  = fmt.Errorf("nested deeper than the limit of %d levels", MaxDepth)
+	// ErrTooMany is for a document of more than MaxValues.
+	ErrTooMany = fmt.Errorf("larger than the limit of %d values", MaxValues)
 )
 
 // Parse reads one JSON value. It refuses duplicate keys, and its errors give
@@ -38,6 +42,8 @@ func ParseString(text string) (Value, error) {
 		return Value{}, ErrTooLarge
 	case TooDeep(text):
 		return Value{}, ErrTooDeep
+	case hasMoreValues(text, MaxValues):
+		return Value{}, ErrTooMany
 	case !utf8.ValidString(text):
 		return Value{}, errors.New("not valid UTF-8")
 	case !gjson.Valid(text):
@@ -76,6 +82,53 @@ func TooDeep(text string) bool {
 		}
 	}
 	return depth > MaxDepth
+}
+
+// CheckDensity refuses a file of many documents, such as a Terraform state, that would take far more memory than its size suggests.
+// It may hold MaxValues, and one more for every eight bytes. A member with a name takes more than that.
+func CheckDensity[Text string | []byte](text Text) error {
+	const bytesForValue = 8
+	if most := MaxValues + len(text)/bytesForValue; hasMoreValues(text, most) {
+		return fmt.Errorf("larger than the limit of %d values for a file of its size", most)
+	}
+	return nil
+}
+
+// hasMoreValues reports whether JSON text, valid or not, has more than a number of members and items.
+// Those of JSON in a string count too, since that is parsed as well.
+func hasMoreValues[Text string | []byte](text Text, most int) bool {
+	if len(text) <= most {
+		return false
+	}
+	count, inString, inProse := 0, false, false
+	for i := 0; i < len(text) && count <= most; i++ {
+		switch c := text[i]; c {
+		case '\\':
+			i++
+		case '"':
+			inString = !inString
+			inProse = inString && !startsContainer(text[i+1:])
+		case ',', '{', '[':
+			isEmpty := c != ',' && i+1 < len(text) && (text[i+1] == '}' || text[i+1] == ']')
+			if !inProse && !isEmpty {
+				count++
+			}
+		}
+	}
+	return count > most
+}
+
+// startsContainer reports whether the content of a JSON string starts as an object or an array does.
+func startsContainer[Text string | []byte](content Text) bool {
+	for i := 0; i < len(content); i++ {
+		switch c := content[i]; {
+		case c == '\\' && i+1 < len(content) && strings.IndexByte("nrt", content[i+1]) >= 0:
+			i++
+		case c != ' ':
+			return c == '{' || c == '['
+		}
+	}
+	return false
 }
 
 // closingQuote returns the index of the quote that ends the string opened at start, or len(text).

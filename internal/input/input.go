@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -57,8 +58,18 @@ func (f *Files) Open(name string) (io.ReadCloser, error) {
 		return nil, errors.New("only one input can come from standard input")
 	}
 	f.stdinUsed = true
+	if file, isFile := f.Stdin.(*os.File); isFile {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return unclosedFile{file}, nil
+		}
+	}
 	return f.interruptible(func() (io.ReadCloser, error) { return io.NopCloser(f.Stdin), nil }), nil
 }
+
+// unclosedFile is a file that was redirected to standard input. Unlike a pipe, it has a size.
+type unclosedFile struct{ fs.File }
+
+func (unclosedFile) Close() error { return nil }
 
 // interruptible opens and reads a stream in the background, since nothing can break off a read of a terminal or a pipe.
 func (f *Files) interruptible(open func() (io.ReadCloser, error)) io.ReadCloser {
@@ -88,6 +99,16 @@ func (f *Files) Read(name string, limit int64) ([]byte, error) {
 	defer file.Close()
 	data, err := textfile.ReadAll(file, limit)
 	return data, textfile.Named(Label(name), err)
+}
+
+// ReadJSON is Read for a plan or a state, which holds many documents and can be very large.
+func (f *Files) ReadJSON(to textfile.Buffer, name string, limit int64) error {
+	file, err := f.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return textfile.Named(Label(name), textfile.ReadJSON(to, file, limit))
 }
 
 // Document reads a JSON or YAML file. The schema says which YAML scalars are strings, and may be nil.

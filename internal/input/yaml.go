@@ -24,6 +24,12 @@ var intrinsics = strings.Fields("Ref And Base64 Cidr Condition Equals FindInMap 
 
 // parseYAML walks YAML's nodes, since plain decoding turns 8.10 into 8.1 and a date into a time, and drops !Ref.
 func parseYAML(data []byte, s *schema.Schema) (document.Value, error) {
+	switch {
+	case len(data) > document.MaxSize:
+		return document.Value{}, document.ErrTooLarge
+	case mostYAMLValues(data) > maxYAMLValues:
+		return document.Value{}, fmt.Errorf("larger than the limit of %d values in YAML; JSON may have %d", maxYAMLValues, document.MaxValues)
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	var found *yaml.Node
 	for {
@@ -43,6 +49,21 @@ func parseYAML(data []byte, s *schema.Schema) (document.Value, error) {
 			found = file.Content[0]
 		}
 	}
+}
+
+// maxYAMLValues is lower than the limit for JSON, since the YAML library takes several hundred bytes for a value.
+const maxYAMLValues = document.MaxValues / 2
+
+// mostYAMLValues counts the signs that can start an item or a member. The library builds its whole tree before any limit can be applied to that.
+func mostYAMLValues(data []byte) (count int) {
+	for i, c := range data {
+		// YAML also has line breaks outside ASCII.
+		beforeSpace := i+1 == len(data) || data[i+1] <= ' ' || data[i+1] > '~'
+		if c == ',' || c == '[' || c == '{' || beforeSpace && (c == ':' || c == '-' || c == '?') {
+			count++
+		}
+	}
+	return count
 }
 
 type yamlReader struct {
