@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/selector"
 )
@@ -26,7 +27,7 @@ func (r *Request) resolvePaths(parsed *patch.Request) error {
 	for _, text := range r.AllowLoss {
 		paths, err := selector.LossPaths(s, text, parsed.Current())
 		if err != nil {
-			errs = append(errs, fmt.Errorf("cannot allow the loss of %s: %w", text, err))
+			errs = append(errs, fmt.Errorf(option.BadLoss+" %s: %w", text, err))
 		}
 		parsed.AllowLoss = append(parsed.AllowLoss, paths...)
 	}

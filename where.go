@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/internal/selector"
 )
 
@@ -57,7 +58,7 @@ func NewFilter(s *Schema, conditions ...Condition) (*Filter, error) {
 	for _, given := range conditions {
 		condition, places, err := selector.NewCondition(s.compiled(), given.Path, given.Pattern, given.Negated)
 		if err != nil {
-			errs = append(errs, fmt.Errorf("cannot select by %s: %w", given.Path, err))
+			errs = append(errs, fmt.Errorf(option.BadCondition+" %s: %w", given.Path, err))
 		}
 		filter.conditions = append(filter.conditions, checkedCondition{condition, places})
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/internal/words"
 	"github.com/ccpatch/ccpatch/live"
 )
@@ -72,7 +73,7 @@ func (s *selector) leftOut() (names []string, findings []ccpatch.Finding) {
 	if s.parent.isDefault {
 		name := s.rule.parentNames()[0]
 		report(ccpatch.SeverityWarning, fmt.Sprintf("Only the resources whose %s is %q were listed.", name, s.rule.defaultParent),
-			fmt.Sprintf("Add the condition %s=%s if you mean those, or name another in its place.", name, s.rule.defaultParent))
+			fmt.Sprintf("If you mean those, "+option.AddCondition+" %s=%s. Otherwise name another in its place.", name, s.rule.defaultParent))
 	}
 	slices.Sort(names)
 	return names, findings

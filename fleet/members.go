@@ -8,6 +8,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 )
@@ -43,7 +44,7 @@ func (s *selector) warnOfStacks(plan *Plan) {
 		warned.Findings = append(slices.Clip(warned.Findings), ccpatch.Finding{
 			Code: codes.InStack, Severity: ccpatch.SeverityWarning,
 			Message: "The resource belongs to the CloudFormation stack " + stack + ", whose next update can undo this change.",
-			Fix:     "Make the change in the stack's template too, or leave the resource out with a condition.",
+			Fix:     "Make the change in the stack's template too, or leave the resource out with " + option.Condition + ".",
 		})
 		planned.Plan, member.Planned = &warned, &planned
 	}

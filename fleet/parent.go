@@ -10,6 +10,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	paths "github.com/ccpatch/ccpatch/internal/selector"
 )
@@ -64,7 +65,7 @@ func (s *selector) findParent() (p parent, err error) {
 
 // askForParent returns the error for a listing that needs any one of the named values.
 func (s *selector) askForParent(names ...string) error {
-	return fmt.Errorf("%s can be listed only for one %s at a time; add the condition %s=VALUE, with no * or ?",
+	return fmt.Errorf("%s can be listed only for one %s at a time; "+option.AddCondition+" %s=VALUE, with no * or ?",
 		s.Type, strings.Join(names, " or "), strings.Join(names, "=VALUE or "))
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/internal/words"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
@@ -99,11 +100,11 @@ func (p *Plan) Count(action ccpatch.Action) (n int) {
 func (c *Client) Plan(ctx context.Context, selection Selection, change Change) (*Plan, error) {
 	switch {
 	case len(selection.Identifiers) == 0 && len(selection.Where) == 0:
-		return nil, errors.New("no resources are selected: give identifiers or a condition")
+		return nil, errors.New("no resources are selected: give identifiers or " + option.Condition)
 	case !change.Rollout.ApplyTo(selection.Type):
 		return nil, errNoVersions
 	case change.Canaries < 0:
-		return nil, errors.New("the number of canaries cannot be negative")
+		return nil, errors.New(option.Canaries + " cannot be negative")
 	}
 	ctx = c.paced(ctx)
 	s, err := c.newSelector(ctx, selection)

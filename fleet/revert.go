@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 )
@@ -22,7 +23,7 @@ func (c *Client) Revert(ctx context.Context, plan *Plan, change Change) (*Plan, 
 	case !change.Rollout.ApplyTo(plan.Type):
 		return nil, errNoVersions
 	case change.Rollout.Rollback != "" || change.Rollout.From != "":
-		return nil, errors.New("a plan says itself what is to be undone, so its rollback takes no version")
+		return nil, errors.New("a plan says itself what is to be undone, so " + option.Rollback + " cannot go with it")
 	}
 	var states []*live.State
 	var plans []*live.Planned

@@ -11,6 +11,7 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -104,7 +105,7 @@ func (r *rollout) noteCarried(a *arrival) {
 	}
 	var leaveOut string
 	if r.making != nil && !r.isRollback() {
-		leaveOut = fmt.Sprintf("To leave them out, build on version %d with Options.From.", a.from)
+		leaveOut = fmt.Sprintf("To leave them out, build on version %d with "+option.From+".", a.from)
 	}
 	message := func(groups []string) string {
 		return fmt.Sprintf("Going from version %d to %s gives %s changes that this command did not make: %s.", a.from, versionName(a.to), listed(groups), listed(a.carried))
@@ -115,7 +116,7 @@ func (r *rollout) noteCarried(a *arrival) {
 		}
 	}
 	if len(a.unasked) > 0 {
-		accept := fmt.Sprintf("To accept them, name the groups in Options.Groups, or set Options.ExpectVersion to %d. ", r.template.Latest)
+		accept := fmt.Sprintf("To accept them, name the groups with "+option.Groups+", or "+option.ExpectVersion+" %d. ", r.template.Latest)
 		r.objections = append(r.objections, ccpatch.Finding{
 			Code: codes.CarriesChanges, Severity: ccpatch.SeverityError, Message: message(a.unasked), Fix: strings.TrimSpace(accept + leaveOut),
 		})

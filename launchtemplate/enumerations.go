@@ -10,6 +10,7 @@ import (
 
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
@@ -77,7 +78,7 @@ func (c *dataCheck) enumerations(allowed []string) {
 			if isSet && !isAllowed && !slices.Contains(enum.values, value) {
 				c.faults = append(c.faults, dataFault{
 					weight: blocksRequests, path: path, code: codes.UnlistedValue, message: "EC2 is not known to accept this value." + enum.hint(value),
-					fix: "Correct it or, if AWS has added the value lately, allow it.",
+					fix: "Correct it or, if AWS has added the value lately, " + option.AllowValue + ".",
 				})
 			}
 		}

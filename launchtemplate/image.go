@@ -18,6 +18,7 @@ import (
 	"github.com/ccpatch/ccpatch/hydrators"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -92,7 +93,7 @@ func (r *rollout) checkImages(ctx context.Context) error {
 func (r *rollout) checkLaunch(ctx context.Context, l launch) (ccpatch.Finding, error) {
 	fault := ccpatch.Finding{
 		Code: codes.UnusableImage, Severity: ccpatch.SeverityError, Path: imagePath,
-		Fix: "Use another image. If this one is right all the same, allow it.",
+		Fix: "Use another image. If this one is right all the same, " + option.AllowValue + ".",
 	}
 	image, err := r.shared.images.Get(ctx, l.image, func() (ec2types.Image, error) { return r.client.describeImage(ctx, l.image) })
 	switch {

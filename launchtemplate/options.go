@@ -6,7 +6,7 @@ import scalingtypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 // the one that made a [Planner]'s conditions on the data true or, without such conditions, the last one.
 const Previous = "$Previous"
 
-// Options say what a rollout does beyond changing the template. A finding's Fix names them as Options.Follow.
+// Options say what a rollout does beyond changing the template. Findings and errors name them as Options.Follow.
 // Where a version is given as text, it is a number, [Latest] or [Default].
 type Options struct {
 	// Follow moves the groups that name the version that the change starts from, or

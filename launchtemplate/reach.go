@@ -7,6 +7,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/internal/option"
 )
 
 // checkReach blocks a rollout that was to move or refresh groups, and would leave them all as they are.
@@ -61,14 +62,14 @@ func (r *rollout) waysToReach(users []*user) string {
 			switch {
 			case use.fate != stays:
 			case use.alias == Default:
-				ways = append(ways, "Options.SetDefault reaches the groups on $Default.")
+				ways = append(ways, option.SetDefault+" reaches the groups on $Default.")
 			case u.isNodeGroup():
-				ways = append(ways, "Options.Groups moves a node group, which replaces its nodes.")
+				ways = append(ways, option.Groups+" moves a node group, which replaces its nodes.")
 			case u.owner != nil || use.alias != "":
 			case use.version == r.base && !r.options.Follow:
-				ways = append(ways, fmt.Sprintf("Options.Follow moves the groups on version %d.", r.base))
+				ways = append(ways, fmt.Sprintf(option.Follow+" moves the groups on version %d.", r.base))
 			default:
-				ways = append(ways, "Options.Groups moves a group from any version.")
+				ways = append(ways, option.Groups+" moves a group from any version.")
 			}
 		}
 	}
@@ -98,7 +99,7 @@ func (r *rollout) noteFates() {
 	case r.isLeftAlone:
 		r.note(ccpatch.SeverityWarning, codes.StaysBehind,
 			"The latest version does not meet the conditions, so no version is made, but these groups launch one that does: "+describeUsers(behind)+".",
-			"Options.Groups moves a group to the latest version, if that has the change. Options.From builds on another version, for a template that you name.")
+			option.Groups+" moves a group to the latest version, if that has the change. "+option.From+" builds on another version, for a template that you name.")
 	default:
 		r.note(ccpatch.SeverityWarning, codes.StaysBehind, "These groups stay behind: "+describeUsers(behind)+".", r.waysToReach(behind))
 	}
@@ -121,7 +122,7 @@ func (r *rollout) noteOvertaken() {
 	if later != 0 && len(moving) > 0 {
 		r.note(ccpatch.SeverityWarning, codes.StaysBehind,
 			fmt.Sprintf("Other groups have gone on to version %d, and these will be behind them on version %d: %s.", later, r.version, listed(moving)),
-			"To bring them to the latest version, name them in Options.Groups with no other change.")
+			"To bring them to the latest version, name them with "+option.Groups+", and make no other change.")
 	}
 }
 

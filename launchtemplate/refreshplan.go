@@ -15,6 +15,7 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/option"
 )
 
 // Keeping all of a group healthy, with a tenth more allowed, makes a refresh launch an instance before it terminates one.
@@ -34,9 +35,9 @@ func (o *Options) checkPreferences() error {
 	var fault string
 	switch {
 	case !o.Refresh:
-		fault = "they are given, but no refresh is asked for"
+		fault = "they are given, but " + option.Refresh + " is not"
 	case aws.ToBool(p.AutoRollback):
-		fault = "AutoRollback cannot work, since the group is moved before its refresh starts; ask for a rollback on failure instead"
+		fault = "AutoRollback cannot work, since the group is moved before its refresh starts; use " + option.RollbackOnFailure + " instead"
 	case least < 0 || least > 100:
 		fault = "MinHealthyPercentage must be from 0 to 100"
 	case p.MaxHealthyPercentage != nil && p.MinHealthyPercentage == nil:
@@ -54,7 +55,7 @@ func (o *Options) checkPreferences() error {
 	default:
 		return nil
 	}
-	return errors.New("refresh preferences: " + fault)
+	return errors.New(option.RefreshPreferences + ": " + fault)
 }
 
 // preferencesFor returns the user's preferences over the safe defaults for a group that gets a version's data.
@@ -73,7 +74,7 @@ func (r *rollout) preferencesFor(group *scalingtypes.AutoScalingGroup, data docu
 		preferences.SkipMatching = aws.Bool(!isParameter)
 	} else if *preferences.SkipMatching && isParameter {
 		r.block(codes.RefreshStalls, "", fmt.Sprintf("Auto Scaling would refuse the refresh of group %s: SkipMatching does not work with a resolve:ssm: image.", aws.ToString(group.AutoScalingGroupName)),
-			"Leave SkipMatching out of Options.RefreshPreferences.")
+			"Leave SkipMatching out of "+option.RefreshPreferences+".")
 	}
 	policy := group.InstanceMaintenancePolicy
 	hasPolicy := policy != nil && policy.MinHealthyPercentage != nil && *policy.MinHealthyPercentage >= 0
@@ -246,10 +247,10 @@ func (r *rollout) checkStalls(group string, outdated []scalingtypes.Instance, pr
 	const stalls = "The refresh of group %s will wait an hour and then fail, because these instances are %s: %s."
 	if len(protected) > 0 {
 		r.note(ccpatch.SeverityWarning, codes.RefreshStalls, fmt.Sprintf(stalls, group, "protected from scale-in", listed(protected)),
-			"Remove the protection, or set ScaleInProtectedInstances to Refresh or Ignore in Options.RefreshPreferences.")
+			"Remove the protection, or set ScaleInProtectedInstances to Refresh or Ignore in "+option.RefreshPreferences+".")
 	}
 	if len(standby) > 0 {
 		r.note(ccpatch.SeverityWarning, codes.RefreshStalls, fmt.Sprintf(stalls, group, "on standby", listed(standby)),
-			"Return them to service, or set StandbyInstances to Terminate or Ignore in Options.RefreshPreferences.")
+			"Return them to service, or set StandbyInstances to Terminate or Ignore in "+option.RefreshPreferences+".")
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -90,7 +91,7 @@ func (r *rollout) chooseSaved(ctx context.Context) error {
 		r.notes = append(r.notes, ccpatch.Finding{
 			Code: codes.NotRolledBack, Severity: ccpatch.SeverityWarning,
 			Message: fmt.Sprintf("The plan only finished an earlier run, which had made version %d. That version stays, and so does all else that that run did.", s.Planned.Version),
-			Fix:     "To undo the change itself, roll back with a condition on the bad value.",
+			Fix:     "To undo the change itself, roll back with " + option.BadValue + ".",
 		})
 	}
 	if s.tagsNow = r.template.Tags; s.making == nil {
@@ -124,7 +125,7 @@ func (r *rollout) chooseSaved(ctx context.Context) error {
 		r.notes = append(r.notes, ccpatch.Finding{
 			Code: codes.NotRolledBack, Severity: ccpatch.SeverityWarning,
 			Message: "The latest version has the plan's change, but someone else made it, together with others, so nothing is reverted.",
-			Fix:     "Name the bad value with a condition, or a version with Options.Rollback.",
+			Fix:     "Roll back with " + option.BadValue + ", or name a version with " + option.Rollback + ".",
 		})
 	}
 	return nil
@@ -235,7 +236,7 @@ func (r *rollout) putGroupsBack() {
 	if refreshed := slices.Sorted(maps.Keys(r.saved.refreshes)); len(refreshed) > 0 {
 		r.note(ccpatch.SeverityWarning, codes.NotRolledBack,
 			"Any instances that were replaced in these groups still run the new version, and a refresh that has not ended goes on: "+listed(refreshed)+".",
-			"To replace them again, refresh the groups with Options.Refresh.")
+			"To replace them again, refresh the groups with "+option.Refresh+".")
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -64,7 +65,7 @@ func (r *rollout) chooseLastChange(ctx context.Context) error {
 		r.notes = append(r.notes, ccpatch.Finding{
 			Code: codes.NotRolledBack, Severity: ccpatch.SeverityWarning,
 			Message: fmt.Sprintf("The last change, version %d, is itself a rollback, so it is not undone.", first.Number),
-			Fix:     "To go to another version, name it with Options.Rollback.",
+			Fix:     "To go to another version, name it with " + option.Rollback + ".",
 		})
 	default:
 		err = r.undo(first, former)
@@ -129,7 +130,7 @@ func (r *rollout) checkParent(ctx context.Context) error {
 
 func (r *rollout) undo(first, former ec2.Version) error {
 	if r.undoing = (&undoing{former, first}); former.Number != parentOf(first) {
-		return fmt.Errorf("version %d of launch template %s, from before the last change, has been deleted: name a version to go back to", parentOf(first), r.template.Name)
+		return fmt.Errorf("version %d of launch template %s, from before the last change, has been deleted: name a version to go back to with "+option.Rollback, parentOf(first), r.template.Name)
 	}
 	return nil
 }
@@ -142,7 +143,7 @@ func (r *rollout) objectToChoice(reason string) {
 	r.objections = append(r.objections, ccpatch.Finding{
 		Code: codes.RollbackUnnamed, Severity: ccpatch.SeverityError,
 		Message: fmt.Sprintf("%s. The rollback would undo all that version %d changed, which may be someone else's work.", reason, r.undoing.first.Number),
-		Fix:     fmt.Sprintf("If that is the one, set Options.ExpectVersion to %d. Otherwise name a version with Options.Rollback, or the bad value with one condition.", r.template.Latest),
+		Fix:     fmt.Sprintf("If that is the one, "+option.ExpectVersion+" %d. Otherwise name a version with "+option.Rollback+", or give "+option.BadValue+" and no other.", r.template.Latest),
 	})
 }
 
@@ -154,7 +155,7 @@ func (r *rollout) planImpossible(reason string) func(context.Context, *live.Stat
 			return nil, err
 		}
 		d := newDraft(plan)
-		d.block(codes.NotRolledBack, "", reason, "Set the value that you want, or name a version to go back to with Options.Rollback.")
+		d.block(codes.NotRolledBack, "", reason, option.SetAfterwards+", or name a version to go back to with "+option.Rollback+".")
 		return &d.Plan, nil
 	}
 }

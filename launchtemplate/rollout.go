@@ -11,6 +11,7 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -101,7 +102,7 @@ func (r *rollout) chooseBase(ctx context.Context) error {
 		return err
 	}
 	if r.isRollback() {
-		return errors.New("a rollback builds on no other version: give only the version to go back to")
+		return errors.New("a rollback builds on no other version, so " + option.From + " cannot go with " + option.Rollback)
 	}
 	base, err := r.readGiven(ctx, r.options.From)
 	r.base = base.Number
@@ -222,7 +223,7 @@ func (r *rollout) checkExpected() {
 	wasLatest := r.resumedFrom != 0 && (expected == r.resumedFrom || expected == r.version-1)
 	if expected != 0 && expected != r.template.Latest && !wasLatest {
 		r.block(codes.WrongVersion, "", fmt.Sprintf("The latest version is %d, not the expected %d.", r.template.Latest, expected),
-			"Compare the two versions, and then expect the latest.")
+			fmt.Sprintf("Compare the two versions. To go on with the latest, "+option.ExpectVersion+" %d.", r.template.Latest))
 	}
 }
 

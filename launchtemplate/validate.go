@@ -12,6 +12,7 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -141,7 +142,7 @@ func (c *dataCheck) emptyStrings(path document.Path, value document.Value) {
 		if path[0] == "ImageId" || path[0] == "InstanceType" {
 			weight = blocksAlways
 		}
-		c.report(weight, path, "The value is empty, as happens when a shell variable is not set.", "Give it a value, or unset it to remove it.")
+		c.report(weight, path, "The value is empty, as happens when a shell variable is not set.", "Give it a value, or "+option.UnsetEmpty+" to remove it.")
 	}
 	for i, member := range value.Members() {
 		c.emptyStrings(path.Child(value.Segment(i)), member.Value)
@@ -168,7 +169,7 @@ func (c *dataCheck) userData() {
 	switch {
 	case !isSet:
 	case err != nil:
-		c.broken(path, "User data must be base64, and this is not.", "Encode it.")
+		c.broken(path, "User data must be base64, and this is not.", option.EncodeFile+".")
 	case len(decoded) > maxUserData:
 		c.broken(path, fmt.Sprintf("The user data has %d bytes, and EC2 allows %d.", len(decoded), maxUserData), "Compress it with gzip, or have it download the rest.")
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/option"
 )
 
 // isUndone reports whether a version has what the rollback undoes.
@@ -75,16 +76,16 @@ func (r *rollout) checkRollback(ctx context.Context) error {
 		}
 	}
 	blocks := r.saved == nil
-	report(blocks, numbered, "groups", "Add Options.Follow to move them back.")
-	report(blocks, onDefault, "groups use $Default, and", "Add Options.SetDefault to move the default version back.")
-	report(blocks, toName, "groups or EKS node groups", "Name them in Options.Groups, which replaces the nodes of a node group.")
+	report(blocks, numbered, "groups", "Add "+option.Follow+" to move them back.")
+	report(blocks, onDefault, "groups use $Default, and", "Add "+option.SetDefault+" to move the default version back.")
+	report(blocks, toName, "groups or EKS node groups", "Name them with "+option.Groups+", which replaces the nodes of a node group.")
 	report(false, managed, "groups are managed by an AWS service, and", "Roll them back through that service.")
 	if len(onDefault) > 0 || r.newDefault != nil {
 		return nil
 	}
 	defaultUndone, err := r.isUndone(ctx, r.template.Default)
 	if defaultUndone {
-		r.note(ccpatch.SeverityWarning, codes.NotRolledBack, "The default version stays on the version that the rollback undoes.", "Add Options.SetDefault to move it back.")
+		r.note(ccpatch.SeverityWarning, codes.NotRolledBack, "The default version stays on the version that the rollback undoes.", "Add "+option.SetDefault+" to move it back.")
 	}
 	return err
 }

@@ -11,10 +11,12 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/input"
+	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/textfile"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
@@ -34,12 +36,14 @@ const (
 type batch struct {
 	*app
 	// shared holds the flags that apply to every line.
-	shared  ccpatch.Request
-	offline *live.Client
-	answers *bufio.Writer
-	encoder *json.Encoder
-	waiting []chan answer
-	failed  bool
+	shared   ccpatch.Request
+	offline  *live.Client
+	flags    render.Flags
+	answers  *bufio.Writer
+	encoder  *json.Encoder
+	waiting  []chan answer
+	answered int
+	failed   bool
 }
 
 type answer struct {
@@ -61,6 +65,10 @@ func (a *app) planBatch(ctx context.Context, name string, shared ccpatch.Request
 		defer debug.SetGCPercent(debug.SetGCPercent(batchGCPercent))
 	}
 	b := &batch{app: a, shared: shared, offline: launchtemplate.Offline(a.allowValues...), answers: bufio.NewWriterSize(a.stdout, batchBuffer)}
+	// A line has its own declarations, so of the flags that a fix can name, only these apply.
+	b.flags = func(name string) bool {
+		return slices.Contains([]string{"allow-loss", "allow-value", "prune", "ignore"}, name)
+	}
 	b.encoder = json.NewEncoder(b.answers)
 	b.encoder.SetEscapeHTML(false)
 	lines := bufio.NewReaderSize(textfile.NewReader(flushingReader{ctx, file, b}), batchBuffer)
@@ -79,7 +87,10 @@ func (a *app) planBatch(ctx context.Context, name string, shared ccpatch.Request
 	if flushErr := b.flush(); flushErr != nil || !errors.Is(err, io.EOF) {
 		return cmp.Or(flushErr, textfile.Named(input.Label(name), err))
 	}
-	if b.failed {
+	switch {
+	case b.answered == 0:
+		return textfile.Named(input.Label(name), errEmptyBatch)
+	case b.failed:
 		return exitError
 	}
 	return nil
@@ -99,25 +110,36 @@ func (r flushingReader) Read(buffer []byte) (int, error) {
 	return r.source.Read(buffer)
 }
 
-var errLongLine = fmt.Errorf("the line is longer than the limit of %d MiB", maxBatchLine>>20)
+var (
+	errLongLine    = fmt.Errorf("the line is longer than the limit of %d MiB", maxBatchLine>>20)
+	errEndlessLine = fmt.Errorf("a line has not ended after %d MiB, and the limit is %d MiB", textfile.MaxStream>>20, maxBatchLine>>20)
+	errEmptyBatch  = errors.New(`is empty; --batch takes one JSON object a line, with "type", "desired", and "live" or "identifier"`)
+)
 
-// readLine returns the next line, which is valid until the next call. It skips one that is too long.
+// readLine returns the next line, which is valid until the next call. It skips one that is too long, unless that seems to have no end.
 func readLine(lines *bufio.Reader) ([]byte, error) {
 	line, err := lines.ReadSlice('\n')
-	if errors.Is(err, bufio.ErrBufferFull) {
-		line = bytes.Clone(line)
+	if !errors.Is(err, bufio.ErrBufferFull) {
+		return line, err
 	}
-	for errors.Is(err, bufio.ErrBufferFull) {
-		var more []byte
-		more, err = lines.ReadSlice('\n')
-		if len(line) <= maxBatchLine {
-			line = append(line, more...)
+	var pieces textfile.Pieces
+	for length := len(line); ; length += len(line) {
+		if length <= maxBatchLine {
+			_, _ = pieces.Write(line) // It never fails.
 		}
+		hasEnded := !errors.Is(err, bufio.ErrBufferFull)
+		switch {
+		case length > textfile.MaxStream:
+			return nil, errEndlessLine
+		case hasEnded && length > maxBatchLine:
+			return nil, errLongLine
+		case hasEnded:
+			var whole bytes.Buffer
+			pieces.MoveTo(&whole)
+			return whole.Bytes(), err
+		}
+		line, err = lines.ReadSlice('\n')
 	}
-	if len(line) > maxBatchLine {
-		return nil, errLongLine
-	}
-	return line, err
 }
 
 func (b *batch) answer(ctx context.Context, number int, line []byte) {
@@ -165,13 +187,14 @@ func (b *batch) settle(most int) {
 }
 
 func (b *batch) write(a answer) {
+	b.answered++
 	// Flush reports a failure to write.
 	if a.err == nil {
-		_ = b.encoder.Encode(a.plan)
+		_ = b.encoder.Encode(withFlags(b.flags, a.plan))
 		return
 	}
 	b.failed = true
-	_ = b.encoder.Encode(map[string]string{"error": fmt.Sprintf("line %d: %s", a.line, a.err)})
+	_ = b.encoder.Encode(map[string]string{"error": fmt.Sprintf("line %d: %s", a.line, b.flags.InError(a.err.Error()))})
 }
 
 func (b *batch) flush() error {

@@ -83,9 +83,9 @@ func repeatsPlan(changes, planned []ccpatch.Change) bool {
 }
 
 // withFlags returns a copy of a plan whose findings name the command line's flags.
-func withFlags(planned *live.Planned) *live.Planned {
+func withFlags(flags render.Flags, planned *live.Planned) *live.Planned {
 	copied, plan := *planned, *planned.Plan
-	copied.Plan, plan.Findings = &plan, render.WithFlags(plan.Findings)
+	copied.Plan, plan.Findings = &plan, flags.InFindings(plan.Findings)
 	return &copied
 }
 
@@ -96,7 +96,7 @@ func (a *app) print(planned *live.Planned, output *format) error {
 		a.describe(a.out, planned)
 		return nil
 	case formatJSON:
-		return printJSON(a, withFlags(planned))
+		return printJSON(a, withFlags(a.out.Flags, planned))
 	}
 	if slices.ContainsFunc(live.OwnSteps(planned.Steps), func(step live.Step) bool { return step.Kind != launchtemplate.StepVersion }) {
 		a.log.Line(render.Yellow, "The patch alone does not do the same as apply, whose steps are to:")

@@ -13,6 +13,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 	"github.com/spf13/cobra"
 
+	"github.com/ccpatch/ccpatch/fleet"
 	"github.com/ccpatch/ccpatch/internal/awscall"
 	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/secret"
@@ -36,11 +37,14 @@ var plainWords = strings.NewReplacer(
 
 // report writes the error that ended a command, without any secret from the command line, and then what to do about it.
 func (a *app) report(cmd *cobra.Command, err error, args []string) {
-	secrets := secretsIn(args)
+	redactor := commandRedactor(cmd, args)
+	if failure := (*runError)(nil); errors.As(err, &failure) {
+		redactor.Names = append(redactor.Names, namesIn(failure.plan)...)
+	}
 	prefix := "cc-patch: "
 	for _, line := range render.ErrorLines(a.withSuggestion(cmd, err)) {
-		line = plainWords.Replace(line)
-		a.log.Line(render.Red, "%s%s", prefix, secret.Redact(line, secrets))
+		line = a.log.Flags.InError(plainWords.Replace(line))
+		a.log.Line(render.Red, "%s%s", prefix, redactor.Redact(line))
 		prefix = ""
 	}
 	if hint := a.hint(err); hint != "" {
@@ -111,6 +115,29 @@ func unknownCommand(err error) string {
 	quoted, _ := strconv.QuotedPrefix(rest)
 	typed, _ := strconv.Unquote(quoted)
 	return typed
+}
+
+// runError is the failure of a plan's run. It lets report tell the names of the plan's resources from secrets.
+type runError struct {
+	error
+	plan *fleet.Plan
+}
+
+func (e *runError) Unwrap() error { return e.error }
+
+func namesIn(plan *fleet.Plan) (names []string) {
+	for _, member := range plan.Members {
+		names = append(names, member.Names()...)
+	}
+	return names
+}
+
+// commandRedactor hides the secrets of a command line, and leaves the IDs and groups that it names readable.
+func commandRedactor(cmd *cobra.Command, args []string) secret.Redactor {
+	names, secrets := slices.Clone(cmd.Flags().Args()), secretsIn(args)
+	groups, _ := cmd.Flags().GetStringSlice("follow") // Most commands have no such flag.
+	mayBeSecret := func(name string) bool { return secret.InText(name) || slices.Contains(secrets, name) }
+	return secret.Redactor{Secrets: secrets, Names: slices.DeleteFunc(append(names, groups...), mayBeSecret)}
 }
 
 // secretsIn returns the parts of a command line that may be secrets, however they were mistyped.

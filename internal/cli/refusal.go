@@ -11,7 +11,6 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/fleet"
 	"github.com/ccpatch/ccpatch/internal/render"
-	"github.com/ccpatch/ccpatch/internal/secret"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 )
 
@@ -76,12 +75,12 @@ var needsNoQuotes = regexp.MustCompile(`^[\w./:=,@%+-]+$`)
 
 // commandLine returns a command as a POSIX shell takes it, with its secrets masked.
 func (r *run) commandLine(plan *fleet.Plan, args []string) string {
-	masked, secrets := slices.Clone(args), secretsIn(r.args)
+	masked, redactor := slices.Clone(args), commandRedactor(r.cmd, r.args)
 	for i := range masked {
 		if namesFile := i > 0 && args[i-1] == "--"+flagSetFile || strings.HasPrefix(args[i], "--"+flagSetFile+"="); namesFile {
 			continue
 		}
-		masked[i] = secret.Redact(masked[i], secrets)
+		masked[i] = redactor.Redact(masked[i])
 		for m := 0; strings.Contains(masked[i], "=") && m < len(plan.Members); m++ {
 			masked[i] = plan.Members[m].Redact(masked[i])
 		}

@@ -82,6 +82,8 @@ func (a *app) start(cmd *cobra.Command, args []string) error {
 	a.files.Context = cmd.Context()
 	a.out.Verbose, a.log.Verbose = a.verbose, a.verbose
 	a.out.ShowSecrets, a.log.ShowSecrets = a.showSecrets, a.showSecrets
+	a.out.Flags = func(name string) bool { return cmd.Flags().Lookup(name) != nil }
+	a.log.Flags = a.out.Flags
 	if typed, isGiven := typeArgument(cmd, args); isGiven {
 		// The command is given this same slice.
 		full, err := a.fullTypeName(cmd.Context(), typed)

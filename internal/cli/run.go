@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -109,9 +110,9 @@ func (r *run) printAll(plan *fleet.Plan, report *fleet.Report) error {
 	case r.output.name == formatPatch:
 		return r.print(plan.Members[0].Planned, r.output)
 	case isSingle(plan):
-		return printJSON(r.app, newRunJSON(plan, report).Members[0])
+		return printJSON(r.app, newRunJSON(r.out.Flags, plan, report).Members[0])
 	}
-	return printJSON(r.app, newRunJSON(plan, report))
+	return printJSON(r.app, newRunJSON(r.out.Flags, plan, report))
 }
 
 // verdict returns the exit status of a plan with a resource that cannot be updated, or nil.
@@ -139,7 +140,9 @@ func (r *run) carryOut(ctx context.Context, plan *fleet.Plan, isApproved bool) e
 	report := plan.Report()
 	var err error
 	if hasWork {
-		report, err = r.apply(ctx, plan)
+		if report, err = r.apply(ctx, plan); err != nil {
+			err = &runError{err, plan}
+		}
 	}
 	r.explainRefusal(plan)
 	if !plan.Stopped() {
@@ -187,7 +190,8 @@ func (a *app) confirm(ctx context.Context) error {
 	fmt.Fprint(a.stderr, "\nApply this? [y/N] ")
 	answers := make(chan string, 1)
 	go func() {
-		answer, _ := bufio.NewReader(a.files.Stdin).ReadString('\n')
+		const longestAnswer = 1024
+		answer, _ := bufio.NewReader(io.LimitReader(a.files.Stdin, longestAnswer)).ReadString('\n')
 		answers <- strings.ToLower(strings.TrimSpace(answer))
 	}()
 	select {

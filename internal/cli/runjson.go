@@ -26,21 +26,23 @@ type memberJSON struct {
 }
 
 // newRunJSON takes the report of an apply or of an inspection, or nil for a plan.
-func newRunJSON(plan *fleet.Plan, report *fleet.Report) runJSON {
-	whole := runJSON{Plan: plan, Members: make([]memberJSON, len(plan.Members))}
+func newRunJSON(flags render.Flags, plan *fleet.Plan, report *fleet.Report) runJSON {
+	worded := *plan
+	worded.Findings = flags.InFindings(plan.Findings)
+	whole := runJSON{Plan: &worded, Members: make([]memberJSON, len(plan.Members))}
 	for i, member := range plan.Members {
-		member.Planned = withFlags(member.Planned)
+		member.Planned = withFlags(flags, member.Planned)
 		shown := &whole.Members[i]
 		if shown.Member = member; report == nil {
 			continue
 		}
 		result := &report.Results[i]
 		if shown.Status = result.Status; result.Err != nil {
-			shown.Error = result.Err.Error()
+			shown.Error = flags.InError(result.Err.Error())
 		}
 		if outcome := result.Outcome; outcome != nil {
 			member.Steps, member.Version = outcome.Steps, outcome.Version
-			shown.Unverified, shown.RolledBack, shown.Left = outcome.Unverified, outcome.RolledBack, render.WithFlags(outcome.Left)
+			shown.Unverified, shown.RolledBack, shown.Left = outcome.Unverified, outcome.RolledBack, flags.InFindings(outcome.Left)
 		}
 	}
 	if report != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -47,8 +48,8 @@ func isPlanInPlaceOfTemplate(args []string) bool {
 	if strings.ContainsAny(name, "./") {
 		return true
 	}
-	data, _ := textfile.ReadFile(name, fleet.MaxSavedSize)
-	return fleet.IsSavedPlan(data)
+	var text bytes.Buffer
+	return new(input.Files).ReadJSON(&text, name, fleet.MaxSavedSize) == nil && fleet.IsSavedPlan(text.Bytes())
 }
 
 // load opens a saved plan. Of the command's own flags, it takes only those that any use of a plan does, and the named ones.
@@ -62,10 +63,11 @@ func (r *run) load(ctx context.Context, name string, takes ...string) (_ *fleet.
 	if err != nil {
 		return nil, err
 	}
-	data, err := r.files.Read(name, fleet.MaxSavedSize)
-	if err != nil {
+	var text bytes.Buffer
+	if err := r.files.ReadJSON(&text, name, fleet.MaxSavedSize); err != nil {
 		return nil, err
 	}
+	data := text.Bytes()
 	if !fleet.IsSavedPlan(data) {
 		return nil, fmt.Errorf("%s is not a saved plan, or is damaged; make one with plan --out FILE, which is not the same as -o json", input.Label(name))
 	}
@@ -177,7 +179,7 @@ func (r *run) describeProgress(plan *fleet.Plan, report *fleet.Report) {
 	for _, result := range report.Results {
 		if result.Err != nil {
 			r.out.Line(render.Plain, "")
-			r.out.Lines(render.Red, "", result.Err.Error())
+			r.out.Lines(render.Red, "", r.out.Flags.InError(result.Err.Error()))
 		}
 	}
 }

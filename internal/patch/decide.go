@@ -7,6 +7,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/compare"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/finding"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/internal/policy"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -195,7 +196,7 @@ func (d *decision) decideUndeclared(p *compare.Place, path document.Path) docume
 	case d.Prune && (isStray || isHydrated && isPrunable):
 		return d.remove(p, path, false)
 	case isStray:
-		d.findings.Add(finding.Info, codes.UndeclaredEntry, path, "The map is declared without this entry, which stays as it is.", "To remove it, set it to null.")
+		d.findings.Add(finding.Info, codes.UndeclaredEntry, path, "The map is declared without this entry, which stays as it is.", "To remove it, "+option.RemoveEntry+".")
 	case isHydrated && !isKeptByService(n):
 		d.kept = append(d.kept, slices.Clone(path))
 	}

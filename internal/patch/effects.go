@@ -9,6 +9,7 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/finding"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
@@ -35,13 +36,13 @@ func (u *update) reportEffects() {
 		}
 		switch {
 		case document.AnyCovers(u.quieted, pattern):
-			u.findings.Add(finding.Info, codes.Effect, pattern, fmt.Sprintf("This option is sent as %s, since the change takes effect with that, and an update without it %s.", rule.Quiet.JSON(), cmp.Or(rule.Omitting, "does more")), "To choose otherwise, declare it.")
+			u.findings.Add(finding.Info, codes.Effect, pattern, fmt.Sprintf("This option is sent as %s, since the change takes effect with that, and an update without it %s.", rule.Quiet.JSON(), cmp.Or(rule.Omitting, "does more")), "To choose otherwise, "+option.Choose+".")
 		case isActing && rule.Effect != "":
 			u.reportEffect(pattern, rule)
 		case !isSent && rule.Policy == schema.SendOption && rule.Omitting != "":
-			fix := "To choose, declare it."
+			fix := "To choose, " + option.Choose + "."
 			if rule.Quiet.Exists() {
-				fix = "To avoid that, declare it as " + strings.Trim(string(rule.Quiet.JSON()), `"`) + "."
+				fix = "To avoid that, " + option.DeclareAs + strings.Trim(string(rule.Quiet.JSON()), `"`) + "."
 			}
 			u.findings.Add(finding.Warning, codes.Effect, pattern, "This option is not sent, and an update without it "+rule.Omitting+".", fix)
 		}
@@ -85,7 +86,7 @@ func (u *update) checkCompanions(pattern document.Path, rule *schema.Rule) {
 			severity = finding.Warning
 		}
 		u.findings.Add(severity, codes.RequiredWriteOnly, needed,
-			fmt.Sprintf("AWS needs this value together with %s, but it cannot be read and is not declared.", strings.Join(pattern, ".")), "Declare it.")
+			fmt.Sprintf("AWS needs this value together with %s, but it cannot be read and is not declared.", strings.Join(pattern, ".")), option.Declare+".")
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/compare"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/finding"
+	"github.com/ccpatch/ccpatch/internal/option"
 )
 
 // This file decides one item of a list, and says what it keeps or loses of the resource's.
@@ -22,7 +23,7 @@ func (d *decision) reportLeftItem(item *compare.Place, list document.Path) {
 	case item.Item.ResemblesRemoved, item.Intent == compare.Edited:
 		d.findings.Add(finding.Warning, codes.ItemNotFound, list,
 			"You changed or removed an item of this list, but no item on AWS matches what you had declared before. A similar item is left as it is, because it may be someone else's.",
-			fmt.Sprintf("If the item at index %d is yours, remove it with an edit.", item.Item.Current))
+			fmt.Sprintf("If the item at index %d is yours, remove it "+option.WithEdit+".", item.Item.Current))
 	}
 }
 
@@ -53,9 +54,9 @@ func (d *decision) reportCarriedOver(item *compare.Place, path document.Path, ta
 	switch names := item.Node.MembersBeyond(target, item.Desired, item.Prior); {
 	case !hasKey && keepsIgnoredValue(item):
 		d.findings.Add(finding.Warning, codes.CarriedOver, path, message+" That includes an ignored value, although you now declare another.",
-			"If this is a new item, plan without ignoring that value.")
+			"If this is a new item, plan "+option.NotIgnoring+".")
 	case len(names) > 0:
-		d.findings.Add(finding.Info, codes.CarriedOver, path, message+" That includes "+strings.Join(names, ", ")+".", "To remove one of these, set it to null in the item.")
+		d.findings.Add(finding.Info, codes.CarriedOver, path, message+" That includes "+strings.Join(names, ", ")+".", "To remove one of these, "+option.UnsetInItem+".")
 	case !isInsideItem(item) && !document.Equal(item.Current, item.Prior) && !document.Equal(target, item.Node.Written(item.Desired)):
 		d.findings.Add(finding.Info, codes.CarriedOver, path, message, "")
 	}
@@ -89,7 +90,7 @@ func (d *decision) replaceItem(item *compare.Place, path document.Path) document
 	if lost := item.Node.MembersBeyond(item.Current, item.Desired, item.Prior); len(lost) > 0 && item.Intent != compare.Typed {
 		d.findings.Add(finding.Warning, codes.Unproven, path,
 			"This item replaces a similar one on AWS. It has no name or ID to show that the two are the same item, so it is written as you declare it. These properties of the old item are dropped: "+strings.Join(lost, ", ")+".",
-			"Declare whatever should stay, or change the item with an edit.")
+			"Declare whatever should stay, or change the item "+option.WithEdit+".")
 	}
 	return target
 }

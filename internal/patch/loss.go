@@ -9,6 +9,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/compare"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/finding"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
@@ -20,10 +21,10 @@ func (u *update) checkLoss() {
 	}
 	for _, path := range u.declared.PartlySet {
 		// Whoever sets a part means to keep the rest, so the fix does not offer its loss.
-		u.blockWithFix(codes.WouldLose, path, "This value is write-only and cannot be read, so setting a part of it would drop the rest.", "Declare the whole value.")
+		u.blockWithFix(codes.WouldLose, path, "This value is write-only and cannot be read, so setting a part of it would drop the rest.", option.DeclareWhole+".")
 	}
 	const unreadable = "This value is write-only and cannot be read, and an update without it "
-	const declareOrUnset = "Declare it, set it to null if the resource has none, or give the prior declaration."
+	const declareOrUnset = option.Declare + ", " + option.Unset + " if the resource has none, or " + option.Prior + "."
 	var unsent []string
 	for _, pattern := range append(u.Unread(u.root.Current), u.Hidden...) {
 		n := u.Schema.At(pattern)
@@ -34,14 +35,14 @@ func (u *update) checkLoss() {
 		isShownUnset := u.speaksFor(pattern)
 		switch {
 		case rule.Required:
-			u.block(codes.WouldLose, pattern, unreadable+cmp.Or(rule.Omitting, "does harm")+".", "Declare it.")
+			u.block(codes.WouldLose, pattern, unreadable+cmp.Or(rule.Omitting, "does harm")+".", option.Declare+".")
 		case u.declaresUnset(pattern):
 		case n.Is(schema.HarmfulToOmit) && !isShownUnset:
 			u.block(codes.WouldLose, pattern, unreadable+rule.Omitting+".", declareOrUnset)
 		case !isShownUnset:
 			u.block(codes.WouldLose, pattern, unreadable+"may reset it.", declareOrUnset)
 		case u.isMaskedInLive(pattern) && !u.Prior.Has(pattern):
-			u.findings.Add(finding.Warning, codes.NotSent, pattern, "AWS shows that this write-only value is set, but it is not declared, so the update may reset it.", "Declare it.")
+			u.findings.Add(finding.Warning, codes.NotSent, pattern, "AWS shows that this write-only value is set, but it is not declared, so the update may reset it.", option.Declare+".")
 		default:
 			unsent = append(unsent, strings.Join(pattern, "."))
 		}
@@ -61,7 +62,7 @@ func (u *update) checkFailedRead(pattern document.Path) bool {
 	if n.Is(schema.Expendable) || u.Prior.Has(pattern) {
 		return n.Is(schema.Expendable)
 	}
-	const fix = "Allow the read, or give a prior declaration that has this value."
+	const fix = "Allow the read, or " + option.PriorWith + " that has this value."
 	switch {
 	case slices.ContainsFunc(u.declared.PartlySet, pattern.Overlaps):
 	case u.omits(pattern) && !u.survivesOmission(n, pattern):
@@ -153,7 +154,7 @@ func (u *update) speaksFor(pattern document.Path) bool {
 
 // block reports a loss as an error, or as a warning where the user allowed it.
 func (d *decision) block(code string, path document.Path, message, fix string) {
-	d.blockWithFix(code, path, message, fix+" To go ahead anyway, allow the loss of this path.")
+	d.blockWithFix(code, path, message, fix+" To go ahead anyway, "+option.AllowLoss+".")
 }
 
 // blockWithFix is block with no more than the given fix.
@@ -168,7 +169,7 @@ func (d *decision) blockWithFix(code string, path document.Path, message, fix st
 	case d.allowsLoss(path):
 		d.findings.Add(finding.Warning, code, path, message+" You have allowed the loss.", "")
 	case i >= 0:
-		d.findings.Add(finding.Error, code, path, message, "Declare it.")
+		d.findings.Add(finding.Error, code, path, message, option.Declare+".")
 	default:
 		d.findings.Add(finding.Error, code, path, message, fix)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/compare"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/finding"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
@@ -33,7 +34,7 @@ func (d *decision) reportOutcome(p *compare.Place, path document.Path, result ou
 	case sendOverMoved:
 		d.findings.Add(finding.Warning, codes.ServiceManaged, path,
 			"AWS changes this value by itself, such as by scaling. With no prior declaration, the declared value counts as your change.",
-			"To leave it to AWS, take it out of the declaration or give the prior declaration.")
+			"To leave it to AWS, take it out of the declaration or "+option.Prior+".")
 	case send:
 	}
 	if p.OthersStatements > 0 && p.Node.Is(schema.Shared) {
@@ -70,7 +71,7 @@ func (d *decision) isRemovedByName(p *compare.Place) bool {
 }
 
 func (d *decision) reportSharedItems(path document.Path, count int) {
-	const fix = "To remove one, name it in an edit, or give a prior declaration that has it."
+	const fix = "To remove one, " + option.NameToUnset + ", or " + option.PriorWith + " that has it."
 	// Without a prior, an item that the user has just taken out or changed looks like one of these.
 	severity := finding.Warning
 	if d.hasPrior() {

@@ -8,6 +8,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/compare"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/finding"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
@@ -166,6 +167,6 @@ func (d *decision) reportNotRemovable(p *compare.Place, path document.Path) {
 func NotRemovable(path document.Path) finding.Finding {
 	return finding.Finding{
 		Code: codes.NotRemovable, Severity: finding.Warning, Path: path.String(),
-		Message: "No update can remove this value: the service keeps it until another takes its place.", Fix: "Declare the value that you want instead.",
+		Message: "No update can remove this value: the service keeps it until another takes its place.", Fix: option.DeclareOther + " instead.",
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/compare"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/finding"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
@@ -128,7 +129,7 @@ func (d *decision) decideWithoutPrior(p *compare.Place, path document.Path, targ
 	case n.Sending().Risk == schema.Fails && n.Is(schema.SentIfChanged) && !isOrder:
 		d.findings.Add(finding.Warning, codes.NotSent, path,
 			"This value cannot be read, and AWS may refuse an update that repeats it. With no prior declaration, it is taken to be unchanged and is not sent.",
-			"If you have changed it, give the prior declaration or set it in an edit.")
+			"If you have changed it, "+option.Prior+" or "+option.Edit+".")
 	default:
 		d.recordUnreadable(path, target)
 		d.blockIfDestructive(p, path, "There is no prior declaration")
@@ -139,7 +140,7 @@ func (d *decision) decideWithoutPrior(p *compare.Place, path document.Path, targ
 func (d *decision) blockIfDestructive(p *compare.Place, path document.Path, why string) {
 	if rule := p.Node.Sending(); rule.Risk == schema.Destroys && Acts(p.Desired) {
 		d.block(codes.MayDestroy, path, "Sending this value "+rule.Effect+". It cannot be read. "+why+", so it is not known whether you changed it.",
-			"Take it out of the declaration, give a prior declaration that has it, or set it in an edit to send it on purpose.")
+			"Take it out of the declaration, "+option.PriorWith+" that has it, or "+option.Edit+" to send it on purpose.")
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/finding"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/internal/policy"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -93,7 +94,7 @@ func (u *update) reportViolation(violation schema.Violation, inLive bool) {
 		if effect := n.Sending().Effect; effect != "" {
 			message += " Sending it " + effect + "."
 		}
-		u.findings.Add(finding.Error, codes.RequiredWriteOnly, path, message, "Declare it.")
+		u.findings.Add(finding.Error, codes.RequiredWriteOnly, path, message, option.Declare+".")
 	case inLive && n.Rule(schema.KindRefused) != nil:
 		// A rule knows this fault of the read, and says when an update must repair it.
 	case inLive && u.isInSystemTag(path):

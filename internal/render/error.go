@@ -8,7 +8,7 @@ import (
 // Error writes an error after a prefix, with a line for each of the errors that it joins.
 func (p *Printer) Error(style Style, prefix string, err error) {
 	for _, line := range ErrorLines(err) {
-		p.Line(style, "%s%s", prefix, line)
+		p.Line(style, "%s%s", prefix, p.Flags.InError(line))
 	}
 }
 

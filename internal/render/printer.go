@@ -34,6 +34,8 @@ type Printer struct {
 	Verbose bool
 	// ShowSecrets turns masking off.
 	ShowSecrets bool
+	// Flags are those that a fix may name.
+	Flags Flags
 	// Err is the first write that failed.
 	Err error
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
@@ -61,7 +62,7 @@ func ResolveIgnored(s *schema.Schema, text string) ([]Resolved, error) {
 	}
 	all, err := resolveAll(s, path.OfTags(), document.Value{}, s.TagPlaces)
 	if err != nil {
-		return nil, fmt.Errorf("cannot ignore %s: %w", text, err)
+		return nil, fmt.Errorf(option.BadIgnore+" %s: %w", text, err)
 	}
 	return all, nil
 }
