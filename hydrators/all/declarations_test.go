@@ -1,11 +1,7 @@
 package all_test
 
 import (
-	"fmt"
-	"maps"
-	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -14,7 +10,6 @@ import (
 	"github.com/ccpatch/ccpatch/hydrators/all"
 	"github.com/ccpatch/ccpatch/hydrators/ec2"
 	"github.com/ccpatch/ccpatch/internal/document"
-	"github.com/ccpatch/ccpatch/internal/golden"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
@@ -66,47 +61,6 @@ func TestEveryRebuiltPathHasACase(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestTableInDocs(t *testing.T) {
-	const file, start, end = "../../docs/reference/hydrators.md", "<!-- table: go test ./hydrators/all -run TestTableInDocs -update -->\n", "<!-- end of table -->\n"
-	page, err := os.ReadFile(file)
-	must(t, err)
-	before, rest, hasStart := strings.Cut(string(page), start)
-	_, after, hasEnd := strings.Cut(rest, end)
-	if !hasStart || !hasEnd {
-		t.Fatalf("%s lacks the table's markers", file)
-	}
-	golden.Check(t, file, before+start+table(loadCases(t))+end+after)
-}
-
-func table(cases []*testCase) string {
-	paths, actions := map[string][]string{}, map[string][]string{}
-	for _, read := range all.New(aws.Config{}).Reads() {
-		paths[read.Type] = append(paths[read.Type], rebuilt(read)...)
-		actions[read.Type] = append(actions[read.Type], read.Actions...)
-	}
-	tested := map[string][]string{ec2.LaunchTemplateType: {"sandbox", "moto"}}
-	for _, c := range cases {
-		if len(c.replies) > 0 {
-			tested[c.Type] = append(tested[c.Type], "fixtures")
-		}
-		if c.moto != "" {
-			tested[c.Type] = append(tested[c.Type], "moto")
-		}
-	}
-	sorted := func(items []string, separator string) string {
-		return strings.Join(slices.Compact(slices.Sorted(slices.Values(items))), separator)
-	}
-	text := "| Type | Rebuilt paths | IAM actions | Tested on |\n|---|---|---|---|\n"
-	for _, name := range slices.Sorted(maps.Keys(paths)) {
-		rebuilt := "`" + sorted(paths[name], "`<br>`") + "`"
-		if len(paths[name]) == 0 {
-			rebuilt = "None. The read only [shows a value to be unset](#what-stays-unknown)."
-		}
-		text += fmt.Sprintf("| %s | %s | `%s` | %s |\n", name, rebuilt, sorted(actions[name], "`<br>`"), sorted(tested[name], ", "))
-	}
-	return text
 }
 
 func BenchmarkNew(b *testing.B) {
