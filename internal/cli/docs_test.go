@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/ccpatch/ccpatch/internal/golden"
 	"github.com/ccpatch/ccpatch/internal/testenv"
+	"github.com/ccpatch/ccpatch/sandbox"
 )
 
 func TestCommandReference(t *testing.T) {
@@ -31,35 +33,66 @@ func TestCommandReference(t *testing.T) {
 }
 
 // consoleBlock is an example in the docs: commands after "$ ", and lines of their output, with "..." for lines left out.
+// A block in any other language, such as sh, is not run.
 var consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
 
-// TestExamplesInTheDocs runs every console block, and checks the output that it shows.
+// startsSandbox finds the line with which a page has its reader serve a sandbox for the examples.
+var startsSandbox = regexp.MustCompile(`(?m)^cc-patch sandbox\b`)
+
+// TestExamplesInTheDocs runs the console blocks of the README and of each page of the guide, and checks the output that they show.
+// The blocks of a page run in order and in one folder, as its reader would run them.
 func TestExamplesInTheDocs(t *testing.T) {
-	shell, err := exec.LookPath("sh")
-	if err != nil {
+	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("the examples need a shell")
 	}
-	for _, page := range []string{"README.md", "docs/guide/recipes.md"} {
-		text, err := os.ReadFile(filepath.Join("..", "..", page))
-		blocks := consoleBlock.FindAllStringSubmatch(string(text), -1)
-		if err != nil || len(blocks) == 0 {
-			t.Fatalf("%s has no examples: %v", page, err)
-		}
-		for _, block := range blocks {
-			script, shown := splitExample(block[1])
-			// TestMain has put cc-patch on the path.
-			cmd := exec.CommandContext(t.Context(), shell, "-ec", strings.ReplaceAll(script, "go run ./cmd/cc-patch", "cc-patch"))
-			cmd.Dir = t.TempDir()
-			cmd.Env = append(testenv.Safe(testenv.Nowhere), "PATH="+os.Getenv("PATH"), "HOME="+cmd.Dir)
-			output, err := cmd.CombinedOutput()
-			rest, found := "\n"+string(output), err == nil
-			for i := 0; found && i < len(shown); i++ {
-				_, rest, found = strings.Cut(rest, "\n"+shown[i])
+	guide, err := filepath.Glob("../../docs/guide/*.md")
+	if err != nil || len(guide) == 0 {
+		t.Fatalf("the guide has no pages: %v", err)
+	}
+	for _, page := range append(guide, "../../README.md") {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			t.Parallel()
+			text, err := os.ReadFile(page)
+			blocks := consoleBlock.FindAllStringSubmatch(string(text), -1)
+			if err != nil || len(blocks) == 0 {
+				t.Fatalf("the page has no examples: %v", err)
 			}
-			if !found {
-				t.Errorf("%s shows:\n%s\nbut it gives (%v):\n%s", page, block[1], err, output)
+			dir, endpoint := t.TempDir(), testenv.Nowhere
+			if startsSandbox.Match(text) {
+				endpoint = serveExampleAccount(t)
 			}
-		}
+			for _, block := range blocks {
+				checkExample(t, block[1], dir, endpoint)
+			}
+		})
+	}
+}
+
+func serveExampleAccount(t *testing.T) (url string) {
+	t.Helper()
+	box, err := sandbox.New(sandbox.Options{Example: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := httptest.NewServer(box)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func checkExample(t *testing.T, block, dir, endpoint string) {
+	t.Helper()
+	script, shown := splitExample(block)
+	// TestMain has put cc-patch on the path.
+	cmd := exec.CommandContext(t.Context(), "sh", "-ec", strings.ReplaceAll(script, "go run ./cmd/cc-patch", "cc-patch"))
+	cmd.Dir = dir
+	cmd.Env = append(testenv.Safe(endpoint), "PATH="+os.Getenv("PATH"), "HOME="+dir)
+	output, err := cmd.CombinedOutput()
+	rest, found := "\n"+string(output), err == nil
+	for i := 0; found && i < len(shown); i++ {
+		_, rest, found = strings.Cut(rest, "\n"+shown[i])
+	}
+	if !found {
+		t.Errorf("the page shows:\n%s\nbut it gives (%v):\n%s", block, err, output)
 	}
 }
 
