@@ -27,8 +27,8 @@ func TestRootPackageLinksNoSDKCobraOrHTTP(t *testing.T) {
 var layers = [][]string{
 	{"cmd", "internal/cmd", "examples", "awstest", "e2e", "release", "internal/witness"},
 	{"internal/cli"},
-	{"fleet", "provider", "middleware", "internal/proxy", "internal/check", "internal/child"},
-	{"internal/rewrite", "internal/drift", "internal/priors", "internal/clientlog"},
+	{"fleet", "provider", "middleware", "internal/proxy", "internal/check", "internal/child", "internal/clientlog"},
+	{"internal/rewrite", "internal/drift", "internal/priors"},
 	{"internal/terraform", "internal/pulumi"},
 	{"internal/dialect"},
 	{"internal/input", "internal/render"},

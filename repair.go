@@ -42,7 +42,7 @@ type RepairRequest struct {
 type Repaired struct {
 	// Plan holds the patch that works. Tests in the given patch that AWS can repeat come first in it.
 	Plan
-	// Sound says that AWS would take the given patch as it is, and that it would drop nothing.
+	// Sound says that AWS would take the given patch as it is, and that it would do what it says and no more.
 	Sound bool `json:"sound"`
 	// UsedPrior says that the request had a Prior and that the patch fits it.
 	UsedPrior bool `json:"usedPrior,omitempty"`
@@ -84,7 +84,7 @@ type Verdict struct {
 // meaning cannot be told: inside a value that cannot be read, at an index that could mean
 // another item, or where a write-only value is sent whole without settings that it has now.
 //
-// An error means that the request is malformed. docs/reference/repair.md has the details.
+// An error means that the request is malformed. docs/reference/exec.md has the details.
 func Repair(s *Schema, request RepairRequest) (*Repaired, error) {
 	parsed, err := request.parse(s)
 	if err != nil {

@@ -62,8 +62,8 @@ const (
 	// whether you changed it. Give `--prior`, or name the value with `--set` if you mean to send it.
 	// Severity: error.
 	MayDestroy = "may-destroy"
-	// NotRead means that a read of write-only values failed or was denied, so an update would undo any change that someone
-	// else made to them. Allow the IAM action that the fix names, or try again.
+	// NotRead means that a read of write-only values or of a KMS alias failed or was denied, so a change that someone else
+	// made cannot be seen. Allow the IAM action that the fix names, or try again.
 	// Severity: warning.
 	NotRead = "not-read"
 	// NotSent means that a write-only value is left out of the update, because it cannot be read or because AWS may refuse
@@ -374,8 +374,8 @@ const (
 	// showing it. Declare what you want to keep, and plan again.
 	// Severity: warning.
 	OutsideChange = "outside-change"
-	// RemovalIgnored means that you removed a write-only value from the configuration, but awscc keeps it in the state and
-	// goes on sending it. Declare the value that you want, or unset it with `cc-patch apply` and import the resource again.
+	// RemovalIgnored means that you removed a value from the configuration, but the resource will keep it. Either awscc goes
+	// on sending a write-only value from its state, or the handler ignores the removal. Declare the value that you want.
 	// Severity: warning.
 	RemovalIgnored = "removal-ignored"
 	// ConfigurationReplaced means that a launch configuration is replaced. If you mean that, refresh the instances of its
@@ -405,25 +405,4 @@ const (
 	// NotChecked means that something could not be checked. The message says why.
 	// Severity: info.
 	NotChecked = "not-checked"
-)
-
-// Errors from AWS.
-//
-// `explain` reports these about an error message or a log.
-const (
-	// TokenConflict means that the client token was used before, for another request. Use a new token for each patch.
-	// Severity: error.
-	TokenConflict = "token-conflict"
-	// Busy means that another operation is running on the resource. Wait, or find it with
-	// `aws cloudcontrol list-resource-requests`.
-	// Severity: error.
-	Busy = "busy"
-	// PassRole means that the caller may not pass an IAM role that the resource uses, or may not launch from a group's
-	// template. Allow the actions that the fix names.
-	// Severity: error.
-	PassRole = "pass-role"
-	// CannotLaunch means that Auto Scaling made a trial launch from the template version, and EC2 refused it. Check that the
-	// version exists, and so do its image, key pair, security groups and instance profile.
-	// Severity: error.
-	CannotLaunch = "cannot-launch"
 )

@@ -34,13 +34,15 @@ func overwrittenContainers(plan *ccpatch.Plan) (paths []string) {
 	return paths
 }
 
-// IsOnePatch reports whether sending the plan's patch, as it is, carries the plan out as safely as [Client.Apply] would.
-// That is not so if it has other steps, or writes a list or an object that someone else could change first.
+// IsOnePatch reports whether sending its patch to Cloud Control is all that the plan's type needs.
 func (p *Planned) IsOnePatch() bool {
-	if len(p.Patch) == 0 || len(OwnSteps(p.Steps)) > 0 || len(p.Procedure.Guarded) > 0 || p.Procedure.Recovers {
-		return false
-	}
-	return len(overwrittenContainers(p.Plan)) == 0 && !addsContainer(p.Plan)
+	return len(p.Patch) > 0 && len(OwnSteps(p.Steps)) == 0 && len(p.Procedure.Guarded) == 0 && !p.Procedure.Recovers
+}
+
+// WritesContainer reports whether the plan writes a readable list or object whole. Sent unguarded,
+// that would undo what someone else has put there since the read, which [Client.Apply] prevents.
+func (p *Planned) WritesContainer() bool {
+	return len(overwrittenContainers(p.Plan)) > 0 || addsContainer(p.Plan)
 }
 
 // addsContainer reports whether a plan writes a readable list or object that the resource lacks.

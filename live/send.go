@@ -153,16 +153,20 @@ func (c *Client) finish(ctx context.Context, update *request, event *types.Progr
 	if err != nil {
 		return &runningError{Resource: update.Resource, RequestToken: token, Cause: redactError(err, update.redact)}
 	}
-	hookMessages := hookFailures(hooks)
 	if event.OperationStatus != types.OperationStatusSuccess {
-		message := strings.Join(append([]string{aws.ToString(event.StatusMessage)}, hookMessages...), " ")
-		return &UpdateError{update.Resource, cmp.Or(string(event.ErrorCode), string(event.OperationStatus)), update.redact(strings.TrimSpace(message)), token}
+		code, message := failureOf(event, hooks)
+		return &UpdateError{update.Resource, code, update.redact(message), token}
 	}
 	// A hook in warning mode fails without stopping the update.
-	for _, message := range hookMessages {
+	for _, message := range hookFailures(hooks) {
 		c.pacer().Report("%s", update.redact(message))
 	}
 	return nil
+}
+
+func failureOf(event *types.ProgressEvent, hooks []types.HookProgressEvent) (code, message string) {
+	message = strings.Join(append([]string{aws.ToString(event.StatusMessage)}, hookFailures(hooks)...), " ")
+	return cmp.Or(string(event.ErrorCode), string(event.OperationStatus)), strings.TrimSpace(message)
 }
 
 // hookFailures returns a sentence for each CloudFormation hook that failed. The request's own message only says that one did.

@@ -23,7 +23,7 @@ func Rules() []Rule {
 		{codes.GroupLags, "A group is left one launch template version behind"},
 		{codes.ForeignVersion, "A group is moved to a version made outside the configuration"},
 		{codes.OutsideChange, "A launch template holds a change that the plan does not show"},
-		{codes.RemovalIgnored, "awscc keeps a value that the configuration no longer has"},
+		{codes.RemovalIgnored, "awscc or the service keeps a value that the configuration no longer has"},
 		{codes.ConfigurationReplaced, "A launch configuration is replaced"},
 		{codes.DefaultsReplace, "A resource is replaced only because default values are written out"},
 		{codes.ConfigurationInUse, "A launch configuration is deleted while a group uses it"},

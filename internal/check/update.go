@@ -157,6 +157,8 @@ func (r *resource) reportFault(fault ccpatch.Finding, fix string) {
 		return
 	case code == codes.Invalid:
 		code = codes.PatchFails
+	case code == codes.NotRemovable:
+		code = codes.RemovalIgnored
 	case code == codes.WrongItem:
 		fault.Severity = ccpatch.SeverityError
 	case code == codes.Omitted && r.overwritesImport(), code == codes.Dropped && r.outside != nil:

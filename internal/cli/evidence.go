@@ -13,7 +13,6 @@ import (
 	"github.com/ccpatch/ccpatch/internal/clientlog"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/input"
-	"github.com/ccpatch/ccpatch/internal/rewrite"
 	"github.com/ccpatch/ccpatch/internal/textfile"
 	"github.com/ccpatch/ccpatch/live"
 )
@@ -39,7 +38,7 @@ func (a *app) readEvidence(f *explainFlags) (given *evidence, err error) {
 	name, text := cmp.Or(f.patch, f.log), []byte(f.message)
 	switch {
 	case name == "" && f.message == "":
-		return nil, errors.New("give something to explain: --patch FILE, --log FILE or --error MESSAGE")
+		return nil, errors.New("give something to explain: --patch FILE, --log FILE, --error MESSAGE or --request-token TOKEN")
 	case name != "":
 		if text, err = a.files.Read(name, clientlog.MaxSize); err != nil {
 			return nil, err
@@ -97,7 +96,7 @@ func updatesOf(entries []*clientlog.Entry, resource live.Resource) []*clientlog.
 func (a *app) takeRequest(given *evidence, update *clientlog.Entry, named live.Resource, request *ccpatch.RepairRequest) live.Resource {
 	a.region = cmp.Or(a.region, update.Region(), given.region)
 	request.Patch = update.PatchDocument
-	tool := rewrite.ToolOf(update.Record)
+	tool := update.Tool()
 	request.ResendsWriteOnly, request.IndexesDeclared = request.ResendsWriteOnly || tool.ResendsWriteOnly(), tool.IndexesDeclared()
 	return live.Resource{
 		Type: cmp.Or(update.TypeName, named.Type), Identifier: cmp.Or(update.Identifier, named.Identifier),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,6 +12,8 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/internal/clientlog"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/pace"
+	"github.com/ccpatch/ccpatch/internal/rewrite"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
@@ -19,6 +22,7 @@ import (
 // explainFlags are the flags of explain.
 type explainFlags struct {
 	patch, log, message string
+	requestToken        string
 	live, prior         string
 	request             ccpatch.RepairRequest
 }
@@ -27,20 +31,22 @@ func newExplainCommand(a *app) *cobra.Command {
 	var f explainFlags
 	cmd := &cobra.Command{
 		Use:   "explain [TYPE [ID]]",
-		Short: "Say why a patch fails, and print the patch that works",
+		Short: "Say why an update failed, and print the patch that works",
 		Long: `Explain goes through a JSON Patch one operation at a time. It says whether AWS accepts each one,
 which error AWS gives and why, and what the patch would remove without warning. Then it prints
 the patch that works. It changes nothing.
 
 You can give it a log instead of a patch: the output of Terraform with TF_LOG=debug, or of the
 aws CLI with --debug. It lists the updates in the log with each one's errors, and explains the last
-that failed. Give TYPE and ID to choose another. It also explains an error message on its own.
+that failed. Give TYPE and ID to choose another. It also explains an error message on its own,
+and fetches the error of an update that failed after it had started, given its request token.
 
-The exit status is 2 if the update failed, or if the patch would fail or remove something.
-It is 0 if the patch is sound. Text output masks secrets; JSON and patch output do not.`,
+The exit status is 2 if the update failed, or if the patch would fail or do harm.
+It is 0 if the patch is sound or the request succeeded. Text output masks secrets; JSON and patch output do not.`,
 		Example: `  echo '[{"op":"replace","path":"/LaunchTemplateData/InstanceType","value":"m7i.large"}]' |
     cc-patch explain AWS::EC2::LaunchTemplate web --patch - --sandbox
   cc-patch explain --log terraform.log
+  cc-patch explain --request-token 6f1e2c3a-0b4d-4e5f-8a9b-0c1d2e3f4a5b
   cc-patch explain --error 'noSuchPath in source, path provided: //LaunchTemplateData/InstanceType'`,
 		Args:              arguments(0, 2),
 		ValidArgsFunction: a.completeType,
@@ -50,11 +56,12 @@ It is 0 if the patch is sound. Text output masks secrets; JSON and patch output 
 	flags.StringVar(&f.patch, "patch", "", "explain the patch in this `FILE`, or - for standard input")
 	flags.StringVar(&f.log, "log", "", "explain the updates and errors in this log `FILE`, or - for standard input")
 	flags.StringVar(&f.message, "error", "", "explain this error `MESSAGE`")
+	flags.StringVar(&f.requestToken, "request-token", "", "fetch and explain the result of the Cloud Control request with this `TOKEN`")
 	flags.StringVar(&f.live, "live", "", "do not read the resource from AWS, but from this `FILE` of what GetResource returned")
 	flags.StringVar(&f.prior, "prior", "", "the old declaration that the patch was made from, in a `FILE`; it shows which item each list index means")
 	flags.BoolVar(&f.request.ResendsWriteOnly, "resends-write-only", false, "the tool that made the patch sends every write-only value that it has, as awscc does")
 	addAllowLoss(cmd, &f.request.AllowLoss)
-	cmd.MarkFlagsMutuallyExclusive("patch", "log", "error")
+	cmd.MarkFlagsMutuallyExclusive("patch", "log", "error", "request-token")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		args = append(args, "", "")
 		e, err := a.explain(cmd.Context(), live.Resource{Type: args[0], Identifier: args[1]}, &f)
@@ -65,7 +72,7 @@ It is 0 if the patch is sound. Text output masks secrets; JSON and patch output 
 		if err := errors.Join(a.printExplanation(e, output), err); err != nil {
 			return err
 		}
-		if e.Repaired == nil || !e.Sound || e.failed {
+		if e.failed || e.Repaired != nil && !e.Sound {
 			return exitFound
 		}
 		return nil
@@ -75,17 +82,20 @@ It is 0 if the patch is sound. Text output masks secrets; JSON and patch output 
 
 // explain may return a partial explanation together with an error.
 func (a *app) explain(ctx context.Context, resource live.Resource, f *explainFlags) (*explanation, error) {
+	if f.requestToken != "" {
+		return a.explainRequest(ctx, strings.TrimSpace(f.requestToken))
+	}
 	given, err := a.readEvidence(f)
 	if err != nil {
 		return nil, err
 	}
-	e := &explanation{}
+	e := a.newExplanation(ctx)
 	if given.patch != "" {
 		f.request.Patch = given.patch
 		return wholeOrNothing(e, a.explainPatch(ctx, e, resource, f))
 	}
 	if !given.hasRequest() {
-		return wholeOrNothing(e, a.explainErrors(ctx, e, resource.Type, given.entries))
+		return wholeOrNothing(e, a.explainErrors(ctx, e, resource.Type, given))
 	}
 	chosen, err := a.chooseUpdate(ctx, given, resource, f.live != "")
 	if chosen != nil && err == nil {
@@ -102,21 +112,52 @@ func wholeOrNothing(e *explanation, err error) (*explanation, error) {
 	return e, nil
 }
 
+func (a *app) newExplanation(ctx context.Context) *explanation {
+	var schemas pace.Memo[string, *ccpatch.Schema]
+	return &explanation{lookUp: func(typeName string) *ccpatch.Schema {
+		// An error is explained without its schema too, only less exactly.
+		s, _ := schemas.Get(ctx, typeName, func() (*ccpatch.Schema, error) { return a.schema(ctx, typeName) })
+		return s
+	}}
+}
+
 // explainErrors explains a message or a log that holds errors and no request.
-func (a *app) explainErrors(ctx context.Context, e *explanation, typeName string, entries []*clientlog.Entry) (err error) {
+func (a *app) explainErrors(ctx context.Context, e *explanation, typeName string, given *evidence) (err error) {
+	if len(given.entries) == 0 {
+		return fmt.Errorf("%s holds no update and no error of one. To get a log with the updates in it, run Terraform with TF_LOG=debug, or the aws CLI with --debug", given.label)
+	}
 	if typeName != "" {
 		if e.schema, err = a.schema(ctx, typeName); err != nil {
 			return err
 		}
 	}
-	for _, entry := range entries {
+	for _, entry := range given.entries {
 		e.Errors = append(e.Errors, e.errorsOf(entry)...)
 	}
-	if len(e.Errors) == 0 {
-		return errors.New("the input is not a JSON Patch, and holds neither an UpdateResource request nor an error that cc-patch knows. " +
-			"To get a log with the request in it, run Terraform with TF_LOG=debug, or the aws CLI with --debug")
-	}
+	e.failed = true
 	return nil
+}
+
+// explainRequest fetches the result of a request, and explains it if it is a failure.
+func (a *app) explainRequest(ctx context.Context, token string) (*explanation, error) {
+	if rewrite.IsLocal(token) {
+		return nil, errors.New("this token is from cc-patch exec, which made the update itself and printed its result; Cloud Control does not know it")
+	}
+	c, err := a.aws(ctx)
+	if err != nil {
+		return nil, err
+	}
+	e := a.newExplanation(ctx)
+	if e.Request, err = c.live.RequestStatus(ctx, token); err != nil {
+		return nil, err
+	}
+	if !e.Request.HasEnded() {
+		return e, errors.New("the request has not ended, so its result is not known yet")
+	}
+	if e.failed = e.Request.Code != ""; e.failed {
+		e.Errors = e.errorsOf(clientlog.OfRequest(e.Request.Type, e.Request.Identifier, e.Request.Code+": "+e.Request.Message))
+	}
+	return e, nil
 }
 
 // explainPatch repairs the patch in the flags' request.

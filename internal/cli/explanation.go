@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/clientlog"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/render"
-	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/internal/secret"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -26,7 +27,11 @@ type explanation struct {
 	// Updates lists a log's updates, and OtherErrors has the errors of all but the one that is explained.
 	Updates     []loggedUpdate `json:"updates,omitempty"`
 	OtherErrors []loggedError  `json:"otherErrors,omitempty"`
+	// Request is the one whose token was given.
+	Request *live.RequestStatus `json:"request,omitempty"`
 
+	// lookUp returns the schema of a type that an error names, or nil.
+	lookUp func(typeName string) *ccpatch.Schema
 	title  string
 	schema *ccpatch.Schema
 	// failed says that the log shows the update failing.
@@ -56,13 +61,16 @@ func (e *explanation) addLog(entries []*clientlog.Entry, chosen *clientlog.Entry
 	if chosen != nil {
 		e.Errors, e.failed = e.errorsOf(chosen), chosen.Outcome == clientlog.Failed
 	}
-	for _, logged := range e.Errors {
+	for i, logged := range e.Errors {
 		printed[logged] = true
+		if e.Repaired != nil && e.Stopped() {
+			e.Errors[i].Finding = clientlog.WithoutRepair(logged.Finding)
+		}
 	}
 	for _, entry := range entries {
 		errors := e.errorsOf(entry)
 		if entry.HasRequest() {
-			e.Updates = append(e.Updates, loggedUpdate{entry.Line, entry.TypeName, entry.Identifier, entry.Address, entry.Outcome, entry == chosen, len(errors) > 0})
+			e.Updates = append(e.Updates, loggedUpdate{entry.Line, entry.TypeName, entry.Identifier, entry.Address, entry.Outcome, entry == chosen, isKnown(errors)})
 		}
 		for _, logged := range errors {
 			if !printed[logged] {
@@ -72,11 +80,18 @@ func (e *explanation) addLog(entries []*clientlog.Entry, chosen *clientlog.Entry
 	}
 }
 
+func isKnown(errors []loggedError) bool {
+	return !slices.ContainsFunc(errors, func(logged loggedError) bool { return logged.Code == codes.UnknownError })
+}
+
 // errorsOf explains an entry's errors, with the schema only if that can be the entry's own.
 func (e *explanation) errorsOf(entry *clientlog.Entry) (errors []loggedError) {
 	s := e.schema
 	if s != nil && cmp.Or(entry.TypeName, s.TypeName()) != s.TypeName() {
 		s = nil
+	}
+	if s == nil && entry.TypeName != "" && entry.NeedsSchema() {
+		s = e.lookUp(entry.TypeName)
 	}
 	name := strings.TrimSpace(entry.TypeName + " " + entry.Identifier)
 	switch {
@@ -111,7 +126,23 @@ func (a *app) printExplanation(e *explanation, output *format) error {
 	return a.printPatch(&e.Plan)
 }
 
+// describeRequest writes how a request stands, with AWS's own message.
+func describeRequest(p *render.Printer, request *live.RequestStatus) {
+	p.Line(render.Bold, "The %s request for %s %s has the status %s.", request.Operation, request.Type, request.Identifier, request.Status)
+	message := request.Message
+	if !p.ShowSecrets {
+		message = secret.Redact(message, secret.PartsOf(message))
+	}
+	if request.Code != "" {
+		p.Line(render.Plain, "  %s: %s", request.Code, message)
+		p.Line(render.Plain, "")
+	}
+}
+
 func (e *explanation) describe(p *render.Printer) {
+	if e.Request != nil {
+		describeRequest(p, e.Request)
+	}
 	e.describeUpdates(p)
 	if e.Repaired == nil {
 		describeErrors(p, slices.Concat(e.OtherErrors, e.Errors))
@@ -203,7 +234,7 @@ func (e *explanation) summary() string {
 		return "AWS refuses this patch"
 	case !e.Sound:
 		return "the patch may fail, or do something that was not meant"
-	case e.failed && len(e.Errors) == 0:
+	case e.failed && !isKnown(e.Errors):
 		return "the patch is sound, but the log shows the update failing with an error that cc-patch does not know"
 	case e.failed:
 		return "the patch is sound, but the log shows the update failing"
@@ -215,7 +246,7 @@ func (e *explanation) describePatch(p *render.Printer) {
 	shown := slices.Clone(e.Patch)
 	for i, op := range shown {
 		if value, err := document.Parse(op.Value); err == nil && !p.ShowSecrets {
-			shown[i].Value = schema.Of(e.schema).MaskAt(patch.Of(&e.Plan).Target, document.ParsePointer(op.Path), value).JSON()
+			shown[i].Value = patch.Of(&e.Plan).MaskWritten(document.ParsePointer(op.Path), value).JSON()
 		}
 	}
 	p.Lines(render.Plain, "  ", render.Indented([]byte(shown.Document())))

@@ -1,6 +1,10 @@
 package clientlog
 
-import "github.com/ccpatch/ccpatch/codes"
+import (
+	"github.com/ccpatch/ccpatch/codes"
+	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/schema"
+)
 
 // Phrases are in lower case, and are kept short because AWS rewords its errors. Cloud Control's own texts come
 // from public reports. The other services' are model-labelled, and have not been checked against AWS.
@@ -29,18 +33,18 @@ func cloudControlErrors() []knownError {
 		{
 			pattern: `createOnlyProperties` + pointerList, code: codes.CreateOnly,
 			cause: "This value can be set only when the resource is created. The patch changes it, rewrites its parent without it, or sends it again although it is write-only.",
-			fix:   "If you mean to change it, replace the resource. Otherwise " + orRepair,
+			fixAt: createOnlyFix,
 		},
 		{
-			pattern: `readOnlyProperties` + pointerList, code: codes.ReadOnly, fix: useRepair,
+			pattern: `readOnlyProperties` + pointerList, code: codes.ReadOnly, fixAt: readOnlyFix,
 			cause: "This value is read-only. The patch sets it, or rewrites its parent without it.",
 		},
 		{
-			pattern: modelPlace + `required key \[([^\]\s]+)\]`, code: codes.Invalid, fix: useRepair,
+			pattern: modelPlace + `required key \[([^\]\s]+)\]`, code: codes.Invalid, fixAt: requiredFix,
 			cause: "This value is required, and is missing once the patch is applied. If it is write-only, every patch must send it again.",
 		},
 		{
-			pattern: modelPlace + `extraneous key \[([^\]\s]+)\]`, code: codes.Invalid, fix: useRepair,
+			pattern: modelPlace + `extraneous key \[([^\]\s]+)\]`, code: codes.Invalid, fix: "If you set it, correct its name or take it out. Otherwise " + orRepair,
 			cause: "This value is not in the schema. Either the patch adds it, or GetResource returns it although an update refuses it.",
 		},
 		{
@@ -48,13 +52,17 @@ func cloudControlErrors() []knownError {
 			cause: `This value has the wrong JSON type. Unlike CloudFormation, Cloud Control does not turn "300" into 300.`,
 		},
 		{
-			pattern: modelPlace + `expected minimum item count`, code: codes.Invalid, fix: useRepair,
+			pattern: modelPlace + `expected minimum item count`, code: codes.Invalid, fix: "If you set the list, add an item or remove the list. Otherwise " + orRepair,
 			cause: "This list has too few items. GetResource can return an empty list that fails every update until a patch removes it.",
 		},
 		{
 			pattern: modelPlace + `(?:failed validation constraint for keyword|string \[\] does not match pattern|expected minLength)`, code: codes.Invalid,
 			cause: "This value breaks a constraint of the schema. If the patch does not set it, GetResource returned a value that updates refuse, such as an empty string.",
 			fix:   "Correct the value if you set it. Otherwise " + orRepair,
+		},
+		{
+			pattern: modelPlace + `(?:expected max|[^#]{0,200}? is not (?:a valid enum value|(?:less|greater) or equal to))`, code: codes.Invalid, fix: "Correct the value.",
+			cause: "This value is not one that the schema allows, or is outside its limits.",
 		},
 		{
 			phrases: []string{"[test operation] value mismatch"}, code: codes.TestFailed, fix: "Read the resource again, and make a new patch.",
@@ -83,6 +91,39 @@ func cloudControlErrors() []knownError {
 			fix: "Allow iam:PassRole on the role that the error names, to the caller or to the role that Cloud Control assumes.",
 		},
 	}
+}
+
+// noUpdateFix is for a value that is required, create-only and write-only, so that a patch fails both with it and without it.
+const noUpdateFix = "The schema makes this property required, write-only and create-only at once, so no patch can work and no repair can help. " +
+	"Make the change through the service's own API, or replace the resource."
+
+func requiredFix(s *schema.Schema, path document.Path) string {
+	n := s.At(path)
+	switch {
+	case n.Is(schema.WriteOnly) && n.Is(schema.CreateOnly):
+		return noUpdateFix
+	case n.Is(schema.WriteOnly):
+		return "Add it to the patch. If the tool's configuration has it, you can instead " + orRepair
+	}
+	return "Declare it, so that the patch adds it."
+}
+
+func createOnlyFix(s *schema.Schema, path document.Path) string {
+	n := s.At(path)
+	switch {
+	case n.Is(schema.WriteOnly) && len(path) > 0 && s.At(path[:len(path)-1]).Requires(path[len(path)-1]):
+		return noUpdateFix
+	case n.Is(schema.WriteOnly) || len(path) > 1:
+		return "If you mean to change it, replace the resource. Otherwise " + orRepair
+	}
+	return "Undo the change, or replace the resource."
+}
+
+func readOnlyFix(_ *schema.Schema, path document.Path) string {
+	if len(path) > 1 {
+		return "If you set it, take it out. Otherwise " + orRepair
+	}
+	return "Take it out of the configuration or the patch."
 }
 
 // templateErrors are the errors about launch templates and the groups that use them.
@@ -171,6 +212,14 @@ func handlerErrors() []knownError {
 		{
 			phrases: []string{"updates cannot be combined with other updates"}, code: codes.Forbidden,
 			cause: "EKS does not accept a change to a node group's Version or ReleaseVersion together with any other change.", fix: "Make the two changes one after the other.",
+		},
+		{
+			phrases: []string{"more than one gsi", "only 1 online index can be created or deleted"}, pointer: "/GlobalSecondaryIndexes", code: codes.SeparateUpdates,
+			cause: "DynamoDB creates or deletes only one global index in an update.", fix: "Add or remove one, wait until the table is active, and then change the next.",
+		},
+		{
+			phrases: []string{"can't update multiple configurations"}, code: codes.SeparateUpdates,
+			cause: "Redshift Serverless changes only one setting of a workgroup in an update.", fix: "Make the changes one after the other.",
 		},
 		{
 			phrases: []string{"aws: prefixed tag key names are not allowed", "system tags cannot be removed", "starting with 'aws:' are reserved"}, code: codes.Omitted,

@@ -89,8 +89,13 @@ func TestErrors(t *testing.T) {
 		"The parameter iops is not supported for gp2 volumes.":                                                                      "exclusive /Iops",
 		"Please do not set Max Capacity if using Worker Type and Number of Workers.":                                                "exclusive /MaxCapacity",
 		"2025-01-01T00:00:00.0Z \x1b[31m│\x1b[0m noSuchPath in source,\n2025-01-01T00:00:00.1Z \x1b[31m│\x1b[0m path provided: //A": "no-such-path /A",
-		`"permissions": ["iam:PassRole"]`:                                                                                           "",
-		`a schema with "writeOnlyProperties": ["/properties/A"] and "$ref": "#/definitions/B" is no error`:                          "",
+		`"permissions": ["iam:PassRole"]`:                                                                                           "unknown-error ",
+		`a schema with "writeOnlyProperties": ["/properties/A"] and "$ref": "#/definitions/B" is no error`:                          "unknown-error ",
+		"│ Error: x │ │ [REPLACE Operation] noSuchPath in source, │ path provided: │ //Data/Type ╵":                                 "no-such-path /Data/Type",
+		"│ Waiter transitioned to FAILED. StatusMessage: Rate\n│ exceeded":                                                          "throttled ",
+		"StatusMessage: User: x is not authorized to perform: sqs:TagQueue. ErrorCode: InvalidRequest":                              "access-denied ",
+		"Model validation failed (#/Mode: FAST is not a valid enum value)":                                                          "invalid /Mode",
+		"Error: updating Cloud Control API (A::B::C) Resource (x): api error ThrottlingException":                                   "throttled ,state-ahead ",
 	} {
 		var got []string
 		for _, finding := range Read([]byte(text))[0].Errors(nil) {

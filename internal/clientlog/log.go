@@ -38,7 +38,7 @@ type Entry struct {
 	Address string
 	Outcome Outcome
 
-	// known holds each recognised error once, and message is the text of the first error.
+	// known holds each recognised error once, and message is the text of the errors.
 	known   []mention
 	message string
 }
@@ -76,13 +76,19 @@ func Read(log []byte) []*Entry {
 		p.sent, p.followsRequest = next, next > 0 && start == r.entries[next-1].end
 		r.add(p)
 	}
-	if len(r.entries) == 0 && len(log) <= longestReply {
+	if len(r.entries) == 0 && len(log) <= longestReply && len(bytes.TrimSpace(log)) > 0 {
 		// A pasted message may have lost the words that mark it as an error.
 		pasted := readReply(plainText(log), 1)
 		pasted.outcome = Failed
 		r.add(pasted)
 	}
 	return r.entries
+}
+
+// OfRequest returns the entry for an update that Cloud Control reports as failed. The text holds its error code and its message.
+func OfRequest(typeName, identifier, text string) *Entry {
+	text = plainText([]byte(text))
+	return &Entry{Request: Request{TypeName: typeName, Identifier: identifier}, Outcome: Failed, known: findMentions(text), message: text}
 }
 
 // replyMarks are words that a record has if it tells how an update ended.

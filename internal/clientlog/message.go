@@ -9,7 +9,9 @@ import (
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/rewrite"
 	"github.com/ccpatch/ccpatch/internal/schema"
+	"github.com/ccpatch/ccpatch/internal/terraform"
 )
 
 // mostMentions is how many paths are reported for one kind of error in one message.
@@ -24,6 +26,8 @@ type knownError struct {
 	pointer string
 
 	code, cause, fix string
+	// fixAt, if set, gives the fix in place of fix, since that depends on what the schema says of the path.
+	fixAt func(s *schema.Schema, path document.Path) string
 }
 
 // mention is one occurrence of a known error.
@@ -78,22 +82,85 @@ func pointersIn(parts []string) (pointers []string) {
 	return pointers
 }
 
-// Errors explains the entry's errors, each once. It quotes nothing of the log but paths.
+// NeedsSchema reports whether the schema of the entry's type would make its errors' explanation better.
+func (e *Entry) NeedsSchema() bool {
+	dependsOnPath := func(m mention) bool { return loadCatalogue().errors[m.index].fixAt != nil }
+	return slices.ContainsFunc(e.known, dependsOnPath) || e.Outcome == Failed && len(e.known) == 0 && classOf(errorClasses, e.message) == nil
+}
+
+// Errors explains the entry's errors, each once. It quotes nothing of the log but paths and IAM actions.
 // The resource's schema, which may be nil, makes the causes more exact.
-func (e *Entry) Errors(s *ccpatch.Schema) []ccpatch.Finding {
-	if len(e.known) == 0 && s != nil {
-		return likelyCauses(e.message, schema.Of(s))
+func (e *Entry) Errors(s *ccpatch.Schema) (findings []ccpatch.Finding) {
+	if e.Outcome != Failed {
+		return nil
 	}
-	var findings []ccpatch.Finding
 	for _, m := range e.known {
-		known := &loadCatalogue().errors[m.index]
-		finding := ccpatch.Finding{Code: known.code, Severity: ccpatch.SeverityError, Path: m.pointer, Message: known.cause, Fix: known.fix}
-		if s != nil && known.code == codes.NoSuchPath && schema.Of(s).At(document.ParsePointer(m.pointer)).Is(schema.WriteOnly) {
-			finding.Message = writeOnlyCause
-		}
-		if !slices.Contains(findings, finding) {
+		if finding := m.finding(s); !slices.Contains(findings, finding) {
 			findings = append(findings, finding)
 		}
 	}
+	if len(findings) == 0 {
+		findings = e.explainOther(s)
+	}
+	if e.Tool() == rewrite.CloudControlResource {
+		findings = append(findings, ccpatch.Finding{Code: codes.StateAhead, Severity: ccpatch.SeverityWarning, Message: rewrite.CloudControlResource.AfterFailure()})
+	}
 	return findings
+}
+
+func (m mention) finding(s *ccpatch.Schema) ccpatch.Finding {
+	known, path := &loadCatalogue().errors[m.index], document.ParsePointer(m.pointer)
+	finding := ccpatch.Finding{Code: known.code, Severity: ccpatch.SeverityError, Path: m.pointer, Message: known.cause, Fix: known.fix}
+	switch {
+	case known.fixAt != nil && s == nil:
+		finding.Fix = "The cure depends on the resource's type. Name it, as in `cc-patch explain TYPE --error MESSAGE`."
+	case known.fixAt != nil:
+		finding.Fix = known.fixAt(schema.Of(s), path)
+	case s != nil && known.code == codes.NoSuchPath && schema.Of(s).At(path).Is(schema.WriteOnly):
+		finding.Message = writeOnlyCause
+	}
+	return finding
+}
+
+// explainOther explains an error that the catalogue lacks: by its code, or else by the rules that may bear on it.
+func (e *Entry) explainOther(s *ccpatch.Schema) []ccpatch.Finding {
+	class := classOf(errorClasses, e.message)
+	// The other classes say all that there is to say. These two leave open which value is at fault.
+	if class != nil && class.code != codes.CannotChange && class.code != codes.ServiceFault {
+		return []ccpatch.Finding{class.finding(e.message)}
+	}
+	named, others := knownRefusals(e.message, e.rulesFor(s))
+	if class != nil {
+		return append([]ccpatch.Finding{class.finding(e.message)}, named...)
+	}
+	unknown := unknownError(e.message)
+	switch {
+	case len(named) > 0:
+		return append([]ccpatch.Finding{unknown}, named...)
+	case len(others) > 0:
+		unknown.Message += " These refusals are known for such a resource, and one of them may be the cause."
+	case s == nil && e.TypeName == "":
+		unknown.Fix = "Name the resource's type, as in `cc-patch explain TYPE --error MESSAGE`, to see the refusals that are known for it."
+	}
+	if !e.HasRequest() {
+		unknown.Fix = strings.TrimSpace(unknown.Fix + " To have the patch itself checked, run Terraform with TF_LOG=debug or the aws CLI with --debug, and give that log with --log.")
+	}
+	return append([]ccpatch.Finding{unknown}, others...)
+}
+
+// Tool returns the client that made the update, as far as its request or its error shows.
+func (e *Entry) Tool() rewrite.Tool {
+	// The second is how the aws provider words the error.
+	if strings.Contains(e.Address+" "+e.message, terraform.CloudControlResource) || strings.Contains(e.message, "Cloud Control API (") {
+		return rewrite.CloudControlResource
+	}
+	return rewrite.ToolOf(e.Record)
+}
+
+// WithoutRepair returns a finding for an update that exec is known to refuse, with no offer of it.
+func WithoutRepair(finding ccpatch.Finding) ccpatch.Finding {
+	if strings.HasSuffix(finding.Fix, useRepair) || strings.HasSuffix(finding.Fix, orRepair) {
+		finding.Fix = "No repair of this patch is safe. What the patch means, below, says why."
+	}
+	return finding
 }

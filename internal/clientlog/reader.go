@@ -67,7 +67,10 @@ func (r *reader) add(p reply) {
 		entry.known, entry.message = nil, ""
 		return
 	}
-	entry.message = cmp.Or(entry.message, p.text)
+	// The first record of an error may be the reply alone, and a later one the tool's own report with the code.
+	if len(entry.message) < longestReply {
+		entry.message = strings.TrimSpace(entry.message + " " + p.text)
+	}
 	for _, m := range p.known {
 		if !slices.Contains(entry.known, m) {
 			entry.known = append(entry.known, m)
@@ -85,7 +88,15 @@ func (r *reader) remember(entry *Entry, p *reply) {
 	}
 }
 
-func (p *reply) errorsKey() string { return fmt.Sprint(p.known) }
+// errorsKey is the same for two copies of one error.
+func (p *reply) errorsKey() string {
+	if len(p.known) == 0 && p.outcome == Failed {
+		if class := classOf(errorClasses, p.text); class != nil {
+			return class.code
+		}
+	}
+	return fmt.Sprint(p.known)
+}
 
 // owners returns the entry that a reply belongs to, or none if it is the first of its resource.
 // It returns several only for a reply that repeats an error of one of them.

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/ccpatch/ccpatch/codes"
 )
 
 const (
@@ -108,7 +110,7 @@ func TestEachErrorGoesToItsResourceOnce(t *testing.T) {
 			[]string{"lt-a failed no-such-path/Data/InstanceType", "lt-b failed no-such-path/Data/InstanceType", "web succeeded"},
 		},
 		"a request pasted above its error": {[]string{a, "\nValidationException: " + noImage}, []string{"lt-a failed no-such-path/Data/ImageId"}},
-		"an unknown error":                 {[]string{traffic("1", a), traffic("1", event(templateType, "lt-a", "FAILED", "no idea"))}, []string{"lt-a failed"}},
+		"an unknown error":                 {[]string{traffic("1", a), traffic("1", event(templateType, "lt-a", "FAILED", "no idea"))}, []string{"lt-a failed unknown-error"}},
 		"a retry that works": {
 			[]string{traffic("1", a), traffic("1", `{"__type":"ConcurrentOperationException"}`), traffic("1", a), traffic("1", event(templateType, "lt-a", "SUCCESS", ""))},
 			[]string{"lt-a succeeded"},
@@ -121,7 +123,9 @@ func TestEachErrorGoesToItsResourceOnce(t *testing.T) {
 		for _, entry := range Read([]byte(strings.Join(c.log, ""))) {
 			words := []string{entry.Identifier, entry.Address, string(entry.Outcome)}
 			for _, finding := range entry.Errors(nil) {
-				words = append(words, finding.Code+finding.Path)
+				if finding.Code != codes.KnownRefusal {
+					words = append(words, finding.Code+finding.Path)
+				}
 			}
 			got = append(got, strings.Join(strings.Fields(strings.Join(words, " ")), " "))
 		}

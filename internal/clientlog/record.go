@@ -27,7 +27,8 @@ var (
 	}, "|") + `)`)
 	colour = regexp.MustCompile("\x1b\\[[0-9;]*m")
 	// margin is what stands before a line's text: a CI system's timestamp, or Terraform's frame.
-	margin = regexp.MustCompile(`\n(?:\d{4}-\d\d-\d\dT\S+ )?[ \t]*[│|]?`)
+	// A message that was pasted on one line has the frame in the middle of its text.
+	margin = regexp.MustCompile(`\n(?:\d{4}-\d\d-\d\dT\S+ )?[ \t]*\|?|[│╷╵]`)
 	// unescaper undoes the quoting of a message inside a log's field, which may have been quoted twice.
 	unescaper = strings.NewReplacer(`\\\"`, `"`, `\"`, `"`, `\'`, `'`, `\\n`, " ", `\n`, " ", `\/`, "/", `\u0027`, `'`)
 )

@@ -87,6 +87,8 @@ func (v *verifier) survives(p *compare.Place) bool {
 	switch {
 	case n.ReadsAsUnset(p.Current) && p.Item == nil, !p.Current.IsSet():
 		return false
+	case IsEchoed(p.Parent.Node, p.Key):
+		return false
 	case n.Is(schema.Verbatim) && (p.Intent == compare.Removed || !n.Is(schema.OutermostWriteOnly)):
 		// The service adds nothing here.
 		return true
@@ -102,6 +104,11 @@ func (v *verifier) survives(p *compare.Place) bool {
 		survives = isAsBefore || p.Current.IsScalar() && !mayMeanUnset(n, p.Current)
 	}
 	return survives && v.removed[p.Path().Pattern().String()]
+}
+
+// IsEchoed reports whether a member is one that reads add to an object, although the schema has no such property and updates go without it.
+func IsEchoed(object *schema.Node, key string) bool {
+	return !object.HasProperty(key) && object.Member(key).Rule(schema.KindRefused) != nil
 }
 
 func (v *verifier) reportMissed(p *compare.Place) {

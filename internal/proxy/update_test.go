@@ -3,6 +3,7 @@ package proxy
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -64,13 +65,13 @@ func TestAThrottledUpdateIsRepairedAgain(t *testing.T) {
 		faults []sandbox.Fault
 		want   string
 	}{
-		{[]sandbox.Fault{sandbox.Throttle}, "theirs"},
+		{[]sandbox.Fault{sandbox.Throttle}, `"VisibilityTimeout":2`},
 		// The first attempt may have been taken, so the token must keep its request.
-		{[]sandbox.Fault{sandbox.ServerError, sandbox.Throttle}, "first"},
+		{[]sandbox.Fault{sandbox.ServerError, sandbox.Throttle}, `"VisibilityTimeout":1`},
 	} {
 		r := newRig(t, sandbox.Options{})
-		id, _ := r.box.Put(queueType, fmt.Sprintf(queueWithTag, "first"))
-		update := updateBody(queueType, id, appendTag)
+		id, _ := r.box.Put(queueType, `{"QueueName":"q","DelaySeconds":1}`)
+		update := updateBody(queueType, id, `[{"op":"copy","from":"/DelaySeconds","path":"/VisibilityTimeout"}]`)
 		update.body = strings.Replace(update.body, "{", tokenPrefix, 1)
 		for _, fault := range c.faults {
 			r.box.SetHook(func(call sandbox.Call) sandbox.Fault {
@@ -82,13 +83,44 @@ func TestAThrottledUpdateIsRepairedAgain(t *testing.T) {
 			r.post(update)
 		}
 		r.box.SetHook(nil)
-		if _, err := r.box.Put(queueType, fmt.Sprintf(queueWithTag, "theirs")); err != nil {
+		if _, err := r.box.Put(queueType, `{"QueueName":"q","DelaySeconds":2}`); err != nil {
 			t.Fatal(err)
 		}
 		r.post(update)
-		if model, _ := r.box.Model(queueType, id); !strings.Contains(model, c.want) || !strings.Contains(model, "ours") {
+		if model, _ := r.box.Model(queueType, id); !strings.Contains(model, c.want) {
 			t.Errorf("after %v the queue is %s", c.faults, model)
 		}
+	}
+}
+
+func TestAListThatChangesBeforeTheWriteKeepsBothChanges(t *testing.T) {
+	var lines []string
+	r := newRig(t, sandbox.Options{}, func(o *Options) {
+		next := o.NewRewriter
+		o.NewRewriter = func(cfg aws.Config) (*rewrite.Rewriter, error) {
+			rewriter, err := next(cfg)
+			rewriter.Live.Progress = func(line string) { lines = append(lines, line) }
+			return rewriter, err
+		}
+	})
+	id, _ := r.box.Put(queueType, fmt.Sprintf(queueWithTag, "first"))
+	var once sync.Once
+	r.box.SetHook(func(call sandbox.Call) sandbox.Fault {
+		if call.Operation == "UpdateResource" {
+			once.Do(func() { _, _ = r.box.Put(queueType, fmt.Sprintf(queueWithTag, "theirs")) })
+		}
+		return sandbox.NoFault
+	})
+	_, body := r.post(updateBody(queueType, id, `[{"op":"add","path":"/DelaySeconds","value":1},`+appendTag[1:]))
+	if model, _ := r.box.Model(queueType, id); !strings.Contains(model, "theirs") || !strings.Contains(model, "ours") || !strings.Contains(body, "SUCCESS") {
+		t.Errorf("got %s, and the queue is %s", body, model)
+	}
+	r.post(updateBody(sandbox.TemplateType, sandbox.ExampleWebID, newType))
+	namesNone := func(line string) bool {
+		return !strings.Contains(line, id) && !strings.Contains(line, sandbox.ExampleWebID)
+	}
+	if len(lines) < 3 || slices.ContainsFunc(lines, namesNone) {
+		t.Errorf("not every line names its resource: %q", lines)
 	}
 }
 

@@ -39,6 +39,7 @@ func (r *repairer) faults(plan *patch.Plan, patched document.Value, verdicts []V
 			faults = appendConflicts(faults, r.Schema.Root().Member(member.Key), path, member.Value, plan.Target.Get(member.Key))
 		}
 	}
+	faults = r.appendShortfalls(faults, plan, patched)
 	return slices.DeleteFunc(faults, func(f finding.Finding) bool {
 		return f.Code == codes.Invalid && slices.ContainsFunc(failed, document.ParsePointer(f.Path).Overlaps)
 	})
@@ -120,12 +121,24 @@ func systemTags(n *schema.Node, tags document.Value) (count int) {
 	return count
 }
 
-// Sound reports whether AWS would take the given patch as it is, and drop nothing.
+// Sound reports whether AWS would take the given patch as it is, and do what it says and no more.
 func (r *Result) Sound() bool {
-	losing := func(f finding.Finding) bool {
-		return f.Severity == finding.Error || f.Code == codes.Dropped || f.Code == codes.WouldLose || f.Code == codes.Lossy
-	}
 	matters := func(f finding.Finding) bool { return f.Severity != finding.Info }
-	return !slices.ContainsFunc(r.Faults, matters) && !slices.ContainsFunc(r.Findings, losing) &&
+	return !slices.ContainsFunc(r.Faults, matters) && !slices.ContainsFunc(r.Findings, r.isHarm) &&
 		!slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Outcome != Accepted })
+}
+
+// isHarm reports whether a finding of the plan tells of something that the patch's author would not want, with or without a repair.
+func (r *Result) isHarm(f finding.Finding) bool {
+	switch f.Code {
+	case codes.Dropped, codes.WouldLose, codes.Lossy:
+		return true
+	case codes.NotRemovable, codes.ChangeIgnored:
+		return f.Severity != finding.Info
+	case codes.Effect:
+		// A warning is about a value that acts although it may not have changed, as a password does.
+		rule := r.Schema.At(document.ParsePointer(f.Path)).Sending()
+		return f.Severity != finding.Info && rule.Policy != schema.SendOption && rule.Risk != schema.NoRisk
+	}
+	return f.Severity == finding.Error
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/compare"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/finding"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
 
@@ -96,7 +97,7 @@ func (in *interpreter) ambiguousIndex(use indexUse) *finding.Finding {
 	}
 	return refuse(codes.AmbiguousIndex, list,
 		"This list has several items, and the patch picks one by its index. "+found+", but the patch's author may have counted them in another order.",
-		"Give the declaration that the patch was made from, send the whole list, or put a test of the item's key before the operation.")
+		"Send the whole list, put a test of the item's key before the operation, or "+option.Prior+".")
 }
 
 // describe names an item for people, without showing a secret.

@@ -9,6 +9,7 @@ import (
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/finding"
+	"github.com/ccpatch/ccpatch/internal/option"
 	"github.com/ccpatch/ccpatch/internal/patch"
 	"github.com/ccpatch/ccpatch/internal/schema"
 )
@@ -195,7 +196,7 @@ func (in *interpreter) reportDropped(plan *patch.Plan, dropped []document.Path) 
 			continue
 		}
 		plan.Findings = append(plan.Findings, *refuse(codes.Dropped, path, message+" Nothing shows whether the tool means to remove it or has never known of it, as after an import.",
-			"Give the declaration that the patch was made from, put the setting in the patch, or allow the loss of this path."))
+			"Put the setting in the patch, "+option.Prior+", or "+option.AllowLoss+"."))
 		if plan.Action == patch.Update {
 			plan.Action, plan.Operations = patch.Blocked, nil
 		}

@@ -86,7 +86,7 @@ func (r *Rewriter) decide(ctx context.Context, update *Update) (*Decision, error
 		return nil, err
 	}
 	decision := &Decision{Warnings: Warnings(planned.Findings), key: update.key(), resource: update.Resource}
-	if planned.IsOnePatch() {
+	if planned.IsOnePatch() && !planned.WritesContainer() {
 		decision.Patch = planned.Patch.Document()
 		return decision, nil
 	}

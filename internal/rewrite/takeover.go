@@ -15,6 +15,7 @@ import (
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/hydrators"
+	"github.com/ccpatch/ccpatch/internal/pace"
 	"github.com/ccpatch/ccpatch/live"
 )
 
@@ -89,6 +90,11 @@ func (r *Rewriter) apply(ctx context.Context, update *Update, planned *live.Plan
 	untouched := true
 	for repairs := 1; ; repairs++ {
 		outcome, err := client.Apply(ctx, planned)
+		if errors.As(err, new(*live.NotAppliedError)) && planned.IsOnePatch() {
+			// Only the guard was ours to add. Cloud Control's answer stands, and the tool reads the resource back itself.
+			pace.Pacer{Progress: client.Progress}.Report("warning: %v", err)
+			err = nil
+		}
 		if err == nil {
 			return result{requestToken: outcome.RequestToken}
 		}
@@ -161,12 +167,15 @@ func newEvent(requestToken string, status types.OperationStatus) *types.Progress
 	return &types.ProgressEvent{RequestToken: &requestToken, Operation: types.OperationUpdate, OperationStatus: status, EventTime: aws.Time(time.Now())}
 }
 
+// IsLocal reports whether a request token is one that a rewriter made up.
+func IsLocal(requestToken string) bool { return strings.HasPrefix(requestToken, localPrefix) }
+
 // LocalStatus answers a poll for an update that a rewriter took over, even in an earlier run. For any other it returns nil.
 func (r *Rewriter) LocalStatus(requestToken string) *types.ProgressEvent {
 	if decision := r.answered.get(requestToken); decision != nil {
 		return decision.Answer()
 	}
-	if !strings.HasPrefix(requestToken, localPrefix) {
+	if !IsLocal(requestToken) {
 		return nil
 	}
 	event := newEvent(requestToken, types.OperationStatusFailed)
