@@ -91,7 +91,7 @@ type Unproven struct {
 // The target is desired laid over live and hydrated. A value goes only if prior had it and
 // desired does not, or it is set to null, unset or pruned, or another change makes it illegal.
 // Values are compared by meaning. A write-only value is sent according to what the type's
-// handler does with it, and nothing create-only or read-only is touched. docs/reference/planning.md has the details.
+// handler does with it, and nothing create-only or read-only is touched. docs/developers/planner.md has the details.
 //
 // An error means that the request is malformed. An update that cannot be made
 // is not an error but a plan, whose action and findings say so.

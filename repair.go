@@ -84,7 +84,7 @@ type Verdict struct {
 // meaning cannot be told: inside a value that cannot be read, at an index that could mean
 // another item, or where a write-only value is sent whole without settings that it has now.
 //
-// An error means that the request is malformed. docs/reference/exec.md has the details.
+// An error means that the request is malformed. docs/developers/repair.md has the details.
 func Repair(s *Schema, request RepairRequest) (*Repaired, error) {
 	parsed, err := request.parse(s)
 	if err != nil {

@@ -1,7 +1,7 @@
 // Package hydrators rebuilds write-only values from the services that own them.
 //
 // Each service has a package below this one, and package all joins them. To add a
-// type, declare a [Read] and [Join] it with the rest; docs/reference/hydrators.md has an example.
+// type, declare a [Read] and [Join] it with the rest; docs/developers/writing-hydrators.md has an example.
 package hydrators
 
 import (

@@ -7,7 +7,7 @@
 // [Warnings]. An update that changes nothing is not sent: it and its status polls are answered with
 // a success. An update of a launch template, or of the version that a group uses, is guarded and
 // read back, so UpdateResource returns only once it has ended. Other calls pass unchanged.
-// docs/reference/repair.md has the details and the IAM actions.
+// docs/developers/library.md has an example, and docs/reference/iam.md the IAM actions.
 package middleware
 
 import (

@@ -32,7 +32,7 @@ func TestCommandReference(t *testing.T) {
 	golden.Check(t, "../../docs/reference/commands.md", page.String())
 }
 
-// consoleBlock is an example in the docs: commands after "$ ", and lines of their output, with "..." for lines left out.
+// consoleBlock is an example in the docs: commands after "$ ", and lines of their output, with "..." for what is left out.
 // A block in any other language, such as sh, is not run.
 var consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
 
@@ -82,6 +82,8 @@ func serveExampleAccount(t *testing.T) (url string) {
 func checkExample(t *testing.T, block, dir, endpoint string) {
 	t.Helper()
 	script, shown := splitExample(block)
+	// A command may fail only if the page goes on to show its exit status.
+	script = strings.ReplaceAll(script, "\necho $?\n", " && echo 0 || echo $?\n")
 	// TestMain has put cc-patch on the path.
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", strings.ReplaceAll(script, "go run ./cmd/cc-patch", "cc-patch"))
 	cmd.Dir = dir
@@ -103,7 +105,7 @@ func splitExample(block string) (script string, shown []string) {
 		if line = strings.TrimRight(line, "\n"); isCommand || continued {
 			script, continued = script+command, strings.HasSuffix(line, `\`)
 		} else if line != "" && strings.TrimSpace(line) != "..." {
-			shown = append(shown, line)
+			shown = append(shown, strings.TrimSuffix(line, " ..."))
 		}
 	}
 	return script, shown

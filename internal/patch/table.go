@@ -43,7 +43,7 @@ type row struct{ same, unproven, different outcome }
 // table gives a row for each thing that the user can have done. Edited also stands for removed and typed.
 type table struct{ asBefore, stated, added, edited row }
 
-// The tables are those of docs/reference/planning.md.
+// The tables are those of docs/developers/planner.md.
 var (
 	// sendUnlessSame is the row for what the user has just changed.
 	sendUnlessSame = row{leave, send, send}
