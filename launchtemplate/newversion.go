@@ -96,7 +96,7 @@ func (w *versionWork) adopt(j *job, later []ec2.Version) error {
 	}
 	j.run.Outcome.Version = made.Number
 	if latest.Number > made.Number {
-		j.run.Report("%s", laterVersionMessage(made.Number, latest.Number))
+		j.client.pacer().Report("%s", laterVersionMessage(made.Number, latest.Number))
 	}
 	if later[0].Number != made.Number && j.run.Outcome.Wrote {
 		return &foreignVersionError{j.template.Name, made.Number, later[0].Number}
@@ -132,7 +132,7 @@ func (w *versionWork) send(ctx context.Context, j *job, now ec2.Template) error 
 	if err := w.adopt(j, later); err != nil {
 		return err
 	}
-	j.run.Report("Version %d reads back as planned", j.run.Outcome.Version)
+	j.client.pacer().Report("Version %d reads back as planned", j.run.Outcome.Version)
 	return nil
 }
 

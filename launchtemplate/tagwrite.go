@@ -70,7 +70,7 @@ func (w *tagsWork) Prepare(ctx context.Context, run *live.Run) (live.Write, erro
 		if !isDenied(err) || w.IfDenied == nil {
 			return err
 		}
-		j.run.Report("The template's tags are left to Cloud Control, which makes a version for them: %v", err)
+		j.client.pacer().Report("The template's tags are left to Cloud Control, which makes a version for them: %v", err)
 		write, err := w.IfDenied.prepare(ctx, j)
 		if err != nil {
 			return err

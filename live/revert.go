@@ -117,7 +117,7 @@ func (r *Run) rollBack(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), rollbackLimit)
 	defer cancel()
 	r.Outcome.RolledBack = true
-	r.Report("Rolling back")
+	r.Client.pacer().Report("Rolling back")
 	undone, err := r.undo(ctx)
 	for i, step := range r.Outcome.Steps {
 		undoes := func(other Step) bool {
@@ -163,7 +163,7 @@ func (r *Run) awaitInFlight(ctx context.Context) error {
 	case running.RequestToken == "":
 		return r.Client.AwaitUpdates(ctx, running.Resource)
 	default:
-		r.Report("Waiting for request %s to end", running.RequestToken)
+		r.Client.pacer().Report("Waiting for request %s to end", running.RequestToken)
 		_, _, err := r.Client.wait(ctx, &types.ProgressEvent{RequestToken: &running.RequestToken}, nil)
 		return err
 	}

@@ -40,9 +40,6 @@ func (r *Run) Read(ctx context.Context) (state *State, err error) {
 	return state, nil
 }
 
-// Report tells the user how the run is going.
-func (r *Run) Report(format string, args ...any) { r.Client.pacer().Report(format, args...) }
-
 // doSteps is the one loop that runs steps.
 func (r *Run) doSteps(ctx context.Context) error {
 	var failures []error
@@ -51,7 +48,7 @@ func (r *Run) doSteps(ctx context.Context) error {
 			return errors.Join(append(failures, err)...)
 		}
 		if step.Kind != StepUpdate {
-			r.Report("[%d/%d] %s", i+1, len(r.Planned.Steps), step.Description)
+			r.Client.pacer().Report("[%d/%d] %s", i+1, len(r.Planned.Steps), step.Description)
 		}
 		err := r.do(ctx, step)
 		if errors.Is(err, ErrDeselected) {

@@ -65,9 +65,10 @@ func (p *Proxy) Attach(ctx context.Context, env Environment) (cleanUp func(), er
 	if err != nil {
 		return nil, fmt.Errorf("reading the AWS profiles: %w", err)
 	}
-	// A command whose providers all name a profile needs no other credentials.
+	// A command whose providers all name a profile needs no other credentials. But if some were given, it must not fall back to others.
 	own, ownErr := p.keys.current(ctx, p.own)
-	if needsOwn := env["AWS_PROFILE"] != "" || len(files.profiles()) == 0; ownErr != nil && needsOwn {
+	wereGiven := env["AWS_PROFILE"] != "" || slices.ContainsFunc(credentialVariables, func(name string) bool { return env[name] != "" })
+	if ownErr != nil && (wereGiven || len(files.profiles()) == 0) {
 		return nil, fmt.Errorf("AWS credentials: %w", ownErr)
 	}
 	env["AWS_ENDPOINT_URL_CLOUDCONTROL"] = p.URL()

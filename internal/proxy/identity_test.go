@@ -124,7 +124,13 @@ credential_process = echo '{"Version": 1, "AccessKeyId": "process'$$'", "SecretA
 [profile unused]
 credential_process = false
 `, "[stored]\r\naws_access_key_id=stored\r\naws_secret_access_key = SENTINEL # mine\r\n[own source]\naws_access_key_id=source\naws_secret_access_key=s")
-	r.attach(ParseEnvironment(os.Environ()))
+	env := ParseEnvironment(os.Environ())
+	if _, err := r.Attach(t.Context(), env); err == nil {
+		t.Error("the child would run although the credentials in its variables do not work")
+	}
+	delete(env, "AWS_ACCESS_KEY_ID")
+	delete(env, "AWS_SECRET_ACCESS_KEY")
+	r.attach(env)
 	// The proxy shares this process's variables, so it loads the profiles before those become the child's.
 	for _, name := range []string{"role", "process"} {
 		if _, err := r.profile(t.Context(), name); err != nil {
