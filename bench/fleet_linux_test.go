@@ -43,6 +43,12 @@ func addApps(b *testing.B, box *sandbox.Sandbox, n int) {
 	}
 }
 
+func reportRefused(b *testing.B, box *sandbox.Sandbox, runs int) {
+	b.Helper()
+	refused := slices.DeleteFunc(box.Calls(), func(call sandbox.Call) bool { return call.ErrorCode == "" })
+	b.ReportMetric(float64(len(refused))/float64(runs), "refused/op")
+}
+
 // BenchmarkFleet gives 100 templates a new image and moves the group of each, where a Cloud Control operation takes one second
 // and each action has a bucket of 100 calls that is refilled at 20 a second.
 // The aws CLI's loop calls EC2 and Auto Scaling directly, so it waits for no operation, and it checks nothing.
@@ -69,8 +75,7 @@ func BenchmarkFleet(b *testing.B) {
 			}
 		}
 		b.ReportMetric(float64(box.Count("", ""))/float64(rolls), "calls/op")
-		throttled := slices.DeleteFunc(box.Calls(), func(call sandbox.Call) bool { return call.ErrorCode == "" })
-		b.ReportMetric(float64(len(throttled))/float64(rolls), "refused/op")
+		reportRefused(b, box, rolls)
 		for i := range templates {
 			if group, _ := box.Model(sandbox.GroupType, appName(i)); !strings.Contains(group, fmt.Sprintf(`"Version":"%d"`, rolls+1)) {
 				b.Fatalf("group %s did not move: %s", appName(i), group)

@@ -34,9 +34,13 @@ func newRetryer() aws.Retryer {
 	return patientRetryer{retry.NewStandard(func(o *retry.StandardOptions) { o.MaxAttempts, o.RateLimiter = throttledAttempts, ratelimit.None })}
 }
 
+func isThrottling(fault error) bool {
+	return retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(fault).Bool()
+}
+
 // RetryDelay ends the retries by returning the fault.
 func (r patientRetryer) RetryDelay(attempt int, fault error) (time.Duration, error) {
-	throttled := retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(fault).Bool()
+	throttled := isThrottling(fault)
 	switch {
 	case !throttled && attempt >= retry.DefaultMaxAttempts:
 		return 0, fault

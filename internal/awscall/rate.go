@@ -3,6 +3,7 @@ package awscall
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
@@ -20,13 +21,18 @@ const (
 
 // Rates keeps calls within a bucket for each action, so that a run on many resources is not throttled. Its zero value has full buckets.
 type Rates struct {
+	// AfterThrottling holds an action to its rate only once AWS has throttled it. That suits a run that only
+	// reads, where a throttled call costs nothing but a retry, and where the real limit may be higher.
+	AfterThrottling bool
+
 	mu      sync.Mutex
 	buckets map[string]*bucket
 }
 
 type bucket struct {
 	*rate.Limiter
-	admission *semaphore.Weighted
+	admission    *semaphore.Weighted
+	wasThrottled atomic.Bool
 }
 
 // pacing is what a context holds.
@@ -58,12 +64,27 @@ func ReserveForHandler(ctx context.Context, action string, calls int) error {
 }
 
 func awaitTurn(ctx context.Context, action string, calls int) error {
-	if p, isPaced := ctx.Value(pacingKey{}).(pacing); isPaced {
-		if wait := p.rates.bucket(action).ReserveN(time.Now(), calls).Delay(); wait > 0 {
-			return p.pause(ctx, wait)
-		}
+	p, isPaced := ctx.Value(pacingKey{}).(pacing)
+	if !isPaced {
+		return nil
+	}
+	b := p.rates.bucket(action)
+	if p.rates.AfterThrottling && !b.wasThrottled.Load() {
+		return nil
+	}
+	if wait := b.ReserveN(time.Now(), calls).Delay(); wait > 0 {
+		return p.pause(ctx, wait)
 	}
 	return nil
+}
+
+// noteThrottling starts to hold an action to its rate, with its bucket as empty as AWS's is.
+func noteThrottling(ctx context.Context, action string) {
+	if p, isPaced := ctx.Value(pacingKey{}).(pacing); isPaced && p.rates.AfterThrottling {
+		if b := p.rates.bucket(action); !b.wasThrottled.Swap(true) {
+			b.ReserveN(time.Now(), burst)
+		}
+	}
 }
 
 func (r *Rates) bucket(action string) *bucket {
@@ -73,17 +94,22 @@ func (r *Rates) bucket(action string) *bucket {
 		r.buckets = map[string]*bucket{}
 	}
 	if r.buckets[action] == nil {
-		r.buckets[action] = &bucket{rate.NewLimiter(perSecond, burst), semaphore.NewWeighted(1)}
+		r.buckets[action] = &bucket{Limiter: rate.NewLimiter(perSecond, burst), admission: semaphore.NewWeighted(1)}
 	}
 	return r.buckets[action]
 }
 
 var takeTurn = middleware.FinalizeMiddlewareFunc("CCPatchTakeTurn",
 	func(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
-		if err := awaitTurn(ctx, awsmiddleware.GetServiceID(ctx)+":"+awsmiddleware.GetOperationName(ctx), 1); err != nil {
+		action := awsmiddleware.GetServiceID(ctx) + ":" + awsmiddleware.GetOperationName(ctx)
+		if err := awaitTurn(ctx, action, 1); err != nil {
 			return middleware.FinalizeOutput{}, middleware.Metadata{}, err
 		}
-		return next.HandleFinalize(ctx, in)
+		out, metadata, err := next.HandleFinalize(ctx, in)
+		if err != nil && isThrottling(err) {
+			noteThrottling(ctx, action)
+		}
+		return out, metadata, err
 	})
 
 // paceAttempts is an API option that has each attempt obey [Rates.Pace]. Adding it twice does no harm.

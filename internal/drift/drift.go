@@ -7,12 +7,15 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/ccpatch/ccpatch"
+	"github.com/ccpatch/ccpatch/internal/awscall"
 	"github.com/ccpatch/ccpatch/internal/compare"
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
+	"github.com/ccpatch/ccpatch/internal/pace"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/internal/selector"
 	"github.com/ccpatch/ccpatch/live"
@@ -121,11 +124,20 @@ type Checker struct {
 	// results that have come in since its last call, in order, and the names of the resources that are not done.
 	Stalled  func(ready []*Result, awaited []string)
 	Patience time.Duration
+
+	// rates are by region, as AWS's limits are.
+	rates sync.Map
 }
 
 // New returns a checker.
 func New(region string, clientIn func(region string) (*live.Client, error)) *Checker {
 	return &Checker{Region: region, ClientIn: clientIn, Concurrency: DefaultConcurrency, Patience: defaultPatience}
+}
+
+// Paced returns a context for reads in a region, under which an action that AWS throttles is then held to its rate.
+func (c *Checker) Paced(ctx context.Context, region string) context.Context {
+	rates, _ := c.rates.LoadOrStore(region, &awscall.Rates{AfterThrottling: true})
+	return rates.(*awscall.Rates).Pace(ctx, pace.Pacer{}.Pause)
 }
 
 func (r *run) result(ctx context.Context, t task) Result {

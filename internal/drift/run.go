@@ -71,7 +71,7 @@ func (c *Checker) Check(ctx context.Context, states ...*dialect.State) []Result 
 			for _, i := range indexes {
 				r.slots <- struct{}{}
 				workers.Go(func() {
-					finished <- finishedTask{i, r.result(ctx, r.tasks[i])}
+					finished <- finishedTask{i, r.result(c.Paced(ctx, shared.region), r.tasks[i])}
 					<-r.slots
 				})
 			}

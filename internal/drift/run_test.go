@@ -2,10 +2,12 @@ package drift
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -13,6 +15,7 @@ import (
 	"github.com/ccpatch/ccpatch/launchtemplate"
 	"github.com/ccpatch/ccpatch/live"
 	"github.com/ccpatch/ccpatch/registry"
+	"github.com/ccpatch/ccpatch/sandbox"
 )
 
 // silentEC2 never answers a call to EC2.
@@ -64,4 +67,26 @@ func TestNamesAreFoundInOneListing(t *testing.T) {
 	if listings := box.Count("", "ListResources"); listings != 1 || !slices.Equal(slices.Compact(got), []string{"in-sync"}) {
 		t.Errorf("%d listings gave %v", listings, got)
 	}
+}
+
+func TestThrottledReadsSlowDown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		box, err := sandbox.New(sandbox.Options{Latency: 50 * time.Millisecond, Bucket: 100, Refill: 20})
+		if err != nil {
+			t.Fatal(err)
+		}
+		const queues = 300
+		var declarations string
+		for i := range queues {
+			url, _ := box.Put("AWS::SQS::Queue", fmt.Sprintf(`{"QueueName":"q%d","DelaySeconds":0}`, i))
+			declarations += declare("AWS::SQS::Queue", url, `{"DelaySeconds":0}`)
+		}
+		cfg := box.Config()
+		cfg.Retryer = nil
+		results := verdicts(t, checkerOf(live.New(cfg, registry.New(cfg, registry.Options{}), nil)), declarations)
+		throttled := box.Count(sandbox.CloudControl, "GetResource") - queues
+		if len(slices.Compact(results)) != 1 || results[0] != "in-sync" || throttled == 0 || throttled > 2*DefaultConcurrency {
+			t.Errorf("%d reads were throttled, and the results are %v", throttled, results)
+		}
+	})
 }
