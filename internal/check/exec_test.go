@@ -46,7 +46,7 @@ func TestAnIndexIsTriedOnWhatAWSHolds(t *testing.T) {
 
 			box.Deny("cloudformation:GetResource")
 			report := run(t, planOf("", retagged(id)), options)
-			expect(t, report, nil, "picks an item of this list by its index", "cloudformation:GetResource")
+			expect(t, report, nil, "cloudformation:GetResource")
 			if len(report.Failures) != 1 {
 				t.Errorf("the denied read is not a failure: %v", report.Failures)
 			}

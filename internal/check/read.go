@@ -91,7 +91,7 @@ func (v *review) read(ctx context.Context, wanted map[purpose][]*resource) {
 		}
 	}
 	if skippedAll {
-		v.fail("none of the plan's resources was read, since they are in another account; run the check with the credentials that the provider uses")
+		v.fail("none of the plan's resources was read, since they are or may be in another account; run the check with the credentials that the provider uses")
 	}
 }
 

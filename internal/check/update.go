@@ -206,7 +206,7 @@ func (r *resource) reportEffects() {
 // checkOrder notes each list in which awscc's patch picks an item by its position, unless the resource was read.
 // awscc's state keeps the configuration's order, so the plan does not show the order that AWS has.
 func (r *resource) checkOrder() {
-	if !r.isAWSCC() || r.state != nil || r.underExec {
+	if !r.isAWSCC() || r.state != nil || r.underExec || r.failure != "" {
 		return
 	}
 	for _, op := range r.patch {

@@ -138,7 +138,7 @@ func (a *app) loadConfig(ctx context.Context, profile string) (aws.Config, error
 	}
 	cfg, err := config.LoadDefaultConfig(ctx,
 		config.WithSharedConfigProfile(profile), config.WithRegion(a.region), config.WithBaseEndpoint(a.endpointURL), config.WithAPIOptions(options),
-		config.WithAssumeRoleCredentialOptions(a.setUpRole))
+		config.WithAssumeRoleCredentialOptions(a.setUpRole), signInAt(cmp.Or(a.endpointURL, os.Getenv("AWS_ENDPOINT_URL"))))
 	if err != nil {
 		return cfg, fmt.Errorf("the AWS settings cannot be loaded: %w", err)
 	}

@@ -189,7 +189,7 @@ func (a *app) drift(ctx context.Context, files []string, states []*dialect.State
 	}
 	uncompared := drift.Uncompared(states, report.Resources)
 	for _, i := range uncompared {
-		a.log.Line(render.Red, "cc-patch: nothing in %s was compared. Run the command with credentials for the account that holds its resources.", input.Label(files[i]))
+		a.log.Line(render.Red, "cc-patch: nothing in %s was compared. Its resources are in another account than your credentials, or declare no value that is not ignored.", input.Label(files[i]))
 	}
 	switch {
 	case report.unfinished > 0:

@@ -237,7 +237,7 @@ func (e *execution) newRewriter(ctx context.Context) func(aws.Config) (*rewrite.
 			return nil
 		}}
 		review := func(ctx context.Context, planned *live.Planned) error {
-			e.report(planned, watch.Check(ctx, planned))
+			e.report(e.placeOf(ctx, cfg), planned, watch.Check(ctx, planned))
 			return nil
 		}
 		return &rewrite.Rewriter{Live: client, AllowLoss: e.allowLoss, Review: review}, err

@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
@@ -23,8 +26,20 @@ func (e *execution) progress(message string) {
 	e.log.Line(render.Faint, "cc-patch: %s", message)
 }
 
+// placeOf names a request's region if that is not exec's own, and its account if the credentials tell it.
+func (e *execution) placeOf(ctx context.Context, cfg aws.Config) (place string) {
+	own, _ := e.awsConfig(ctx)
+	if cfg.Region != own.Region {
+		place = " in " + cfg.Region
+	}
+	if credentials, _ := cfg.Credentials.Retrieve(ctx); credentials.AccountID != "" {
+		place += " of account " + credentials.AccountID
+	}
+	return place
+}
+
 // report tells of one repair, with paths and no values.
-func (e *execution) report(planned *live.Planned, warnings []ccpatch.Finding) {
+func (e *execution) report(place string, planned *live.Planned, warnings []ccpatch.Finding) {
 	repaired := planned.Repaired
 	has := func(wanted ...string) bool {
 		return slices.ContainsFunc(repaired.Findings, func(f ccpatch.Finding) bool { return slices.Contains(wanted, f.Code) })
@@ -44,7 +59,7 @@ func (e *execution) report(planned *live.Planned, warnings []ccpatch.Finding) {
 	}
 	e.logging.Lock()
 	defer e.logging.Unlock()
-	e.log.Line(style, "cc-patch: %s: %s", planned.State.Resource, outcome)
+	e.log.Line(style, "cc-patch: %s%s: %s", planned.State.Resource, place, outcome)
 	findings := slices.DeleteFunc(slices.Concat(repaired.Findings, warnings), func(f ccpatch.Finding) bool { return isRoutine(f, repaired) })
 	for i, finding := range findings {
 		// The usual hint names flags that exec does not have.
@@ -54,7 +69,7 @@ func (e *execution) report(planned *live.Planned, warnings []ccpatch.Finding) {
 	}
 	e.log.Findings(findings)
 	needsPrior := has(codes.AmbiguousIndex, codes.Dropped, codes.Unreadable, codes.WouldLose, codes.MayDestroy)
-	if repaired.Stopped() && !repaired.UsedPrior && needsPrior {
+	if repaired.Stopped() && e.declarations.Load() == nil && needsPrior {
 		e.log.Line(render.Yellow, "  To give exec the declaration that the patch was made from, name the tool's state or saved plan with --state FILE.")
 	}
 }

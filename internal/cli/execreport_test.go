@@ -16,7 +16,7 @@ func TestExecNamesTheAPIThatWritesTags(t *testing.T) {
 		var log strings.Builder
 		e := execution{app: &app{log: render.NewPrinter(&log)}}
 		plan := ccpatch.Plan{Action: ccpatch.ActionUpdate, Findings: []ccpatch.Finding{{Code: codes.TagsOnly, Severity: ccpatch.SeverityInfo}}}
-		e.report(&live.Planned{State: &live.State{}, Repaired: &ccpatch.Repaired{Plan: plan}, Steps: []live.Step{{Kind: kind}}}, nil)
+		e.report("", &live.Planned{State: &live.State{}, Repaired: &ccpatch.Repaired{Plan: plan}, Steps: []live.Step{{Kind: kind}}}, nil)
 		if !strings.Contains(log.String(), want) {
 			t.Errorf("%s: got %q", kind, log.String())
 		}

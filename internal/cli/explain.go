@@ -13,6 +13,7 @@ import (
 	"github.com/ccpatch/ccpatch/internal/clientlog"
 	"github.com/ccpatch/ccpatch/internal/document"
 	"github.com/ccpatch/ccpatch/internal/pace"
+	"github.com/ccpatch/ccpatch/internal/render"
 	"github.com/ccpatch/ccpatch/internal/rewrite"
 	"github.com/ccpatch/ccpatch/internal/schema"
 	"github.com/ccpatch/ccpatch/launchtemplate"
@@ -115,8 +116,13 @@ func wholeOrNothing(e *explanation, err error) (*explanation, error) {
 func (a *app) newExplanation(ctx context.Context) *explanation {
 	var schemas pace.Memo[string, *ccpatch.Schema]
 	return &explanation{lookUp: func(typeName string) *ccpatch.Schema {
-		// An error is explained without its schema too, only less exactly.
-		s, _ := schemas.Get(ctx, typeName, func() (*ccpatch.Schema, error) { return a.schema(ctx, typeName) })
+		s, _ := schemas.Get(ctx, typeName, func() (*ccpatch.Schema, error) {
+			s, err := a.schema(ctx, typeName)
+			if err != nil {
+				a.log.Error(render.Yellow, "Without its type's schema the error is explained less exactly; --schemas supplies one. ", err)
+			}
+			return s, err
+		})
 		return s
 	}}
 }

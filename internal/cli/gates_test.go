@@ -59,6 +59,8 @@ func TestAGateNeverPassesBlind(t *testing.T) {
 		"in no known region":               {command: "drift -", input: state(template), hasNoRegion: true, status: 1, says: "no AWS region is set"},
 		"in a region that is none":         {command: "drift -", input: state(group(`"region":"host.invalid/"`, "4")), status: 1, says: "not the name of an AWS region"},
 		"all in another account":           {command: "drift -", input: state(group(theirs, "4")), status: 1, says: "nothing in standard input was compared"},
+		"with everything ignored":          {command: "drift - --ignore MaxSize", input: state(group(ours, "99")), status: 1, says: "nothing in standard input was compared"},
+		"twins in two accounts":            {command: "drift -", input: state(group(`"region":"eu-west-1"`, "4"), group(`"region":"eu-west-1"`, "99")), status: 1, says: "another resource with this identifier"},
 		"check in the plan's region":       {command: "check -", input: plan(groupType, ours), says: "Things not checked: 0"},
 		"check is denied":                  {command: "check -", input: plan(groupType, ours), denied: "cloudformation:GetResource", status: 1, says: "cloudformation:GetResource"},
 		"check in the wrong region":        {command: "check -", input: plan(groupType, ""), status: 1, says: "does not exist in this account and region"},

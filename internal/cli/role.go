@@ -10,7 +10,11 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/ssocreds"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/service/sso"
+	"github.com/aws/aws-sdk-go-v2/service/ssooidc"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"github.com/ccpatch/ccpatch/internal/render"
@@ -69,4 +73,29 @@ func (c roleClient) AssumeRole(ctx context.Context, input *sts.AssumeRoleInput, 
 			o.EndpointOptions.UseFIPSEndpoint, o.EndpointOptions.UseDualStackEndpoint = aws.FIPSEndpointStateDisabled, aws.DualStackEndpointStateDisabled
 		}
 	})...)
+}
+
+// signInAt sends the calls of SSO and web identity profiles to the endpoint that is set for all services, as roleClient does AssumeRole.
+func signInAt(endpoint string) func(*config.LoadOptions) error {
+	return func(load *config.LoadOptions) error {
+		if endpoint == "" {
+			return nil
+		}
+		load.WebIdentityRoleCredentialOptions = func(role *stscreds.WebIdentityRoleOptions) {
+			if client, isSDK := role.Client.(*sts.Client); isSDK {
+				role.Client = sts.New(client.Options(), func(o *sts.Options) { o.BaseEndpoint = cmp.Or(o.BaseEndpoint, &endpoint) })
+			}
+		}
+		load.SSOProviderOptions = func(role *ssocreds.Options) {
+			if client, isSDK := role.Client.(*sso.Client); isSDK {
+				role.Client = sso.New(client.Options(), func(o *sso.Options) { o.BaseEndpoint = cmp.Or(o.BaseEndpoint, &endpoint) })
+			}
+		}
+		load.SSOTokenProviderOptions = func(token *ssocreds.SSOTokenProviderOptions) {
+			if client, isSDK := token.Client.(*ssooidc.Client); isSDK {
+				token.Client = ssooidc.New(client.Options(), func(o *ssooidc.Options) { o.BaseEndpoint = cmp.Or(o.BaseEndpoint, &endpoint) })
+			}
+		}
+		return nil
+	}
 }

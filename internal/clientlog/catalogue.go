@@ -48,7 +48,7 @@ func cloudControlErrors() []knownError {
 			cause: "This value is not in the schema. Either the patch adds it, or GetResource returns it although an update refuses it.",
 		},
 		{
-			pattern: modelPlace + `expected type`, code: codes.Invalid, fix: useRepair,
+			pattern: modelPlace + `expected type`, code: codes.Invalid, fix: "Correct the value. If it is only a number or a boolean in quotes, you can instead " + orRepair,
 			cause: `This value has the wrong JSON type. Unlike CloudFormation, Cloud Control does not turn "300" into 300.`,
 		},
 		{
@@ -61,16 +61,21 @@ func cloudControlErrors() []knownError {
 			fix:   "Correct the value if you set it. Otherwise " + orRepair,
 		},
 		{
-			pattern: modelPlace + `(?:expected max|[^#]{0,200}? is not (?:a valid enum value|(?:less|greater) or equal to))`, code: codes.Invalid, fix: "Correct the value.",
-			cause: "This value is not one that the schema allows, or is outside its limits.",
+			pattern: modelPlace + `(?:expected max|[^#]{0,200}? is not (?:a valid enum value|(?:less|greater) or equal to))`, code: codes.Invalid,
+			cause: "This value is not one that the schema allows. If the patch does not set it, GetResource returned a value that updates refuse.",
+			fix:   "Correct the value if you set it. Otherwise remove it in the same patch, or " + orRepair,
 		},
 		{
 			phrases: []string{"[test operation] value mismatch"}, code: codes.TestFailed, fix: "Read the resource again, and make a new patch.",
 			cause: "A test operation in the patch failed. Cloud Control compares exactly, so the order of a list and the spelling of a number both count.",
 		},
 		{
-			phrases: []string{"operation] index out of bound"}, code: codes.NoSuchPath, fix: "Send the whole list, or " + orRepair,
+			phrases: []string{"operation] index out of bound"}, code: codes.NoSuchPath, fix: "Refresh the tool's state, since the list may have changed, or send the whole list.",
 			cause: "The patch uses an index past the end of a list, as GetResource returns that list.",
+		},
+		{
+			phrases: []string{"is not valid for identifier"}, code: codes.NotFound, fix: "Join the values that the error lists with |, in that order. `cc-patch list TYPE` prints the identifiers.",
+			cause: "The identifier does not have the parts that the type's primary identifier has.",
 		},
 		{phrases: []string{"jsonarray text must start"}, code: codes.Invalid, cause: "The patch is not a JSON array.", fix: "Put the operations between [ and ]."},
 		{phrases: []string{"does not support update action"}, code: codes.CreateOnly, cause: "Resources of this type cannot be updated.", fix: "Replace the resource."},
@@ -94,7 +99,7 @@ func cloudControlErrors() []knownError {
 }
 
 // noUpdateFix is for a value that is required, create-only and write-only, so that a patch fails both with it and without it.
-const noUpdateFix = "The schema makes this property required, write-only and create-only at once, so no patch can work and no repair can help. " +
+const noUpdateFix = "This type has a property that is required, write-only and create-only at once, so no patch can work and no repair can help. " +
 	"Make the change through the service's own API, or replace the resource."
 
 func requiredFix(s *schema.Schema, path document.Path) string {
@@ -179,8 +184,8 @@ func handlerErrors() []knownError {
 	// leftIn is an error about a value that Cloud Control hands to the service although the user never sent it.
 	leftIn := func(pointer, why string, phrases ...string) knownError {
 		return knownError{
-			phrases: phrases, pointer: pointer, code: codes.Exclusive, fix: "Remove it in the same patch, or " + orRepair,
-			cause: "This value stays in the update because GetResource returns it, but " + why + ".",
+			phrases: phrases, pointer: pointer, code: codes.Exclusive, fix: "If you set it yourself, change it. Otherwise remove it in the same patch, or " + orRepair,
+			cause: "This value is in the update, as all that GetResource returns is, but " + why + ".",
 		}
 	}
 	return []knownError{
@@ -212,6 +217,26 @@ func handlerErrors() []knownError {
 		{
 			phrases: []string{"updates cannot be combined with other updates"}, code: codes.Forbidden,
 			cause: "EKS does not accept a change to a node group's Version or ReleaseVersion together with any other change.", fix: "Make the two changes one after the other.",
+		},
+		{
+			phrases: []string{"blockpublicpolicy", "blockpublicacls"}, code: codes.Forbidden, fix: "Make the policy private, or turn that setting off first.",
+			cause: "S3's Block Public Access, on the bucket or on the account, refuses a policy or an ACL that is public. No IAM permission overrides it.",
+		},
+		{
+			phrases: []string{"kms key does not exist or is not allowed"}, code: codes.AccessDenied, fix: "Check the key's ARN and region, and allow the service in the key's policy.",
+			cause: "The service cannot use the KMS key. Either the key does not exist, or its own policy leaves the service out.",
+		},
+		{
+			phrases: []string{"cannot be assumed by"}, code: codes.PassRole, fix: "Allow the service in the role's trust policy. If the role is new, wait a few seconds and try again.",
+			cause: "The service cannot assume the IAM role that the resource names.",
+		},
+		{
+			phrases: []string{"deployment circuit breaker"}, code: codes.NotStabilized, fix: "Look at why the stopped tasks failed, with `aws ecs describe-tasks`.",
+			cause: "ECS took the change, but the new tasks kept failing, so it stopped the deployment. The patch itself was accepted.",
+		},
+		{
+			phrases: []string{"allowmajorversionupgrade flag must be present"}, pointer: "/AllowMajorVersionUpgrade", code: codes.RequiredWriteOnly,
+			cause: "RDS changes the major version only if the same update has this write-only option.", fix: "Set it to true in the same update.",
 		},
 		{
 			phrases: []string{"more than one gsi", "only 1 online index can be created or deleted"}, pointer: "/GlobalSecondaryIndexes", code: codes.SeparateUpdates,

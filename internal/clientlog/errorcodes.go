@@ -23,6 +23,14 @@ const readThenRetry = "Read the resource, since the handler may have made a part
 // that the catalogue has and those in vagueCodes. Where an error fits several, the first is meant.
 var errorClasses = []errorClass{
 	{
+		names: []string{"RequestTimeTooSkewed", "RequestExpired"}, phrases: []string{"signature expired", "signature not yet current"}, code: codes.BadCredentials,
+		cause: "The request was signed at a time that is more than five minutes from AWS's.", fix: "Set the machine's clock.",
+	},
+	{
+		phrases: []string{"unable to locate credentials", "no valid credential sources", "failed to refresh cached credentials"}, code: codes.BadCredentials,
+		cause: "The tool found no credentials, so it sent nothing.", fix: "Sign in, or name a profile with AWS_PROFILE.",
+	},
+	{
 		names:   []string{"InvalidCredentials", "ExpiredToken", "InvalidClientTokenId", "UnrecognizedClient", "InvalidSignature", "SignatureDoesNotMatch"},
 		phrases: []string{"security token included in the request is", "sso session has expired", "token has expired"}, code: codes.BadCredentials,
 		cause: "The credentials have expired or are not valid. The handler works with the caller's credentials, so they must last as long as the update.",
@@ -61,6 +69,15 @@ var errorClasses = []errorClass{
 		fix:   "Find its token with `aws cloudcontrol list-resource-requests`, and give that to `cc-patch explain --request-token`.",
 	},
 	{
+		phrases: []string{"waiter encountered a terminal failure state"}, code: codes.UnknownError,
+		cause: "The request failed, and the aws CLI's waiter does not show why.", fix: "Give the same token to `cc-patch explain --request-token`.",
+	},
+	{
+		names: []string{"InvalidTypeConfiguration"}, code: codes.Invalid,
+		cause: "This third party's type needs settings of its own in your account and region, such as an API key, and they are missing or wrong.",
+		fix:   "Set them with `aws cloudformation set-type-configuration`.",
+	},
+	{
 		names: []string{"NotUpdatable"}, code: codes.CannotChange,
 		cause: "The handler cannot make this change to a resource that exists. Unlike CloudFormation, Cloud Control never replaces a resource.",
 		fix:   "Undo the change, or replace the resource yourself. `cc-patch schema TYPE` lists the properties that can be set only at creation.",
@@ -91,7 +108,7 @@ var errorClasses = []errorClass{
 		fix:   "Delete what is not needed, or ask for more in Service Quotas.",
 	},
 	{
-		phrases: []string{"hook(s) failed", "hook failures", "hook_failed", "hook_complete_failed"}, code: codes.HookFailed,
+		names: []string{"NonCompliant"}, phrases: []string{"hook(s) failed", "hook failures", "hook_failed", "hook_complete_failed"}, code: codes.HookFailed,
 		cause: "A CloudFormation hook of your account or organization stopped the update.",
 		fix:   "Read the hook's message, which `cc-patch explain --request-token` prints, and change the resource so that it complies.",
 	},

@@ -144,7 +144,7 @@ var (
 	requestID       = regexp.MustCompile(`RequestID: ([\w-]{8,})`)
 	eventType       = regexp.MustCompile(`"TypeName": ?"(\w+::\w+::\w+)"`)
 	eventIdentifier = regexp.MustCompile(`"Identifier": ?"([^"]+)"`)
-	namedResource   = regexp.MustCompile(`\((\w+::\w+::\w+)\) Resource \((\S+)\)`)
+	namedResource   = regexp.MustCompile(`\((\w+::\w+::\w+)\) Resource(?: \((\S*)\))?`)
 	printedAddress  = regexp.MustCompile(` with ` + addressPattern + `, on `)
 	loggedAddress   = regexp.MustCompile(`vertex "` + addressPattern + `" error`)
 	pulumiAddress   = regexp.MustCompile(`((aws-native:\w+:\w+) \([^()\s]+\)):`)
@@ -174,7 +174,7 @@ func readReply(text string, line int) reply {
 	r.call, _ = captured(callID, text)
 	r.requestID, _ = captured(requestID, text)
 	r.typeName, r.identifier = captured(namedResource, text)
-	if r.identifier == "" {
+	if r.typeName == "" {
 		r.typeName, _ = captured(eventType, text)
 		r.identifier, _ = captured(eventIdentifier, text)
 	}

@@ -84,8 +84,11 @@ func pointersIn(parts []string) (pointers []string) {
 
 // NeedsSchema reports whether the schema of the entry's type would make its errors' explanation better.
 func (e *Entry) NeedsSchema() bool {
-	dependsOnPath := func(m mention) bool { return loadCatalogue().errors[m.index].fixAt != nil }
-	return slices.ContainsFunc(e.known, dependsOnPath) || e.Outcome == Failed && len(e.known) == 0 && classOf(errorClasses, e.message) == nil
+	mayBeRepairable := func(m mention) bool {
+		known := &loadCatalogue().errors[m.index]
+		return known.fixAt != nil || offersRepair(known.fix)
+	}
+	return slices.ContainsFunc(e.known, mayBeRepairable) || e.Outcome == Failed && len(e.known) == 0 && classOf(errorClasses, e.message) == nil
 }
 
 // Errors explains the entry's errors, each once. It quotes nothing of the log but paths and IAM actions.
@@ -102,10 +105,35 @@ func (e *Entry) Errors(s *ccpatch.Schema) (findings []ccpatch.Finding) {
 	if len(findings) == 0 {
 		findings = e.explainOther(s)
 	}
-	if e.Tool() == rewrite.CloudControlResource {
+	isStateAhead := e.Tool() == rewrite.CloudControlResource && !notAnUpdate.MatchString(e.message)
+	for i := range findings {
+		switch finding := &findings[i]; {
+		case !offersRepair(finding.Fix):
+		case s != nil && hasNoUpdate(schema.Of(s)):
+			finding.Fix = noUpdateFix
+		case isStateAhead:
+			finding.Fix = "First mend the state, as said below. " + finding.Fix
+		}
+	}
+	if isStateAhead {
 		findings = append(findings, ccpatch.Finding{Code: codes.StateAhead, Severity: ccpatch.SeverityWarning, Message: rewrite.CloudControlResource.AfterFailure()})
 	}
 	return findings
+}
+
+// notAnUpdate matches the aws provider's words for its other operations.
+var notAnUpdate = regexp.MustCompile(`(?:creating|deleting|reading) Cloud Control API|Resource \(\S*\) (?:create|delete):`)
+
+func offersRepair(fix string) bool {
+	return strings.HasSuffix(fix, useRepair) || strings.HasSuffix(fix, orRepair)
+}
+
+// hasNoUpdate reports whether Cloud Control refuses every patch of a type.
+func hasNoUpdate(s *schema.Schema) bool {
+	root := s.Root()
+	return slices.ContainsFunc(root.Properties(), func(name string) bool {
+		return root.Requires(name) && root.Member(name).Is(schema.WriteOnly) && root.Member(name).Is(schema.CreateOnly)
+	})
 }
 
 func (m mention) finding(s *ccpatch.Schema) ccpatch.Finding {
@@ -113,10 +141,13 @@ func (m mention) finding(s *ccpatch.Schema) ccpatch.Finding {
 	finding := ccpatch.Finding{Code: known.code, Severity: ccpatch.SeverityError, Path: m.pointer, Message: known.cause, Fix: known.fix}
 	switch {
 	case known.fixAt != nil && s == nil:
-		finding.Fix = "The cure depends on the resource's type. Name it, as in `cc-patch explain TYPE --error MESSAGE`."
+		finding.Fix = "The cure depends on the type's schema. Name the type, as in `cc-patch explain TYPE --error MESSAGE`, with --schemas if it cannot be fetched."
 	case known.fixAt != nil:
 		finding.Fix = known.fixAt(schema.Of(s), path)
-	case s != nil && known.code == codes.NoSuchPath && schema.Of(s).At(path).Is(schema.WriteOnly):
+	case s == nil || known.code != codes.NoSuchPath || len(path) == 0:
+	case !schema.Of(s).Root().HasProperty(path[0]):
+		finding.Message, finding.Fix = "The type has no property of this name.", "Correct the name. `cc-patch get TYPE ID` shows the resource's properties."
+	case schema.Of(s).At(path).Is(schema.WriteOnly):
 		finding.Message = writeOnlyCause
 	}
 	return finding
@@ -136,7 +167,7 @@ func (e *Entry) explainOther(s *ccpatch.Schema) []ccpatch.Finding {
 	unknown := unknownError(e.message)
 	switch {
 	case len(named) > 0:
-		return append([]ccpatch.Finding{unknown}, named...)
+		return named
 	case len(others) > 0:
 		unknown.Message += " These refusals are known for such a resource, and one of them may be the cause."
 	case s == nil && e.TypeName == "":
@@ -159,7 +190,7 @@ func (e *Entry) Tool() rewrite.Tool {
 
 // WithoutRepair returns a finding for an update that exec is known to refuse, with no offer of it.
 func WithoutRepair(finding ccpatch.Finding) ccpatch.Finding {
-	if strings.HasSuffix(finding.Fix, useRepair) || strings.HasSuffix(finding.Fix, orRepair) {
+	if offersRepair(finding.Fix) {
 		finding.Fix = "No repair of this patch is safe. What the patch means, below, says why."
 	}
 	return finding

@@ -26,15 +26,18 @@ var (
 		`\s*[\w-]+:[\w/-]+:\w+ \([^()\s]+\):\s*$`, // Pulumi's own output
 	}, "|") + `)`)
 	colour = regexp.MustCompile("\x1b\\[[0-9;]*m")
-	// margin is what stands before a line's text: a CI system's timestamp, or Terraform's frame.
+	// margin is what stands before a line's text: a CI system's timestamp, or Terraform's frame with whatever a CI system puts before it.
 	// A message that was pasted on one line has the frame in the middle of its text.
-	margin = regexp.MustCompile(`\n(?:\d{4}-\d\d-\d\dT\S+ )?[ \t]*\|?|[│╷╵]`)
+	margin = regexp.MustCompile(`\n[^│╷╵\n]{0,120}[│╷╵]|\n(?:\d{4}-\d\d-\d\dT\S+ )?[ \t]*\|?|[│╷╵]`)
 	// unescaper undoes the quoting of a message inside a log's field, which may have been quoted twice.
 	unescaper = strings.NewReplacer(`\\\"`, `"`, `\"`, `"`, `\'`, `'`, `\\n`, " ", `\n`, " ", `\/`, "/", `\u0027`, `'`)
 )
 
 func startsRecord(line []byte) bool {
 	head, _, _ := bytes.Cut(line[:min(len(line), lineHead)], []byte("\n"))
+	if _, framed, isFramed := bytes.Cut(head, []byte("│")); isFramed {
+		head = bytes.TrimLeft(colour.ReplaceAll(framed, nil), " ")
+	}
 	return recordStart.Match(colour.ReplaceAll(head, nil))
 }
 

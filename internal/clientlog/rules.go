@@ -62,6 +62,7 @@ func knownRefusals(message string, rules []schema.PlacedRule) (named, others []c
 	if !refusing.MatchString(message) {
 		clear(names)
 	}
+	dropShadowed(names, message, rules)
 	for _, rule := range rules {
 		finding, isRefusal := refusalOf(rule)
 		switch {
@@ -78,6 +79,21 @@ func knownRefusals(message string, rules []schema.PlacedRule) (named, others []c
 	return named, others
 }
 
+// dropShadowed takes out the properties that an error names only as a part of a longer name, as "max allocated storage" does AllocatedStorage.
+func dropShadowed(names map[string]bool, message string, rules []schema.PlacedRule) {
+	var named []string
+	for _, rule := range rules {
+		if name := strings.ToLower(propertyOf(rule.Path)); names[name] && !slices.Contains(named, name) {
+			named = append(named, name)
+		}
+	}
+	slices.SortFunc(named, func(a, b string) int { return len(b) - len(a) })
+	rest := strings.ToLower(strings.Join(word.FindAllString(message, -1), ""))
+	for _, name := range named {
+		names[name], rest = strings.Contains(rest, name), strings.ReplaceAll(rest, name, " ")
+	}
+}
+
 // appendNew adds a finding, unless there are enough or the same has been said of another path.
 func appendNew(findings []ccpatch.Finding, finding ccpatch.Finding) []ccpatch.Finding {
 	isSaid := func(other ccpatch.Finding) bool { return other.Message == finding.Message }
@@ -87,7 +103,7 @@ func appendNew(findings []ccpatch.Finding, finding ccpatch.Finding) []ccpatch.Fi
 	return append(findings, finding)
 }
 
-// isNamed reports whether an error names what a rule is about: two of a choice's members, or the rule's property.
+// isNamed reports whether an error names what a rule is about: two of a choice's members, or its property.
 func isNamed(rule schema.PlacedRule, names map[string]bool) bool {
 	has := func(property string) bool {
 		name := strings.ToLower(property)
@@ -96,6 +112,10 @@ func isNamed(rule schema.PlacedRule, names map[string]bool) bool {
 	}
 	if rule.IsChoice() {
 		return len(slices.DeleteFunc(slices.Clone(rule.Members), func(member string) bool { return !has(member) })) > 1
+	}
+	if len(rule.Path) == 0 {
+		// A rule about the whole resource is known by the value in its condition, such as SecureString.
+		return slices.ContainsFunc(rule.Arguments.Get("when").Members(), func(m document.Member) bool { return has(m.Value.Text()) })
 	}
 	return has(propertyOf(rule.Path))
 }

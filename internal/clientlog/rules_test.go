@@ -38,7 +38,7 @@ func TestAnUnknownErrorIsExplainedByTheTypesRules(t *testing.T) {
 			}
 		}
 		listsBothRules := len(findings) == 3
-		if strings.Join(got, ",") != want || findings[0].Code != codes.UnknownError || listsBothRules != (want == "") {
+		if strings.Join(got, ",") != want || (findings[0].Code == codes.UnknownError) != (want == "") || listsBothRules != (want == "") {
 			t.Errorf("%s: got %v, want %q as the likely cause", message, findings, want)
 		}
 	}
@@ -46,7 +46,7 @@ func TestAnUnknownErrorIsExplainedByTheTypesRules(t *testing.T) {
 
 func TestTheServiceInAnErrorPicksTheRules(t *testing.T) {
 	const message = "Max allocated storage must be greater than the storage size (Service: Rds, Status Code: 400)"
-	if findings := Read([]byte(message))[0].Errors(nil); !slices.ContainsFunc(findings, func(f ccpatch.Finding) bool { return f.Path == "/MaxAllocatedStorage" }) {
+	if findings := Read([]byte(message))[0].Errors(nil); slices.ContainsFunc(findings, func(f ccpatch.Finding) bool { return f.Path != "/MaxAllocatedStorage" }) {
 		t.Error(findings)
 	}
 }
@@ -71,10 +71,15 @@ func TestEveryErrorCodeIsKnown(t *testing.T) {
 }
 
 func TestExecIsOfferedOnlyWhereItCures(t *testing.T) {
-	s, err := ccpatch.ParseSchema([]byte(`{"typeName":"A::B::C","required":["Domain","Data","Name"],
+	const source = `{"typeName":"A::B::C","required":["Domain","Data","Name"],
 		"properties":{"Domain":{},"Data":{},"Name":{},"Source":{},"Arn":{}},"readOnlyProperties":["/properties/Arn"],
 		"writeOnlyProperties":["/properties/Domain","/properties/Data","/properties/Source"],
-		"createOnlyProperties":["/properties/Domain","/properties/Name","/properties/Source"]}`))
+		"createOnlyProperties":["/properties/Domain","/properties/Name","/properties/Source"]}`
+	s, err := ccpatch.ParseSchema([]byte(source))
+	if err != nil {
+		t.Fatal(err)
+	}
+	updatable, err := ccpatch.ParseSchema([]byte(strings.Replace(source, `"required":["Domain",`, `"required":[`, 1)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,12 +87,17 @@ func TestExecIsOfferedOnlyWhereItCures(t *testing.T) {
 		return strings.Contains(Read([]byte(message))[0].Errors(s)[0].Fix, "cc-patch exec")
 	}
 	for message, want := range map[string]bool{
-		"#: required key [Domain] not found": false, "createOnlyProperties [/properties/Domain]": false,
 		"#: required key [Name] not found": false, "createOnlyProperties [/properties/Name]": false, "readOnlyProperties [/properties/Arn]": false,
 		"#: required key [Data] not found": true, "createOnlyProperties [/properties/Source]": true,
+		"noSuchPath in source, path provided: //Data/Size": true, "noSuchPath in source, path provided: //Dota": false,
 	} {
-		if offers(message, s) != want || offers(message, nil) {
-			t.Errorf("%s: exec is offered %t with the schema and %t without", message, offers(message, s), offers(message, nil))
+		if offers(message, updatable) != want || offers(message, s) {
+			t.Errorf("%s: exec is offered %t, and %t for a type that no patch can update", message, offers(message, updatable), offers(message, s))
+		}
+	}
+	for _, message := range []string{"#: required key [Domain] not found", "createOnlyProperties [/properties/Domain]"} {
+		if offers(message, s) || offers(message, nil) {
+			t.Errorf("%s: exec is offered", message)
 		}
 	}
 }

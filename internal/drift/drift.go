@@ -58,6 +58,9 @@ type Result struct {
 	Client *live.Client `json:"-"`
 	// Unfinished says that the resource failed only because the context ended first.
 	Unfinished bool `json:"-"`
+
+	// isBlank says that the resource was read, but that it declares no value that is not ignored.
+	isBlank bool
 }
 
 // WasSkipped reports whether the resource was left out without a fault, since it is or may be in another account.
@@ -175,6 +178,10 @@ func (r *run) check(ctx context.Context, t task, result *Result) error {
 		result.Gaps = append(result.Gaps, Gap{Reason: "It is in " + other + ". Run the command again with credentials for that account."})
 		return nil
 	}
+	if t.hasTwin {
+		result.Gaps = append(result.Gaps, Gap{Reason: "The file has another resource with this identifier, and does not say which of them is in this account and region."})
+		return nil
+	}
 	s, err := r.schema(ctx, t.kind())
 	if err != nil {
 		return err
@@ -198,15 +205,16 @@ func (r *run) check(ctx context.Context, t task, result *Result) error {
 			found.ignore, found.ignoredPlaces = append(found.ignore, text), append(found.ignoredPlaces, places...)
 		}
 	}
+	result.isBlank = !slices.ContainsFunc(model.Values.Members(), func(m document.Member) bool { return !found.isIgnored(document.Path{m.Key}) })
 	return errors.Join(r.noteNamesake(ctx, t, region, result),
 		result.Client.Hydrate(ctx, result.State, document.Pointers(found.compared())), found.run(ctx, t.Place.Account))
 }
 
-// Uncompared returns the indexes of the states that have resources, all of which were skipped. The results are those of Check.
+// Uncompared returns the indexes of the states that have resources, all of which were skipped or had no value to compare. The results are those of Check.
 func Uncompared(states []*dialect.State, results []Result) (indexes []int) {
 	for i, state := range states {
 		own := results[:len(state.Resources)]
-		if len(own) > 0 && !slices.ContainsFunc(own, func(r Result) bool { return !r.WasSkipped() }) {
+		if len(own) > 0 && !slices.ContainsFunc(own, func(r Result) bool { return !r.WasSkipped() && (!r.isBlank || r.Status != InSync) }) {
 			indexes = append(indexes, i)
 		}
 		results = results[len(own):]

@@ -87,3 +87,22 @@ func (r *run) noteNamesake(ctx context.Context, t task, foundIn string, result *
 	}
 	return nil
 }
+
+// record is all that a tool's file says of which resource it means.
+type record struct {
+	typeName, identifier string
+	dialect.Place
+}
+
+func recordOf(r *dialect.Resource) record { return record{r.Type, r.Identifier, r.Place} }
+
+// countRecords counts those that name no account. A tool manages a resource only once, so two that are the same must be in two accounts.
+func countRecords(state *dialect.State) map[record]int {
+	counts := map[record]int{}
+	for i := range state.Resources {
+		if r := &state.Resources[i]; !r.Typed && r.Place.Account == "" {
+			counts[recordOf(r)]++
+		}
+	}
+	return counts
+}

@@ -40,6 +40,8 @@ type task struct {
 	neighbours []dialect.Place
 	// regions are where to look for it, in order. There is at least one.
 	regions []string
+	// hasTwin says that its tool records another resource with the same identifier, and that nothing tells their accounts apart.
+	hasTwin bool
 }
 
 // kind is a type in a region.
@@ -84,9 +86,9 @@ func (c *Checker) newRun(states []*dialect.State) (*run, map[batch][]int) {
 	r := &run{Checker: c, slots: make(chan struct{}, max(c.Concurrency, 1)), counts: map[kind]int{}}
 	batches := map[batch][]int{}
 	for _, state := range states {
-		searchOrder := c.searchOrder(state)
+		searchOrder, records := c.searchOrder(state), countRecords(state)
 		for i := range state.Resources {
-			t := task{&state.Resources[i], state.Places, searchOrder}
+			t := task{&state.Resources[i], state.Places, searchOrder, records[recordOf(&state.Resources[i])] > 1}
 			if t.Place.Region != "" {
 				t.regions = []string{t.Place.Region}
 			}

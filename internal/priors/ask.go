@@ -82,7 +82,8 @@ func (q *query) run(ctx context.Context, program string, env []string) (*Set, er
 			return &Set{}, nil // There is no state before the first apply.
 		}
 		if err == nil {
-			return Parse(text)
+			set, err := Parse(text)
+			return set, textfile.Named("what "+filepath.Base(program)+" printed", err)
 		}
 		if firstErr == nil {
 			firstErr = err

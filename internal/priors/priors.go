@@ -4,6 +4,7 @@
 package priors
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -77,7 +78,7 @@ type Place struct {
 func Parse(text string) (*Set, error) {
 	switch {
 	case strings.TrimSpace(text) == "":
-		return nil, errors.New("is empty. Before the first apply there is no state, and none is needed")
+		return nil, errors.New("is empty, so the command that was to print it may have failed. Before the first apply there is no state, so leave --state out")
 	case terraform.Recognises(text) && isPlan(text):
 		return parsePlan(text)
 	case terraform.Recognises(text):
@@ -167,7 +168,7 @@ func (s *Set) NoteRead(typeName, identifier string) {
 func (s *Set) Find(schema *ccpatch.Schema, update Update) (Prior, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r, err := s.only(schema.TypeName(), update.Identifier, update.Place)
+	r, err := s.only(schema, update)
 	if err != nil {
 		return Prior{}, err
 	}
@@ -182,7 +183,7 @@ func (s *Set) Find(schema *ccpatch.Schema, update Update) (Prior, error) {
 func (s *Set) Declared(schema *ccpatch.Schema, identifier string, place Place) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r, err := s.only(schema.TypeName(), identifier, place)
+	r, err := s.only(schema, Update{Place: place, Identifier: identifier})
 	if err != nil {
 		return nil
 	}
@@ -190,9 +191,10 @@ func (s *Set) Declared(schema *ccpatch.Schema, identifier string, place Place) [
 	return prior.Values
 }
 
-// only returns the one record that can be a resource's.
-func (s *Set) only(typeName, identifier string, place Place) (*record, error) {
-	found := slices.DeleteFunc(slices.Clone(s.records[keyOf(typeName, identifier)]), func(r *record) bool {
+// only returns the one record that can be a resource's, or one of several that declare the same.
+func (s *Set) only(schema *ccpatch.Schema, update Update) (*record, error) {
+	place := update.Place
+	found := slices.DeleteFunc(slices.Clone(s.records[keyOf(schema.TypeName(), update.Identifier)]), func(r *record) bool {
 		return r.Place.Region != "" && r.Place.Region != place.Region
 	})
 	// Learning the account may take a call, so that is done only to tell namesakes apart.
@@ -205,10 +207,20 @@ func (s *Set) only(typeName, identifier string, place Place) (*record, error) {
 		return nil, errors.New("the saved plan does not hold this resource")
 	case len(found) == 0:
 		return nil, ErrNotRecorded
-	case len(found) > 1:
-		return nil, fmt.Errorf("%s and %s have the same identifier, and nothing shows which of them is meant", found[0].Name, found[1].Name)
+	case len(found) > 1 && !declareTheSame(schema, found):
+		return nil, fmt.Errorf("%s and %s have the same identifier, and nothing shows which of them is in this account; "+
+			"a saved plan does if each provider has a constant role_arn or allowed_account_ids", found[0].Name, found[1].Name)
 	}
-	return found[0], nil
+	serves := func(r *record) bool { return r.patch == "" || r.patch == update.Patch }
+	return found[max(slices.IndexFunc(found, serves), 0)], nil
+}
+
+func declareTheSame(schema *ccpatch.Schema, records []*record) bool {
+	first, err := records[0].prior(schema)
+	return err == nil && !slices.ContainsFunc(records[1:], func(r *record) bool {
+		other, err := r.prior(schema)
+		return err != nil || !bytes.Equal(other.Values, first.Values)
+	})
 }
 
 func (r *record) prior(schema *ccpatch.Schema) (Prior, error) {

@@ -17,7 +17,10 @@ const (
 	state = `{"version": 4, "terraform_version": "1.11.5", "resources": [
 		{"mode": "managed", "type": "awscc_logs_log_group", "name": "a", "instances": [{"attributes": {"id": "awscc", "retention_in_days": 1}}]},
 		{"mode": "managed", "type": "awscc_logs_log_group", "name": "twins", "instances": [
-			{"index_key": 0, "attributes": {"id": "twin"}}, {"index_key": 1, "attributes": {"id": "twin"}}]},
+			{"index_key": 0, "attributes": {"id": "twin"}}, {"index_key": 1, "attributes": {"id": "twin", "retention_in_days": 1}},
+			{"index_key": 2, "attributes": {"id": "alike", "retention_in_days": 3}}, {"index_key": 3, "attributes": {"id": "alike", "retention_in_days": 3}},
+			{"index_key": 4, "identity": {"account_id": "123456789012"}, "attributes": {"id": "placed", "retention_in_days": 5}},
+			{"index_key": 5, "identity": {"account_id": "222222222222"}, "attributes": {"id": "placed", "retention_in_days": 7}}]},
 		{"module": "module.m[\"x\"]", "mode": "managed", "type": "aws_cloudcontrolapi_resource", "name": "b", "instances": [
 			{"index_key": 0, "attributes": {"id": "plain", "region": "us-east-1", "type_name": "AWS::Logs::LogGroup", "desired_state": "{\"RetentionInDays\":3}"},
 			 "sensitive_attributes": [[{"type": "get_attr", "value": "desired_state"}]]},
@@ -57,6 +60,8 @@ func TestFind(t *testing.T) {
 	for _, c := range []struct{ text, identifier, want string }{
 		{state, "awscc", `{"RetentionInDays":1} refreshed=true secrets=[]`},
 		{state, "plain", `{"RetentionInDays":3} refreshed=false secrets=[""]`},
+		{state, "alike", `{"RetentionInDays":3}`},
+		{state, "placed", `{"RetentionInDays":5}`},
 		{state, "twin", "have the same identifier"},
 		{state, "other", priors.ErrNotRecorded.Error()},
 		{plan, "awscc", `{"RetentionInDays":7} refreshed=false`},

@@ -59,7 +59,7 @@ func (p *Proxy) Attach(ctx context.Context, env Environment) (cleanUp func(), er
 	}
 	p.sharedPaths = sharedPaths{
 		config:      cmp.Or(env["AWS_CONFIG_FILE"], config.DefaultSharedConfigFilename()),
-		credentials: cmp.Or(env["AWS_SHARED_CREDENTIALS_FILE"], config.DefaultSharedCredentialsFilename()),
+		credentials: cmp.Or(env[credentialsFileVariable], config.DefaultSharedCredentialsFilename()),
 	}
 	files, err := p.sharedPaths.read()
 	if err != nil {
@@ -79,12 +79,14 @@ func (p *Proxy) Attach(ctx context.Context, env Environment) (cleanUp func(), er
 	for _, name := range credentialVariables {
 		delete(env, name)
 	}
-	added := ""
+	ownProfile := files.profiles()[cmp.Or(env["AWS_PROFILE"], "default")]
+	lent := map[string]settings{}
 	switch {
+	case own.CanExpire && ownProfile.hasCredentials():
+		// The profile itself may not be one that can be lent, and loading it a second time would ask for an MFA code again.
+		lent[childProfile], env["AWS_PROFILE"] = ownProfile, childProfile
 	case own.CanExpire:
-		// Variables cannot be renewed, so the child asks the proxy. An SDK does that only if its profile has no credentials.
-		added = files.profiles()[cmp.Or(env["AWS_PROFILE"], "default")].withoutCredentials().section(childProfile)
-		env["AWS_PROFILE"] = childProfile
+		// These are the machine's credentials, which an SDK falls back to for any profile that has none. Variables could not be renewed.
 		env["AWS_CONTAINER_CREDENTIALS_FULL_URI"], env["AWS_CONTAINER_AUTHORIZATION_TOKEN"] = p.URL()+credentialsPath, p.token
 	case ownErr == nil && !isFromProfile(own):
 		env["AWS_ACCESS_KEY_ID"], env["AWS_SECRET_ACCESS_KEY"] = own.AccessKeyID, own.SecretAccessKey
@@ -92,7 +94,8 @@ func (p *Proxy) Attach(ctx context.Context, env Environment) (cleanUp func(), er
 			env["AWS_SESSION_TOKEN"] = own.SessionToken
 		}
 	}
-	return p.lendProfiles(env, files, added)
+	maps.Copy(lent, files.lendableProfiles())
+	return p.lendProfiles(env, files, lent)
 }
 
 // isFromProfile reports whether the child finds the same lasting keys for itself. They stay out of its
@@ -101,21 +104,18 @@ func isFromProfile(own aws.Credentials) bool {
 	return strings.HasPrefix(own.Source, "SharedConfigCredentials") || own.Source == processcreds.ProviderName
 }
 
-// lendProfiles gives the child a private copy of the config file, if it needs one. The copy has the
-// added section, and each profile whose keys change asks the proxy for them.
-func (p *Proxy) lendProfiles(env Environment, files sharedFiles, added string) (cleanUp func(), err error) {
-	p.lentProfiles = files.changingProfiles()
-	if len(p.lentProfiles) == 0 && added == "" {
+// lendProfiles gives the child a private copy of the config file, in which each of some profiles asks the proxy for its keys.
+func (p *Proxy) lendProfiles(env Environment, files sharedFiles, profiles map[string]settings) (cleanUp func(), err error) {
+	if len(profiles) == 0 {
 		return func() {}, nil
 	}
-	text := files.configWithout(append([]string{childProfile}, p.lentProfiles...)) + added
-	inConfig := parseProfiles(files.config)
+	p.lentProfiles, p.credentialsFile = slices.Sorted(maps.Keys(profiles)), env[credentialsFileVariable]
+	text := files.configWithout(append([]string{childProfile}, p.lentProfiles...))
 	for i, name := range p.lentProfiles {
 		address := fmt.Sprint(p.URL(), credentialsPath, "/", i+1)
-		lent := inConfig[name].withoutCredentials()
+		lent := profiles[name].withoutCredentials()
 		lent["credential_process"] = "credential_process = " + commandLine(p.options.CredentialProcess) + " " + address + "\n"
 		text += lent.section(name)
-		env[tokenVariable] = p.token
 	}
 	file, err := os.CreateTemp("", "cc-patch-config-")
 	if err != nil {
@@ -127,7 +127,7 @@ func (p *Proxy) lendProfiles(env Environment, files sharedFiles, added string) (
 		cleanUp()
 		return nil, fmt.Errorf("writing the command's AWS config file: %w", err)
 	}
-	env["AWS_CONFIG_FILE"] = file.Name()
+	env["AWS_CONFIG_FILE"], env[tokenVariable] = file.Name(), p.token
 	return cleanUp, nil
 }
 

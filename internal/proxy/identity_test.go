@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
@@ -147,6 +150,54 @@ credential_process = false
 	}
 	if status, body := r.post(draft{key: aws.Credentials{AccessKeyID: "stored", SecretAccessKey: "guess"}}); status != http.StatusForbidden {
 		t.Errorf("a profile's key id without its secret got %d %s", status, body)
+	}
+}
+
+func TestOnlyAProfileWithOneMeaningIsLent(t *testing.T) {
+	files := sharedFiles{config: `
+[profile keys]
+aws_access_key_id = a
+aws_secret_access_key = SENTINEL
+[profile "my role"]
+role_arn = a
+source_profile = keys
+[profile two sources]
+aws_access_key_id = a
+credential_process = b
+[profile variables]
+role_arn = a
+credential_source = Environment
+[profile chained]
+role_arn = a
+source_profile = variables
+[profile loop]
+role_arn = a
+source_profile = loop
+[profile overridden]
+sso_role_name = a
+[profile bare]
+region = us-east-1
+[sso-session a]
+sso_region = us-east-1
+`, credentials: "[overridden]\naws_access_key_id = a"}
+	lent := slices.Sorted(maps.Keys(files.lendableProfiles()))
+	if !slices.Equal(lent, []string{`"my role"`, "keys", "loop"}) || strings.Contains(files.configWithout(lent), "SENTINEL") {
+		t.Errorf("%q are lent, which leaves:\n%s", lent, files.configWithout(lent))
+	}
+}
+
+func TestAProfileWithoutCredentialsGetsNone(t *testing.T) {
+	r := startRig(t, sandbox.Options{}, sessions(time.Hour))
+	useFiles(t, "[profile own]\ncredential_process = false\n[profile bare]\nregion = us-east-1", "")
+	t.Setenv("AWS_PROFILE", "own")
+	r.attach(ParseEnvironment(os.Environ()))
+	become(t, r.env)
+	if got, err := loadChild(t, config.WithSharedConfigProfile("bare")).Credentials.Retrieve(t.Context()); err == nil {
+		t.Errorf("it got the key %s", got.AccessKeyID)
+	}
+	t.Setenv(credentialsFileVariable, filepath.Join(t.TempDir(), "other"))
+	if got, err := loadChild(t).Credentials.Retrieve(t.Context()); err == nil {
+		t.Errorf("with another credentials file, the profile got the key %s", got.AccessKeyID)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"strconv"
 	"strings"
@@ -23,6 +24,8 @@ const (
 	credentialsPath = "/credentials"
 	// tokenVariable holds the secret with which the child's credential process asks.
 	tokenVariable = "CC_PATCH_EXEC_TOKEN"
+	// credentialsFileHeader passes on the child's credentialsFileVariable, since that decides what a profile means.
+	credentialsFileVariable, credentialsFileHeader = "AWS_SHARED_CREDENTIALS_FILE", "Credentials-File"
 	// renewal is how long before their end credentials are renewed for a child that asks.
 	renewal = 5 * time.Minute
 )
@@ -50,6 +53,9 @@ func (p *Proxy) serveCredentials(request *http.Request) (*reply, error) {
 		index, _ := strconv.Atoi(number)
 		if index < 1 || index > len(p.lentProfiles) {
 			return nil, deny("has no profile with that number")
+		}
+		if request.Header.Get(credentialsFileHeader) != url.QueryEscape(p.credentialsFile) {
+			return nil, deny("gets a profile's credentials with the settings that it was started with, and the command has changed %s; set that before exec", credentialsFileVariable)
 		}
 		name = "the credentials of the profile " + p.lentProfiles[index-1]
 		owner, err = p.profile(ctx, p.lentProfiles[index-1])
@@ -84,6 +90,9 @@ func (p *Proxy) freshCredentials(ctx context.Context, owner *identity) (aws.Cred
 
 // profile returns the identity of a profile, which is loaded only once the child uses it.
 func (p *Proxy) profile(ctx context.Context, name string) (*identity, error) {
+	if name == childProfile {
+		return p.own, nil
+	}
 	return p.profiles.Get(ctx, name, func() (*identity, error) {
 		cfg, err := p.options.LoadProfile(ctx, name)
 		return &identity{cfg}, err
@@ -121,6 +130,7 @@ func FetchCredentials(ctx context.Context, address string, w io.Writer) error {
 		return err
 	}
 	request.Header.Set("Authorization", os.Getenv(tokenVariable))
+	request.Header.Set(credentialsFileHeader, url.QueryEscape(os.Getenv(credentialsFileVariable)))
 	// A bare transport goes through no HTTP proxy, and follows no redirect.
 	response, err := new(http.Transport).RoundTrip(request)
 	if err != nil {

@@ -18,9 +18,6 @@ const childProfile = "cc-patch-exec"
 // credentialSettings start the names of the settings with which a profile gets credentials.
 var credentialSettings = []string{"aws_", "role_", "source_profile", "credential_", "web_identity_", "sso_", "login_", "mfa_", "external_id", "duration_seconds"}
 
-// changingSettings are those with which a profile gets new keys each time.
-var changingSettings = []string{"role_arn", "sso_role_name", "credential_process", "login_session"}
-
 // sharedPaths say where the two files with profiles are, and sharedFiles hold their text.
 type (
 	sharedPaths struct{ config, credentials string }
@@ -45,19 +42,32 @@ func (files sharedFiles) profiles() map[string]settings {
 	return profiles
 }
 
-// changingProfiles names the profiles that get new keys each time, and whose credentials the config file alone decides.
-// Any other is left as it is, since the credentials file would override what is written in its place.
-func (files sharedFiles) changingProfiles() (names []string) {
-	inCredentials := parseProfiles(files.credentials)
-	for name, profile := range parseProfiles(files.config) {
-		changes := slices.ContainsFunc(changingSettings, func(setting string) bool { return profile[setting] != "" })
-		isOverridden := len(inCredentials[name].withoutCredentials()) < len(inCredentials[name])
-		if changes && !isOverridden {
-			names = append(names, name)
+// lendableProfiles returns the profiles of the config file whose credentials the proxy can get in the child's stead, and be sure of the same identity.
+// A profile with lasting keys is among them, so that those stay out of the copy.
+func (files sharedFiles) lendableProfiles() map[string]settings {
+	lendable, inCredentials, all := parseProfiles(files.config), parseProfiles(files.credentials), files.profiles()
+	maps.DeleteFunc(lendable, func(name string, profile settings) bool {
+		// The credentials file would override what is written in a profile's place.
+		isOverridden := inCredentials[strings.Trim(name, `"`)].hasCredentials()
+		// The SDKs differ in which they prefer.
+		hasTwoSources := profile.value("aws_access_key_id") != "" && profile.value("credential_process")+profile.value("sso_role_name") != ""
+		isProfile := name != childProfile && !strings.HasPrefix(name, "sso-session ")
+		return !isProfile || !profile.hasCredentials() || isOverridden || hasTwoSources || restsOnVariables(all, name)
+	})
+	return lendable
+}
+
+// restsOnVariables reports whether a profile's role is assumed with the keys in the child's variables, which a script may change.
+func restsOnVariables(profiles map[string]settings, name string) bool {
+	for range len(profiles) {
+		if profiles[name].value("credential_source") == "Environment" {
+			return true
+		}
+		if name = profiles[name].value("source_profile"); name == "" {
+			break
 		}
 	}
-	slices.Sort(names)
-	return names
+	return false
 }
 
 // configWithout returns the text of the config file, less some profiles.
@@ -85,11 +95,20 @@ func (s settings) withoutCredentials() settings {
 	return kept
 }
 
+// hasCredentials reports whether the settings name a source of credentials.
+func (s settings) hasCredentials() bool {
+	return slices.ContainsFunc([]string{"aws_access_key_id", "role_arn", "sso_role_name", "credential_process", "login_session"}, func(name string) bool { return s[name] != "" })
+}
+
+// value returns the first word of a setting, since what follows a key or a name is a comment.
+func (s settings) value(name string) string {
+	_, text, _ := strings.Cut(s[name], "=")
+	text, _, _ = strings.Cut(strings.TrimSpace(text), " ")
+	return strings.Trim(text, `"'`)
+}
+
 // section returns the settings as a profile of the config file.
 func (s settings) section(profile string) string {
-	if strings.Contains(profile, " ") {
-		profile = `"` + profile + `"`
-	}
 	text := "\n[profile " + profile + "]\n"
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		text += s[name]
@@ -99,13 +118,7 @@ func (s settings) section(profile string) string {
 
 // storedKey returns the keys that are written in the profile.
 func (s settings) storedKey() aws.Credentials {
-	value := func(name string) string {
-		_, text, _ := strings.Cut(s[name], "=")
-		// No key has a space, so what follows one is a comment.
-		text, _, _ = strings.Cut(strings.TrimSpace(text), " ")
-		return strings.Trim(text, `"'`)
-	}
-	return aws.Credentials{AccessKeyID: value("aws_access_key_id"), SecretAccessKey: value("aws_secret_access_key"), SessionToken: value("aws_session_token")}
+	return aws.Credentials{AccessKeyID: s.value("aws_access_key_id"), SecretAccessKey: s.value("aws_secret_access_key"), SessionToken: s.value("aws_session_token")}
 }
 
 func readOptional(path string) (string, error) {
@@ -123,7 +136,7 @@ func sectionLines(text string) iter.Seq2[string, string] {
 		for line := range strings.Lines(text) {
 			if heading, isHeading := strings.CutPrefix(strings.TrimSpace(line), "["); isHeading {
 				heading, _, _ = strings.Cut(heading, "]")
-				section = strings.Trim(strings.TrimPrefix(strings.Join(strings.Fields(heading), " "), "profile "), `"`)
+				section = strings.TrimPrefix(strings.Join(strings.Fields(heading), " "), "profile ")
 			}
 			if !yield(section, line) {
 				return

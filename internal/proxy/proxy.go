@@ -86,9 +86,10 @@ type Proxy struct {
 	sessions pace.Memo[sessionRequest, *identity]
 	// token lets the child ask for credentials.
 	token string
-	// sharedPaths and lentProfiles are set by Attach, before the child starts.
-	sharedPaths  sharedPaths
-	lentProfiles []string
+	// These are set by Attach, before the child starts. credentialsFile is the child's variable of that meaning.
+	credentialsFile string
+	sharedPaths     sharedPaths
+	lentProfiles    []string
 
 	mu        sync.Mutex
 	upstreams map[scope]*upstream

@@ -61,7 +61,7 @@ func asRefusal(err error) *refusal {
 	case errors.As(err, &r):
 	case errors.As(err, &passedOn) && !errors.As(err, new(*smithy.OperationError)):
 		r.code, r.message = passedOn.Code, passedOn.Message
-	case errors.As(err, new(*hydrators.DeniedError)):
+	case errors.As(hydrators.NameDenied(err), new(*hydrators.DeniedError)):
 		r.code = "AccessDeniedException"
 	case retry.IsErrorRetryables(retry.DefaultRetryables).IsErrorRetryable(err) == aws.TrueTernary:
 		r.status, r.code = http.StatusServiceUnavailable, "ServiceUnavailable"

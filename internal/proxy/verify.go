@@ -85,7 +85,8 @@ func (p *Proxy) identify(request *http.Request, service string) (caller, signatu
 }
 
 func (p *Proxy) adviceOnStrangers(service string) string {
-	const moveKeys = "If the provider's configuration holds keys, move them to a profile."
+	const moveKeys = "If the provider's configuration holds keys, move them to a profile. " +
+		"If its profile uses SSO or credential_process, have all of that profile in the config file, with no keys beside it."
 	switch {
 	case service == stsSigningName:
 		return moveKeys + " If they are not used for Cloud Control and no role is assumed for it, run exec with --proxy-sts=false."

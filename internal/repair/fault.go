@@ -137,8 +137,9 @@ func (r *Result) isHarm(f finding.Finding) bool {
 		return f.Severity != finding.Info
 	case codes.Effect:
 		// A warning is about a value that acts although it may not have changed, as a password does.
-		rule := r.Schema.At(document.ParsePointer(f.Path)).Sending()
-		return f.Severity != finding.Info && rule.Policy != schema.SendOption && rule.Risk != schema.NoRisk
+		n := r.Schema.At(document.ParsePointer(f.Path))
+		isHarmlessRepeat := n.Sending().Risk == schema.NoRisk && !n.Is(schema.SentIfChanged)
+		return f.Severity != finding.Info && n.Sending().Policy != schema.SendOption && !isHarmlessRepeat
 	}
 	return f.Severity == finding.Error
 }

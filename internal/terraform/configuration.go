@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
 )
 
@@ -49,13 +50,30 @@ type wire struct {
 	expression gjson.Result
 }
 
-type provider struct{ region, constraint string }
+type provider struct {
+	dialect.Place
+	constraint string
+}
+
+// accountOf returns the account that a provider's constant settings tie it to, or "".
+func accountOf(expressions gjson.Result) string {
+	if allowed := expressions.Get("allowed_account_ids.constant_value").Array(); len(allowed) == 1 {
+		return allowed[0].String()
+	}
+	for _, name := range []string{"assume_role", "assume_role_with_web_identity"} {
+		// For awscc it is one object. For the aws provider it is a list of blocks, of which the last role counts.
+		if role := expressions.Get(name); role.Exists() {
+			return dialect.PlaceOf("", role.Get("constant_value.role_arn").Str, role.Get("@reverse.0.role_arn.constant_value").Str).Account
+		}
+	}
+	return ""
+}
 
 func readConfiguration(section gjson.Result) *configuration {
 	c := &configuration{blocks: map[string]*block{}, wires: map[string]wire{}, traced: map[string][]string{}}
 	providers := map[string]provider{}
 	for key, settings := range section.Get("provider_config").Map() {
-		providers[key] = provider{settings.Get("expressions.region.constant_value").Str, settings.Get("version_constraint").Str}
+		providers[key] = provider{dialect.Place{Region: settings.Get("expressions.region.constant_value").Str, Account: accountOf(settings.Get("expressions"))}, settings.Get("version_constraint").Str}
 	}
 	c.addModule("", section.Get("root_module"), providers)
 	return c

@@ -17,7 +17,7 @@ func placeOf(resourceType string, values, identity gjson.Result) dialect.Place {
 		dialect.Place{Region: identity.Get("region").Str, Account: identity.Get("account_id").Str})
 }
 
-// place is placeOf for a resource in a plan, which also has its provider's region.
+// place is placeOf for a resource in a plan, which also has what its provider's settings say.
 func (c *Change) place(identity document.Value) dialect.Place {
 	known := c.Before
 	if c.Action != Update && c.Action != NoOp {
@@ -26,7 +26,7 @@ func (c *Change) place(identity document.Value) dialect.Place {
 	}
 	found := placeFrom(c.Type, func(name string) string { return known.Get(name).Text() },
 		dialect.Place{Region: identity.Get("region").Text(), Account: identity.Get("account_id").Text()})
-	return found.Or(dialect.Place{Region: c.provider().region})
+	return found.Or(c.provider().Place)
 }
 
 func placeFrom(resourceType string, attribute func(name string) string, identity dialect.Place) dialect.Place {

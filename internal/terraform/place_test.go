@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/ccpatch/ccpatch/internal/dialect"
 	"github.com/ccpatch/ccpatch/internal/document"
 )
@@ -44,5 +46,21 @@ func TestAnObjectWithNothingSetIsNotDeclared(t *testing.T) {
 	values, _ := document.ParseString(`{"name":"a","routes":{"main":{"ipv_6_count":null}},"rules":[{"id":null}]}`)
 	if got := string(Attributes{Value: values}.Model(widgetSchema(t)).Values.JSON()); got != `{"Name":"a","Rules":[{}]}` {
 		t.Error(got)
+	}
+}
+
+func TestAProvidersSettingsNameItsAccount(t *testing.T) {
+	const role = `"arn:aws:iam::222222222222:role/a"`
+	for expressions, want := range map[string]string{
+		`{"assume_role":{"constant_value":{"role_arn":` + role + `}}}`:                                                                           "222222222222",
+		`{"assume_role":[{"role_arn":{"constant_value":"arn:aws:iam::1:role/a"}},{"role_arn":{"constant_value":` + role + `}}]}`:                 "222222222222",
+		`{"assume_role_with_web_identity":[{"role_arn":{"constant_value":` + role + `}}]}`:                                                       "222222222222",
+		`{"allowed_account_ids":{"constant_value":["222222222222"]}}`:                                                                            "222222222222",
+		`{"assume_role":[{"role_arn":{"references":["var.a"]}}],"assume_role_with_web_identity":[{"role_arn":{"constant_value":` + role + `}}]}`: "",
+		`{"allowed_account_ids":{"constant_value":["1","2"]}}`:                                                                                   "",
+	} {
+		if got := accountOf(gjson.Parse(expressions)); got != want {
+			t.Errorf("%s: got %q", expressions, got)
+		}
 	}
 }
