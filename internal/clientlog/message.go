@@ -144,7 +144,9 @@ func (m mention) finding(s *ccpatch.Schema) ccpatch.Finding {
 		finding.Fix = "The cure depends on the type's schema. Name the type, as in `cc-patch explain TYPE --error MESSAGE`, with --schemas if it cannot be fetched."
 	case known.fixAt != nil:
 		finding.Fix = known.fixAt(schema.Of(s), path)
-	case s == nil || known.code != codes.NoSuchPath || len(path) == 0:
+	case known.code != codes.NoSuchPath || len(path) == 0:
+	case s == nil:
+		finding.Fix = "Check the property's name. If it is right, " + orRepair
 	case !schema.Of(s).Root().HasProperty(path[0]):
 		finding.Message, finding.Fix = "The type has no property of this name.", "Correct the name. `cc-patch get TYPE ID` shows the resource's properties."
 	case schema.Of(s).At(path).Is(schema.WriteOnly):

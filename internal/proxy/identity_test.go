@@ -159,7 +159,7 @@ func TestOnlyAProfileWithOneMeaningIsLent(t *testing.T) {
 aws_access_key_id = a
 aws_secret_access_key = SENTINEL
 [profile "my role"]
-role_arn = a
+role_arn: a
 source_profile = keys
 [profile two sources]
 aws_access_key_id = a

@@ -102,7 +102,7 @@ func (s settings) hasCredentials() bool {
 
 // value returns the first word of a setting, since what follows a key or a name is a comment.
 func (s settings) value(name string) string {
-	_, text, _ := strings.Cut(s[name], "=")
+	_, text, _ := cutSetting(s[name])
 	text, _, _ = strings.Cut(strings.TrimSpace(text), " ")
 	return strings.Trim(text, `"'`)
 }
@@ -145,12 +145,21 @@ func sectionLines(text string) iter.Seq2[string, string] {
 	}
 }
 
+// cutSetting splits a line at its first = or colon, both of which the SDKs take.
+func cutSetting(line string) (name, value string, isSetting bool) {
+	at := strings.IndexAny(line, "=:")
+	if at < 0 {
+		return line, "", false
+	}
+	return line[:at], line[at+1:], true
+}
+
 // parseProfiles returns the settings of each section of a shared file that has any.
 func parseProfiles(text string) map[string]settings {
 	profiles, parent := map[string]settings{}, ""
 	for section, line := range sectionLines(text) {
 		setting := strings.TrimSpace(line)
-		name, value, isSetting := strings.Cut(setting, "=")
+		name, value, isSetting := cutSetting(setting)
 		if strings.HasPrefix(setting, "[") {
 			parent = ""
 		}
