@@ -14,48 +14,50 @@ require (
 )
 
 require (
+	github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream v1.8.2 // indirect
 	github.com/aws/aws-sdk-go-v2/internal/configsources v1.5.20 // indirect
 	github.com/aws/aws-sdk-go-v2/internal/endpoints/v2 v2.8.20 // indirect
 	github.com/aws/aws-sdk-go-v2/internal/v4a v1.5.20 // indirect
 	github.com/aws/aws-sdk-go-v2/service/acmpca v1.57.0 // indirect
 	github.com/aws/aws-sdk-go-v2/service/amplify v1.49.0 // indirect
-	github.com/aws/aws-sdk-go-v2/service/apigatewayv2 v1.46.2 // indirect
+	github.com/aws/aws-sdk-go-v2/service/apigatewayv2 v1.42.0 // indirect
 	github.com/aws/aws-sdk-go-v2/service/applicationautoscaling v1.51.12 // indirect
 	github.com/aws/aws-sdk-go-v2/service/applicationinsights v1.44.5 // indirect
 	github.com/aws/aws-sdk-go-v2/service/apprunner v1.48.5 // indirect
 	github.com/aws/aws-sdk-go-v2/service/athena v1.72.3 // indirect
-	github.com/aws/aws-sdk-go-v2/service/backup v1.70.0 // indirect
-	github.com/aws/aws-sdk-go-v2/service/batch v1.78.4 // indirect
-	github.com/aws/aws-sdk-go-v2/service/bedrock v1.74.0 // indirect
+	github.com/aws/aws-sdk-go-v2/service/backup v1.65.0 // indirect
+	github.com/aws/aws-sdk-go-v2/service/batch v1.76.0 // indirect
+	github.com/aws/aws-sdk-go-v2/service/bedrock v1.72.0 // indirect
 	github.com/aws/aws-sdk-go-v2/service/cloudformation v1.90.0 // indirect
-	github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider v1.80.2 // indirect
-	github.com/aws/aws-sdk-go-v2/service/configservice v1.74.11 // indirect
-	github.com/aws/aws-sdk-go-v2/service/databasemigrationservice v1.75.9 // indirect
+	github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider v1.61.0 // indirect
+	github.com/aws/aws-sdk-go-v2/service/configservice v1.70.1 // indirect
+	github.com/aws/aws-sdk-go-v2/service/databasemigrationservice v1.71.0 // indirect
 	github.com/aws/aws-sdk-go-v2/service/ec2 v1.356.1 // indirect
 	github.com/aws/aws-sdk-go-v2/service/ecs v1.109.1 // indirect
 	github.com/aws/aws-sdk-go-v2/service/eks v1.108.2 // indirect
 	github.com/aws/aws-sdk-go-v2/service/elasticache v1.68.2 // indirect
 	github.com/aws/aws-sdk-go-v2/service/eventbridge v1.57.2 // indirect
-	github.com/aws/aws-sdk-go-v2/service/firehose v1.52.12 // indirect
-	github.com/aws/aws-sdk-go-v2/service/guardduty v1.102.0 // indirect
+	github.com/aws/aws-sdk-go-v2/service/firehose v1.51.0 // indirect
+	github.com/aws/aws-sdk-go-v2/service/guardduty v1.92.0 // indirect
 	github.com/aws/aws-sdk-go-v2/service/internal/accept-encoding v1.13.32 // indirect
 	github.com/aws/aws-sdk-go-v2/service/internal/presigned-url v1.14.20 // indirect
-	github.com/aws/aws-sdk-go-v2/service/iotsitewise v1.66.3 // indirect
+	github.com/aws/aws-sdk-go-v2/service/iotsitewise v1.49.0 // indirect
 	github.com/aws/aws-sdk-go-v2/service/kafka v1.68.3 // indirect
 	github.com/aws/aws-sdk-go-v2/service/keyspaces v1.37.2 // indirect
-	github.com/aws/aws-sdk-go-v2/service/kinesisanalyticsv2 v1.47.5 // indirect
+	github.com/aws/aws-sdk-go-v2/service/kinesisanalyticsv2 v1.38.1 // indirect
 	github.com/aws/aws-sdk-go-v2/service/kms v1.65.2 // indirect
 	github.com/aws/aws-sdk-go-v2/service/lambda v1.122.2 // indirect
 	github.com/aws/aws-sdk-go-v2/service/lambdamicrovms v1.11.2 // indirect
 	github.com/aws/aws-sdk-go-v2/service/mq v1.45.13 // indirect
-	github.com/aws/aws-sdk-go-v2/service/opensearch v1.86.0 // indirect
+	github.com/aws/aws-sdk-go-v2/service/opensearch v1.80.0 // indirect
 	github.com/aws/aws-sdk-go-v2/service/pipes v1.32.5 // indirect
-	github.com/aws/aws-sdk-go-v2/service/quicksight v1.137.2 // indirect
+	github.com/aws/aws-sdk-go-v2/service/quicksight v1.130.0 // indirect
 	github.com/aws/aws-sdk-go-v2/service/ram v1.46.0 // indirect
-	github.com/aws/aws-sdk-go-v2/service/redshiftserverless v1.45.0 // indirect
-	github.com/aws/aws-sdk-go-v2/service/route53resolver v1.54.5 // indirect
+	github.com/aws/aws-sdk-go-v2/service/rbin v1.35.4 // indirect
+	github.com/aws/aws-sdk-go-v2/service/redshiftserverless v1.44.0 // indirect
+	github.com/aws/aws-sdk-go-v2/service/route53resolver v1.45.0 // indirect
 	github.com/aws/aws-sdk-go-v2/service/s3 v1.119.3 // indirect
-	github.com/aws/aws-sdk-go-v2/service/sesv2 v1.80.0 // indirect
+	github.com/aws/aws-sdk-go-v2/service/sesv2 v1.83.2 // indirect
 	github.com/aws/aws-sdk-go-v2/service/ssm v1.86.3 // indirect
 	github.com/aws/aws-sdk-go-v2/service/ssmcontacts v1.40.0 // indirect
 	github.com/aws/aws-sdk-go-v2/service/sts v1.57.3 // indirect

@@ -5,45 +5,44 @@ import (
 
 	acmpca "github.com/aws/aws-sdk-go-v2/service/acmpca/schemas"
 	amplify "github.com/aws/aws-sdk-go-v2/service/amplify/schemas"
-	apigateway "github.com/aws/aws-sdk-go-v2/service/apigatewayv2/schemas"
+	apigateway "github.com/aws/aws-sdk-go-v2/service/apigatewayv2"
 	scaling "github.com/aws/aws-sdk-go-v2/service/applicationautoscaling/schemas"
 	insights "github.com/aws/aws-sdk-go-v2/service/applicationinsights/schemas"
 	apprunner "github.com/aws/aws-sdk-go-v2/service/apprunner/schemas"
 	athena "github.com/aws/aws-sdk-go-v2/service/athena/schemas"
-	backup "github.com/aws/aws-sdk-go-v2/service/backup/schemas"
-	batch "github.com/aws/aws-sdk-go-v2/service/batch/schemas"
-	bedrock "github.com/aws/aws-sdk-go-v2/service/bedrock/schemas"
+	"github.com/aws/aws-sdk-go-v2/service/backup"
+	"github.com/aws/aws-sdk-go-v2/service/batch"
+	"github.com/aws/aws-sdk-go-v2/service/bedrock"
 	cloudformation "github.com/aws/aws-sdk-go-v2/service/cloudformation/schemas"
-	cognito "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/schemas"
-	config "github.com/aws/aws-sdk-go-v2/service/configservice/schemas"
-	dms "github.com/aws/aws-sdk-go-v2/service/databasemigrationservice/schemas"
+	cognito "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
+	config "github.com/aws/aws-sdk-go-v2/service/configservice"
+	dms "github.com/aws/aws-sdk-go-v2/service/databasemigrationservice"
 	ec2 "github.com/aws/aws-sdk-go-v2/service/ec2/schemas"
 	ecs "github.com/aws/aws-sdk-go-v2/service/ecs/schemas"
 	eks "github.com/aws/aws-sdk-go-v2/service/eks/schemas"
 	elasticache "github.com/aws/aws-sdk-go-v2/service/elasticache/schemas"
 	events "github.com/aws/aws-sdk-go-v2/service/eventbridge/schemas"
-	firehose "github.com/aws/aws-sdk-go-v2/service/firehose/schemas"
-	guardduty "github.com/aws/aws-sdk-go-v2/service/guardduty/schemas"
-	sitewise "github.com/aws/aws-sdk-go-v2/service/iotsitewise/schemas"
+	"github.com/aws/aws-sdk-go-v2/service/firehose"
+	"github.com/aws/aws-sdk-go-v2/service/guardduty"
+	sitewise "github.com/aws/aws-sdk-go-v2/service/iotsitewise"
 	kafka "github.com/aws/aws-sdk-go-v2/service/kafka/schemas"
 	keyspaces "github.com/aws/aws-sdk-go-v2/service/keyspaces/schemas"
-	flink "github.com/aws/aws-sdk-go-v2/service/kinesisanalyticsv2/schemas"
+	flink "github.com/aws/aws-sdk-go-v2/service/kinesisanalyticsv2"
 	kms "github.com/aws/aws-sdk-go-v2/service/kms/schemas"
 	lambda "github.com/aws/aws-sdk-go-v2/service/lambda/schemas"
 	microvms "github.com/aws/aws-sdk-go-v2/service/lambdamicrovms/schemas"
 	mq "github.com/aws/aws-sdk-go-v2/service/mq/schemas"
-	opensearch "github.com/aws/aws-sdk-go-v2/service/opensearch/schemas"
+	"github.com/aws/aws-sdk-go-v2/service/opensearch"
 	pipes "github.com/aws/aws-sdk-go-v2/service/pipes/schemas"
-	quicksight "github.com/aws/aws-sdk-go-v2/service/quicksight/schemas"
+	"github.com/aws/aws-sdk-go-v2/service/quicksight"
 	ram "github.com/aws/aws-sdk-go-v2/service/ram/schemas"
-	redshift "github.com/aws/aws-sdk-go-v2/service/redshiftserverless/schemas"
-	resolver "github.com/aws/aws-sdk-go-v2/service/route53resolver/schemas"
+	"github.com/aws/aws-sdk-go-v2/service/rbin"
+	redshift "github.com/aws/aws-sdk-go-v2/service/redshiftserverless"
+	resolver "github.com/aws/aws-sdk-go-v2/service/route53resolver"
 	s3 "github.com/aws/aws-sdk-go-v2/service/s3/schemas"
 	ses "github.com/aws/aws-sdk-go-v2/service/sesv2/schemas"
 	ssm "github.com/aws/aws-sdk-go-v2/service/ssm/schemas"
 	contacts "github.com/aws/aws-sdk-go-v2/service/ssmcontacts/schemas"
-	"github.com/aws/smithy-go"
-	"github.com/aws/smithy-go/prelude"
 	"github.com/aws/smithy-go/traits"
 )
 
@@ -73,8 +72,9 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 	type paths = map[string]string
 	folders := func(kind string) serviceRead {
 		return serviceRead{
-			operation: quicksight.ListFoldersForResource, output: quicksight.ListFoldersForResourceResponse,
-			typeName: "AWS::QuickSight::" + kind, by: "ResourceArn=Arn", from: paths{"Folders": "FolderArns"},
+			operation:    routed("ListFoldersForResource", "/accounts/{AwsAccountId}/resource/{ResourceArn}/folders"),
+			structOutput: shapeOf[quicksight.ListFoldersForResourceOutput](pascalCase),
+			typeName:     "AWS::QuickSight::" + kind, by: "ResourceArn=Arn", from: paths{"Folders": "FolderArns"},
 		}
 	}
 	withActivation := translating("Activate", "Status", object{"true": "ACTIVE", "false": "INACTIVE"})
@@ -100,23 +100,28 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 			from: paths{"EnableBasicAuth": "BasicAuthConfig/EnableBasicAuth"},
 		}},
 		apiGatewayService: {{
-			operation: apigateway.GetRoute, output: apigateway.GetRouteResult,
-			typeName: "AWS::ApiGatewayV2::Route", by: "ApiId RouteId", missing: "NotFoundException",
+			operation:    routed("GetRoute", "/v2/apis/{ApiId}/routes/{RouteId}"),
+			structOutput: shapeOf[apigateway.GetRouteOutput](camelCase),
+			typeName:     "AWS::ApiGatewayV2::Route", by: "ApiId RouteId", missing: "NotFoundException",
 		}, {
-			operation: apigateway.GetAuthorizer, output: apigateway.GetAuthorizerResponse,
-			typeName: "AWS::ApiGatewayV2::Authorizer", by: "ApiId AuthorizerId", missing: "NotFoundException",
+			operation:    routed("GetAuthorizer", "/v2/apis/{ApiId}/authorizers/{AuthorizerId}"),
+			structOutput: shapeOf[apigateway.GetAuthorizerOutput](camelCase),
+			typeName:     "AWS::ApiGatewayV2::Authorizer", by: "ApiId AuthorizerId", missing: "NotFoundException",
 		}, {
-			operation: apigateway.GetApi, output: apigateway.GetApiResponse,
-			typeName: apiType, by: "ApiId", missing: "NotFoundException",
+			operation:    routed("GetApi", "/v2/apis/{ApiId}"),
+			structOutput: shapeOf[apigateway.GetApiOutput](camelCase),
+			typeName:     apiType, by: "ApiId", missing: "NotFoundException",
 		}, {
 			// The two listings hold only what an API's Target made.
-			operation: apigateway.GetIntegrations, output: apigateway.GetIntegrationsResponse,
-			typeName: apiType, items: having("Target"), by: "ApiId", at: "Items",
+			operation:    routed("GetIntegrations", "/v2/apis/{ApiId}/integrations"),
+			structOutput: shapeOf[apigateway.GetIntegrationsOutput](camelCase),
+			typeName:     apiType, items: having("Target"), by: "ApiId", at: "Items",
 			from:      paths{"IntegrationUri": "Target"},
 			constants: object{"ApiGatewayManaged": true},
 		}, {
-			operation: apigateway.GetRoutes, output: apigateway.GetRoutesResponse,
-			typeName: apiType, items: having("Target"), by: "ApiId", at: "Items",
+			operation:    routed("GetRoutes", "/v2/apis/{ApiId}/routes"),
+			structOutput: shapeOf[apigateway.GetRoutesOutput](camelCase),
+			typeName:     apiType, items: having("Target"), by: "ApiId", at: "Items",
 			constants: object{"ApiGatewayManaged": true, "RouteKey": "$default"},
 		}},
 		"application-autoscaling": {{
@@ -152,16 +157,19 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 			from: paths{"WorkGroup.Configuration": "WorkGroupConfiguration"},
 		}},
 		"backup": {{
-			operation: backup.DescribeBackupVault, output: backup.DescribeBackupVaultOutput,
-			typeName: "AWS::Backup::BackupVault", items: withLockDate, by: "BackupVaultName",
+			operation:    routed("DescribeBackupVault", "/backup-vaults/{BackupVaultName}"),
+			structOutput: shapeOf[backup.DescribeBackupVaultOutput](pascalCase),
+			typeName:     "AWS::Backup::BackupVault", items: withLockDate, by: "BackupVaultName",
 		}},
 		Batch: {{
-			operation: batch.DescribeComputeEnvironments, output: batch.DescribeComputeEnvironmentsResponse,
-			typeName: "AWS::Batch::ComputeEnvironment", by: "ComputeEnvironments=ComputeEnvironmentArn", at: "ComputeEnvironments",
+			operation:    declared("DescribeComputeEnvironments", &traits.HTTP{Method: http.MethodPost, URI: "/v1/describecomputeenvironments"}),
+			structOutput: shapeOf[batch.DescribeComputeEnvironmentsOutput](camelCase),
+			typeName:     "AWS::Batch::ComputeEnvironment", by: "ComputeEnvironments=ComputeEnvironmentArn", at: "ComputeEnvironments",
 		}},
 		"bedrock": {{
-			operation: bedrock.ExportAutomatedReasoningPolicyVersion, output: bedrock.ExportAutomatedReasoningPolicyVersionResponse,
-			typeName: "AWS::Bedrock::AutomatedReasoningPolicy", by: "PolicyArn",
+			operation:    routed("ExportAutomatedReasoningPolicyVersion", "/automated-reasoning-policies/{policyArn}/export"),
+			structOutput: shapeOf[bedrock.ExportAutomatedReasoningPolicyVersionOutput](camelCase),
+			typeName:     "AWS::Bedrock::AutomatedReasoningPolicy", by: "PolicyArn",
 			constants: object{"PolicyDefinition": object{}},
 		}},
 		"cassandra": {{
@@ -182,22 +190,22 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 			from: paths{"PublicVersionNumber": "MajorVersion"},
 		}},
 		"cognito-idp": {{
-			operation: cognito.GetUserPoolMfaConfig, output: cognito.GetUserPoolMfaConfigResponse,
+			operation: declared("GetUserPoolMfaConfig"), structOutput: shapeOf[cognito.GetUserPoolMfaConfigOutput](pascalCase),
 			typeName: "AWS::Cognito::UserPool", items: withFactors, by: "UserPoolId",
 		}, {
-			operation: cognito.DescribeUserPoolDomain, output: cognito.DescribeUserPoolDomainResponse,
+			operation: declared("DescribeUserPoolDomain"), structOutput: shapeOf[cognito.DescribeUserPoolDomainOutput](pascalCase),
 			typeName: "AWS::Cognito::UserPoolDomain", by: "Domain", at: "DomainDescription",
 		}},
 		"config": {{
-			operation: config.GetCustomRulePolicy, output: config.GetCustomRulePolicyResponse,
+			operation: declared("GetCustomRulePolicy"), structOutput: shapeOf[config.GetCustomRulePolicyOutput](pascalCase),
 			typeName: "AWS::Config::ConfigRule", by: "ConfigRuleName", missing: "NoSuchConfigRuleException",
 			from: paths{"PolicyText": "Source/CustomPolicyDetails/PolicyText"},
 		}, {
-			operation: config.DescribeConformancePacks, output: config.DescribeConformancePacksResponse,
+			operation: declared("DescribeConformancePacks"), structOutput: shapeOf[config.DescribeConformancePacksOutput](pascalCase),
 			typeName: "AWS::Config::ConformancePack", by: "ConformancePackNames=ConformancePackName", at: "ConformancePackDetails", missing: "NoSuchConformancePackException",
 		}},
 		"dms": {{
-			operation: dms.DescribeEndpoints, output: dms.DescribeEndpointsResponse,
+			operation: declared("DescribeEndpoints"), structOutput: shapeOf[dms.DescribeEndpointsOutput](pascalCase),
 			typeName: "AWS::DMS::Endpoint", by: "Values=EndpointArn", at: "Endpoints", missing: "ResourceNotFoundFault",
 		}},
 		EC2: {{
@@ -278,15 +286,16 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 			typeName: globalGroupType, items: withGlobalShards, by: "GlobalReplicationGroupId", at: "GlobalReplicationGroups", missing: "GlobalReplicationGroupNotFoundFault",
 		}},
 		"es": {{
-			operation: opensearch.DescribeDomain, output: opensearch.DescribeDomainResponse,
-			typeName: "AWS::OpenSearchService::Domain", by: "DomainName", at: "DomainStatus",
+			operation:    routed("DescribeDomain", "/2021-01-01/opensearch/domain/{DomainName}"),
+			structOutput: shapeOf[opensearch.DescribeDomainOutput](pascalCase),
+			typeName:     "AWS::OpenSearchService::Domain", by: "DomainName", at: "DomainStatus",
 		}},
 		"events": {{
 			operation: events.DescribeConnection, output: events.DescribeConnectionResponse,
 			typeName: "AWS::Events::Connection", by: "Name",
 		}},
 		"firehose": {{
-			operation: firehose.DescribeDeliveryStream, output: firehose.DescribeDeliveryStreamOutput,
+			operation: declared("DescribeDeliveryStream"), structOutput: shapeOf[firehose.DescribeDeliveryStreamOutput](pascalCase),
 			typeName: "AWS::KinesisFirehose::DeliveryStream", by: "DeliveryStreamName", at: "DeliveryStreamDescription",
 			from: paths{
 				"DeliveryStreamDescription.Destinations":           ".",
@@ -306,15 +315,18 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 			},
 		}},
 		"guardduty": {{
-			operation: guardduty.GetIPSet, output: guardduty.GetIPSetResponse,
-			typeName: "AWS::GuardDuty::IPSet", items: withActivation, by: "DetectorId IpSetId=Id", missing: "BadRequestException",
+			operation:    routed("GetIPSet", "/detector/{DetectorId}/ipset/{IpSetId}"),
+			structOutput: shapeOf[guardduty.GetIPSetOutput](camelCase),
+			typeName:     "AWS::GuardDuty::IPSet", items: withActivation, by: "DetectorId IpSetId=Id", missing: "BadRequestException",
 		}, {
-			operation: guardduty.GetThreatIntelSet, output: guardduty.GetThreatIntelSetResponse,
-			typeName: "AWS::GuardDuty::ThreatIntelSet", items: withActivation, by: "DetectorId ThreatIntelSetId=Id", missing: "BadRequestException",
+			operation:    routed("GetThreatIntelSet", "/detector/{DetectorId}/threatintelset/{ThreatIntelSetId}"),
+			structOutput: shapeOf[guardduty.GetThreatIntelSetOutput](camelCase),
+			typeName:     "AWS::GuardDuty::ThreatIntelSet", items: withActivation, by: "DetectorId ThreatIntelSetId=Id", missing: "BadRequestException",
 		}},
 		"iotsitewise": {{
-			operation: sitewise.DescribeAssetModel, output: sitewise.DescribeAssetModelResponse,
-			typeName: "AWS::IoTSiteWise::AssetModel", by: "AssetModelId",
+			operation:    routed("DescribeAssetModel", "/asset-models/{assetModelId}"),
+			structOutput: shapeOf[sitewise.DescribeAssetModelOutput](camelCase),
+			typeName:     "AWS::IoTSiteWise::AssetModel", by: "AssetModelId",
 			from: paths{"Properties": "CompositeModelProperties", "HierarchyId": "HierarchyLogicalId"},
 		}},
 		"kafka": {{
@@ -322,7 +334,7 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 			typeName: "AWS::MSK::Configuration", by: "Arn Revision=LatestRevision/Revision", missing: "NotFoundException",
 		}},
 		"kinesisanalytics": {{
-			operation: flink.DescribeApplication, output: flink.DescribeApplicationResponse,
+			operation: declared("DescribeApplication"), structOutput: shapeOf[flink.DescribeApplicationOutput](pascalCase),
 			typeName: "AWS::KinesisAnalyticsV2::Application", by: "ApplicationName", at: "ApplicationDetail",
 			from: paths{
 				"ApplicationConfigurationDescription": "ApplicationConfiguration",
@@ -357,32 +369,41 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 			typeName: "AWS::Pipes::Pipe", by: "Name", missing: "NotFoundException",
 		}},
 		"quicksight": {{
-			operation: quicksight.DescribeDashboardDefinition, output: quicksight.DescribeDashboardDefinitionResponse,
-			typeName: dashboardType, by: "AwsAccountId DashboardId",
+			operation:    routed("DescribeDashboardDefinition", "/accounts/{AwsAccountId}/dashboards/{DashboardId}/definition"),
+			structOutput: shapeOf[quicksight.DescribeDashboardDefinitionOutput](pascalCase),
+			typeName:     dashboardType, by: "AwsAccountId DashboardId",
 		}, {
-			operation: quicksight.DescribeDashboard, output: quicksight.DescribeDashboardResponse,
-			typeName: dashboardType, items: withVersionDescription, by: "AwsAccountId DashboardId", at: "Dashboard",
+			operation:    routed("DescribeDashboard", "/accounts/{AwsAccountId}/dashboards/{DashboardId}"),
+			structOutput: shapeOf[quicksight.DescribeDashboardOutput](pascalCase),
+			typeName:     dashboardType, items: withVersionDescription, by: "AwsAccountId DashboardId", at: "Dashboard",
 		}, {
-			operation: quicksight.DescribeDashboardPermissions, output: quicksight.DescribeDashboardPermissionsResponse,
-			typeName: dashboardType, by: "AwsAccountId DashboardId",
+			operation:    routed("DescribeDashboardPermissions", "/accounts/{AwsAccountId}/dashboards/{DashboardId}/permissions"),
+			structOutput: shapeOf[quicksight.DescribeDashboardPermissionsOutput](pascalCase),
+			typeName:     dashboardType, by: "AwsAccountId DashboardId",
 		}, {
-			operation: quicksight.DescribeAnalysisDefinition, output: quicksight.DescribeAnalysisDefinitionResponse,
-			typeName: "AWS::QuickSight::Analysis", by: "AwsAccountId AnalysisId",
+			operation:    routed("DescribeAnalysisDefinition", "/accounts/{AwsAccountId}/analyses/{AnalysisId}/definition"),
+			structOutput: shapeOf[quicksight.DescribeAnalysisDefinitionOutput](pascalCase),
+			typeName:     "AWS::QuickSight::Analysis", by: "AwsAccountId AnalysisId",
 		}, {
-			operation: quicksight.DescribeDataSet, output: quicksight.DescribeDataSetResponse,
-			typeName: "AWS::QuickSight::DataSet", by: "AwsAccountId DataSetId", at: "DataSet",
+			operation:    routed("DescribeDataSet", "/accounts/{AwsAccountId}/data-sets/{DataSetId}"),
+			structOutput: shapeOf[quicksight.DescribeDataSetOutput](pascalCase),
+			typeName:     "AWS::QuickSight::DataSet", by: "AwsAccountId DataSetId", at: "DataSet",
 		}, {
-			operation: quicksight.DescribeActionConnector, output: quicksight.DescribeActionConnectorResponse,
-			typeName: "AWS::QuickSight::ActionConnector", by: "AwsAccountId ActionConnectorId", at: "ActionConnector",
+			operation:    routed("DescribeActionConnector", "/accounts/{AwsAccountId}/action-connectors/{ActionConnectorId}"),
+			structOutput: shapeOf[quicksight.DescribeActionConnectorOutput](pascalCase),
+			typeName:     "AWS::QuickSight::ActionConnector", by: "AwsAccountId ActionConnectorId", at: "ActionConnector",
 		}, {
-			operation: quicksight.GetFlowPermissions, output: quicksight.GetFlowPermissionsOutput,
-			typeName: "AWS::QuickSight::Flow", by: "AwsAccountId FlowId",
+			operation:    routed("GetFlowPermissions", "/accounts/{AwsAccountId}/flows/{FlowId}/permissions"),
+			structOutput: shapeOf[quicksight.GetFlowPermissionsOutput](pascalCase),
+			typeName:     "AWS::QuickSight::Flow", by: "AwsAccountId FlowId",
 		}, {
-			operation: quicksight.DescribeTemplateDefinition, output: quicksight.DescribeTemplateDefinitionResponse,
-			typeName: "AWS::QuickSight::Template", by: "AwsAccountId TemplateId",
+			operation:    routed("DescribeTemplateDefinition", "/accounts/{AwsAccountId}/templates/{TemplateId}/definition"),
+			structOutput: shapeOf[quicksight.DescribeTemplateDefinitionOutput](pascalCase),
+			typeName:     "AWS::QuickSight::Template", by: "AwsAccountId TemplateId",
 		}, {
-			operation: quicksight.DescribeTemplate, output: quicksight.DescribeTemplateResponse,
-			typeName: "AWS::QuickSight::Template", items: withVersionDescription, by: "AwsAccountId TemplateId", at: "Template",
+			operation:    routed("DescribeTemplate", "/accounts/{AwsAccountId}/templates/{TemplateId}"),
+			structOutput: shapeOf[quicksight.DescribeTemplateOutput](pascalCase),
+			typeName:     "AWS::QuickSight::Template", items: withVersionDescription, by: "AwsAccountId TemplateId", at: "Template",
 		}, folders("Analysis"), folders("Dashboard"), folders("DataSet"), folders("DataSource")},
 		"ram": {{
 			operation: ram.ListResourceSharePermissions, output: ram.ListResourceSharePermissionsResponse,
@@ -398,15 +419,15 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 			from: paths{"SourceAssociations": "Sources", "SourceId": "."}, constants: object{"Status": "ASSOCIATED"},
 		}},
 		"rbin": {{
-			operation: getRule(), output: getRuleResponse(),
+			operation: routed("GetRule", "/rules/{Identifier}"), structOutput: shapeOf[rbin.GetRuleOutput](pascalCase),
 			typeName: "AWS::Rbin::Rule", by: "Identifier", from: paths{"UnlockDelay": "."},
 		}},
 		RedshiftServerless: {{
-			operation: redshift.GetWorkgroup, output: redshift.GetWorkgroupResponse,
+			operation: declared("GetWorkgroup"), structOutput: shapeOf[redshift.GetWorkgroupOutput](camelCase),
 			typeName: workgroupType, by: "WorkgroupName", at: "Workgroup", constants: object{"Workgroup.Status": "AVAILABLE"},
 		}},
 		"route53resolver": {{
-			operation: resolver.ListFirewallDomains, output: resolver.ListFirewallDomainsResponse,
+			operation: declared("ListFirewallDomains"), structOutput: shapeOf[resolver.ListFirewallDomainsOutput](pascalCase),
 			typeName: "AWS::Route53Resolver::FirewallDomainList", by: "FirewallDomainListId=Id",
 		}},
 		s3Service: {{
@@ -438,20 +459,4 @@ func readTable() map[Service][]serviceRead { //nolint:funlen,nolintlint // It is
 			from: paths{"ContactChannelId": "ChannelId"},
 		}},
 	}
-}
-
-// The client of Recycle Bin exports no shapes, so these two declare the part that is served.
-
-func getRule() *smithy.Schema {
-	return smithy.NewSchema(smithy.ShapeID{Name: "GetRule"}, smithy.ShapeTypeOperation, 0, &traits.HTTP{Method: http.MethodGet, URI: "/rules/{Identifier}"})
-}
-
-func getRuleResponse() *smithy.Schema {
-	lock := smithy.NewSchema(smithy.ShapeID{Name: "LockConfiguration"}, smithy.ShapeTypeStructure, 1)
-	lock.AddMember("UnlockDelay", prelude.Document)
-	rule := smithy.NewSchema(smithy.ShapeID{Name: "GetRuleResponse"}, smithy.ShapeTypeStructure, 3)
-	rule.AddMember("Identifier", prelude.String)
-	rule.AddMember("LockState", prelude.String)
-	rule.AddMember("LockConfiguration", lock)
-	return rule
 }

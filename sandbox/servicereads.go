@@ -15,7 +15,9 @@ import (
 // The reply has each member of the output shape for which the model has a property of the same name, in any letter case.
 type serviceRead struct {
 	operation, output *smithy.Schema
-	typeName          string
+	// structOutput takes the place of output for a client that exports no shapes.
+	structOutput func() *smithy.Schema
+	typeName     string
 	// items turns a model into what the service lists for it, where that is not the model itself. It may change the model.
 	items func(model object) []object
 	// by lists the parameters that name an item. Each is the name of a property too, or is written "Parameter=Property".
@@ -100,6 +102,9 @@ func (read serviceRead) isNamed(item object, given parameters) bool {
 // serveRead answers a request that has reads.
 func (s *Sandbox) serveRead(r *request) (reply, error) {
 	read, items := s.control.findItems(r)
+	if read.structOutput != nil {
+		read.output = read.structOutput()
+	}
 	if len(items) == 0 && (r.Service == Batch || r.Service == CloudFormation || r.Service == EC2 && s.backend != nil) {
 		// These also describe things that are no stored model.
 		return s.serveOperation(r)
