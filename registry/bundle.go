@@ -104,10 +104,7 @@ func openLocal(name string) (bundle, error) {
 	case info.IsDir():
 		return openFS(name, os.DirFS(name), func(file string) string { return filepath.Join(name, file) })
 	case strings.EqualFold(filepath.Ext(name), ".zip"):
-		if info.Size() > maxZipSize {
-			return bundle{}, fmt.Errorf("%s: larger than the limit of %d MiB", name, maxZipSize>>20)
-		}
-		data, err := os.ReadFile(name)
+		data, err := readZipFile(name, info)
 		if err != nil {
 			return bundle{}, textfile.Named(name, err)
 		}
@@ -119,6 +116,38 @@ func openLocal(name string) (bundle, error) {
 		return bundle{}, err
 	}
 	return newBundle(name, []opener{{name, func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }}}), nil
+}
+
+// readZipFile refuses a regular file by its size. A pipe or a device has none, and is refused as it is read.
+func readZipFile(name string, info fs.FileInfo) ([]byte, error) {
+	switch {
+	case info.Size() > maxZipSize:
+		return nil, errZipTooLarge
+	case info.Mode().IsRegular():
+		return os.ReadFile(name)
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return readZip(file)
+}
+
+var errZipTooLarge = fmt.Errorf("larger than the limit of %d MiB", maxZipSize>>20)
+
+// readZip reads a stream of up to maxZipSize bytes.
+func readZip(r io.Reader) ([]byte, error) {
+	var pieces textfile.Pieces
+	switch length, err := io.Copy(&pieces, io.LimitReader(r, maxZipSize+1)); {
+	case err != nil:
+		return nil, err
+	case length > maxZipSize:
+		return nil, errZipTooLarge
+	}
+	var data bytes.Buffer
+	pieces.MoveTo(&data)
+	return data.Bytes(), nil
 }
 
 // openFS finds the schema files at any depth. label gives the name by which errors call a file.
