@@ -24,6 +24,9 @@ type survey struct {
 	ignore        []string
 	ignoredPlaces []selector.Resolved
 	root          *compare.Place
+	// changes are those found so far, and causes has the cause of each.
+	changes []patch.Change
+	causes  []Cause
 }
 
 func (s *survey) schema() *schema.Schema { return schema.Of(s.State.Schema) }
@@ -58,6 +61,7 @@ func (s *survey) run(ctx context.Context, account string) error {
 	s.root = patch.Of(plan).Comparison
 	s.addUnnamed()
 	s.visit(s.root, "")
+	s.addDifferences()
 	return err
 }
 
@@ -137,16 +141,20 @@ func (s *survey) add(p *compare.Place, cause Cause) {
 		changes = patch.InDetail(s.schema(), changes)
 	}
 	for _, change := range changes {
-		masked := change.Masked(s.schema(), s.root.Current, s.root.Desired)
+		s.changes, s.causes = append(s.changes, change), append(s.causes, cause)
+	}
+}
+
+// addDifferences masks the changes together, since a secret that one of them hides may stand in another under a harmless name.
+func (s *survey) addDifferences() {
+	for i, masked := range patch.MaskChanges(s.schema(), s.root.Current, s.root.Desired, s.changes, s.model.Sensitive...) {
+		change := s.changes[i]
 		shown := ccpatch.Change{Path: s.printable(change.Path), Before: masked.After.JSON(), After: masked.Before.JSON(), Item: masked.Item}
 		if s.isInSensitiveItem(change.Path) {
 			shown.Item = ""
 		}
-		if s.model.IsSensitive(change.Path) {
-			shown.Before, shown.After = hide(shown.Before), hide(shown.After)
-		}
 		s.Differences = append(s.Differences, Difference{
-			Path: change.Path.String(), Declared: change.After.JSON(), Actual: change.Before.JSON(), Cause: cause, Masked: shown, actual: change.Before,
+			Path: change.Path.String(), Declared: change.After.JSON(), Actual: change.Before.JSON(), Cause: s.causes[i], Masked: shown, actual: change.Before,
 		})
 	}
 }
@@ -175,13 +183,6 @@ func (s *survey) addUnnamed() {
 			s.Differences = append(s.Differences, Difference{Path: pointer, Unnamed: true, Masked: ccpatch.Change{Path: pointer}})
 		}
 	}
-}
-
-func hide(value []byte) []byte {
-	if value == nil {
-		return nil
-	}
-	return document.NewString(ccpatch.Masked).JSON()
 }
 
 func (s *survey) printable(path document.Path) string {

@@ -19,6 +19,11 @@ import (
 var errNotDeclarations = errors.New(`is not a Terraform state, a Pulumi export or a list of {"type", "identifier", "desired"}. ` +
 	"For the properties of one resource, run `cc-patch drift TYPE ID --desired FILE`")
 
+// maxDeclarations bounds the memory that a file can take, since each declaration has a result however short it is.
+const maxDeclarations = 100_000
+
+var errTooMany = fmt.Errorf("has more than the limit of %d declarations; split it, and check each part in a run of its own", maxDeclarations)
+
 // Parse reads a Terraform state, a Pulumi export, or declarations in JSON Lines, JSON or YAML, whichever text is.
 // A declaration that is malformed is kept, so that it fails by itself when it is checked.
 func Parse(name, text string) (*dialect.State, error) {
@@ -34,7 +39,9 @@ func Parse(name, text string) (*dialect.State, error) {
 	case document.TooDeep(first):
 		return nil, document.ErrTooDeep
 	case rest != "" && strings.HasPrefix(first, "{") && gjson.Valid(first):
-		d.addLines(text)
+		if err := d.addLines(text); err != nil {
+			return nil, err
+		}
 	default:
 		list, err := input.Parse(name, []byte(text), nil)
 		if err != nil {
@@ -42,6 +49,9 @@ func Parse(name, text string) (*dialect.State, error) {
 		}
 		if list.Kind() != document.Array {
 			list = document.NewArray(list)
+		}
+		if list.Len() > maxDeclarations {
+			return nil, errTooMany
 		}
 		for i, item := range list.Items() {
 			d.add(fmt.Sprintf("%s, item %d", d.name, i+1), item, nil)
@@ -59,15 +69,20 @@ type declarations struct {
 	recognised bool
 }
 
-func (d *declarations) addLines(text string) {
+func (d *declarations) addLines(text string) error {
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
-		if strings.TrimSpace(line) != "" {
-			item, err := document.ParseString(line)
-			d.add(fmt.Sprintf("%s, line %d", d.name, number), item, err)
+		if strings.TrimSpace(line) == "" {
+			continue
 		}
+		if len(d.Resources) == maxDeclarations {
+			return errTooMany
+		}
+		item, err := document.ParseString(line)
+		d.add(fmt.Sprintf("%s, line %d", d.name, number), item, err)
 	}
+	return nil
 }
 
 func (d *declarations) add(name string, item document.Value, err error) {

@@ -15,11 +15,15 @@ func (plan *Plan) MaskedChanges() []Change {
 
 // MaskChanges is [Change.Masked] for all the changes between two models. A value that is a secret on one side
 // is masked on the other too: renaming the tag db_password removes one item and adds another with the same value.
-func MaskChanges(s *schema.Schema, before, after document.Value, changes []Change) []Change {
+// The marked paths are secret too, whatever the schema says: a change that overlaps one is masked whole.
+func MaskChanges(s *schema.Schema, before, after document.Value, changes []Change, marked ...document.Path) []Change {
 	masked := make([]Change, len(changes))
 	var old, written []string
 	for i, change := range changes {
 		masked[i] = change.Masked(s, before, after)
+		if slices.ContainsFunc(marked, change.Path.Overlaps) {
+			masked[i].Before, masked[i].After = maskWhole(change.Before), maskWhole(change.After)
+		}
 		old, written = appendSecrets(old, change.Before, masked[i].Before), appendSecrets(written, change.After, masked[i].After)
 	}
 	oldSecrets, newSecrets := secret.NewSet(old), secret.NewSet(written)
@@ -34,6 +38,13 @@ func (plan *Plan) MaskWritten(path document.Path, value document.Value) document
 	// A list is written whole, so the value may hold what no change shows.
 	whole := Change{Path: path, From: path, Before: plan.Current.At(path), After: value}
 	return MaskChanges(plan.Schema, plan.Current, plan.Target, append([]Change{whole}, plan.Changes...))[0].After
+}
+
+func maskWhole(value document.Value) document.Value {
+	if !value.Exists() {
+		return value
+	}
+	return document.NewString(schema.Masked)
 }
 
 // maskKnown masks each string and number in value that has one of the secrets, and does so inside JSON text too.
