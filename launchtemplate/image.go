@@ -58,12 +58,23 @@ func (r *rollout) checkImages(ctx context.Context) error {
 	if r.making != nil {
 		launches = launchesOf(r.dataAt(r.base), r.targetData, "", nil)
 	}
+	var imageless []string
 	for _, u := range r.users {
 		for _, use := range u.uses {
-			if use.changes() {
-				launches = append(launches, launchesOf(dataOf(r.versions[use.version]), r.dataAt(use.way.To), u.name, use.instanceTypes)...)
+			if !use.changes() {
+				continue
+			}
+			from, to := dataOf(r.versions[use.version]), r.dataAt(use.way.To)
+			launches = append(launches, launchesOf(from, to, u.name, use.instanceTypes)...)
+			// EKS chooses an image for a node group whose template has none.
+			if u.kind == KindGroup && use.needsImage() && from.Get("ImageId").IsSet() && !to.Get("ImageId").Exists() {
+				imageless = append(imageless, u.name)
 			}
 		}
+	}
+	if len(imageless) > 0 {
+		r.block(codes.BrokenTemplate, imagePath, "These groups would get a version with no image, and could no longer launch instances: "+listed(imageless)+".",
+			"Give them a version that has an image, or first give each of their overrides an ImageId of its own.")
 	}
 	var findings []ccpatch.Finding
 	for _, l := range launches {
@@ -93,7 +104,7 @@ func (r *rollout) checkImages(ctx context.Context) error {
 func (r *rollout) checkLaunch(ctx context.Context, l launch) (ccpatch.Finding, error) {
 	fault := ccpatch.Finding{
 		Code: codes.UnusableImage, Severity: ccpatch.SeverityError, Path: imagePath,
-		Fix: "Use another image. If this one is right all the same, " + option.AllowValue + ".",
+		Fix: "Use another image. If this one is right all the same, " + option.AllowImage + " " + l.image + ".",
 	}
 	image, err := r.shared.images.Get(ctx, l.image, func() (ec2types.Image, error) { return r.client.describeImage(ctx, l.image) })
 	switch {

@@ -1,12 +1,14 @@
 package launchtemplate
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	scalingtypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"github.com/ccpatch/ccpatch"
 	"github.com/ccpatch/ccpatch/codes"
 	"github.com/ccpatch/ccpatch/sandbox"
 )
@@ -44,5 +46,46 @@ func TestAnImageThatCannotLaunchBlocksTheRollout(t *testing.T) {
 	a.client.AllowValues = []string{armImage}
 	if planned := must(a.plan(t.Context(), "web", set(image+armImage), Options{})); planned.Stopped() {
 		t.Errorf("an image that is allowed: %s", planned)
+	}
+}
+
+func TestRemovingTheImageBlocksWhereAGroupCouldNoLongerLaunch(t *testing.T) {
+	a := newAccount(sandbox.Options{})
+	must(a.AddTemplate(sandbox.Template{Name: "mixed", Versions: []sandbox.Version{{Data: `{"ImageId":"` + newImage + `","InstanceType":"t3.large"}`}}}))
+	own, other := scalingtypes.LaunchTemplateOverrides{InstanceType: aws.String("m6i.large"), ImageId: aws.String(newImage)}, scalingtypes.LaunchTemplateOverrides{InstanceType: aws.String("m5.large")}
+	for name, overrides := range map[string][]scalingtypes.LaunchTemplateOverrides{"all-own": {own}, "some-own": {own, other}} {
+		a.addGroup(autoscaling.CreateAutoScalingGroupInput{AutoScalingGroupName: &name, MixedInstancesPolicy: &scalingtypes.MixedInstancesPolicy{
+			LaunchTemplate: &scalingtypes.LaunchTemplate{
+				LaunchTemplateSpecification: &scalingtypes.LaunchTemplateSpecification{LaunchTemplateName: aws.String("mixed"), Version: aws.String("1")}, Overrides: overrides,
+			},
+		}})
+	}
+	for way, request := range map[string]ccpatch.Request{
+		"null":  {Desired: []byte(`{"LaunchTemplateData":{"ImageId":null}}`)},
+		"prune": {Desired: []byte(`{"LaunchTemplateData":{"InstanceType":"m5.large"}}`), Prune: true},
+	} {
+		for _, c := range []struct {
+			template string
+			options  Options
+			broken   string
+		}{
+			{"web", Options{}, "web-latest."},
+			{"web", Options{Follow: true, SetDefault: true}, "web, web-default, web-latest, web-mixed."},
+			{"mixed", Options{}, ""},
+			{"mixed", Options{Groups: []string{"all-own"}}, ""},
+			{"mixed", Options{Follow: true}, "some-own."},
+		} {
+			planned := must(a.plan(t.Context(), c.template, request, c.options))
+			said := map[ccpatch.Severity]string{}
+			for _, f := range planned.Findings {
+				if f.Code == codes.BrokenTemplate && f.Path == imagePath {
+					said[f.Severity] = f.Message
+				}
+			}
+			_, broken, _ := strings.Cut(said[ccpatch.SeverityError], ": ")
+			if broken != c.broken || planned.Stopped() != (c.broken != "") || said[ccpatch.SeverityWarning] == "" {
+				t.Errorf("%s on %s with %+v: %s", way, c.template, c.options, planned)
+			}
+		}
 	}
 }

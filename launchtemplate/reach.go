@@ -32,7 +32,7 @@ func (r *rollout) checkReach() {
 		return
 	}
 	behind := slices.DeleteFunc(slices.Clone(r.users), (*user).isReached)
-	r.block(codes.NoGroupReached, "", fmt.Sprintf("%s %s. The groups are on other versions: %s.", asked, versionName(r.version), describeUsers(behind)), r.waysToReach(behind))
+	r.block(codes.NoGroupReached, "", fmt.Sprintf("%s %s. These groups would stay as they are: %s.", asked, versionName(r.version), describeUsers(behind)), r.waysToReach(behind))
 }
 
 // followReaches reports whether following is of any use. Groups on an alias count, unless a group that names a
@@ -65,7 +65,9 @@ func (r *rollout) waysToReach(users []*user) string {
 				ways = append(ways, option.SetDefault+" reaches the groups on $Default.")
 			case u.isNodeGroup():
 				ways = append(ways, option.Groups+" moves a node group, which replaces its nodes.")
-			case u.owner != nil || use.alias != "":
+			case u.owner != nil:
+				ways = append(ways, "A group that a service manages is moved through that service.")
+			case use.alias != "":
 			case use.version == r.base && !r.options.Follow:
 				ways = append(ways, fmt.Sprintf(option.Follow+" moves the groups on version %d.", r.base))
 			default:

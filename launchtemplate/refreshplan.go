@@ -34,10 +34,10 @@ func (o *Options) checkPreferences() error {
 	mostIsOutOfRange := most < 100 || most > least+100
 	var fault string
 	switch {
-	case !o.Refresh:
-		fault = "they are given, but " + option.Refresh + " is not"
 	case aws.ToBool(p.AutoRollback):
 		fault = "AutoRollback cannot work, since the group is moved before its refresh starts; use " + option.RollbackOnFailure + " instead"
+	case !o.Refresh:
+		fault = "they are given, but " + option.Refresh + " is not"
 	case least < 0 || least > 100:
 		fault = "MinHealthyPercentage must be from 0 to 100"
 	case p.MaxHealthyPercentage != nil && p.MinHealthyPercentage == nil:

@@ -225,7 +225,7 @@ func TestAVersionBetweenReadAndWriteIsReported(t *testing.T) {
 
 func TestFollowMovesNobodyToAVersionThatTheCommandDidNotMake(t *testing.T) {
 	a := newAccount(sandbox.Options{})
-	must(a.AddVersion("web", sandbox.Version{Data: `{"InstanceType":"m7i.large"}`}))
+	must(a.AddVersion("web", sandbox.Version{Data: `{"ImageId":"` + newImage + `","InstanceType":"m7i.large"}`}))
 	if rollout := must(a.plan(t.Context(), "web", resize, Options{Follow: true})); !rollout.Stopped() {
 		t.Errorf("steps %v", rollout.Steps)
 	}

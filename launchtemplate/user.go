@@ -34,6 +34,9 @@ type use struct {
 
 func (u *use) changes() bool { return u.fate == moves || u.fate == picksUp }
 
+// needsImage reports whether any of its launches takes the image from the template.
+func (u *use) needsImage() bool { return len(u.imageOverrides) == 0 || len(u.instanceTypes) > 0 }
+
 // fate is what a rollout does to a use.
 type fate int
 

@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ccpatch/ccpatch/fleet"
 	"github.com/ccpatch/ccpatch/launchtemplate"
+	"github.com/ccpatch/ccpatch/live"
 )
 
 func newRollbackCommand(a *app) *cobra.Command {
@@ -53,6 +56,18 @@ func (r *run) planRollback(ctx context.Context, args []string) (*fleet.Plan, err
 	if isPlanInPlaceOfTemplate(args) {
 		return r.planRevert(ctx, args[0])
 	}
+	// Someone who is used to apply names the type first. No template's name has a colon.
+	var typeName string
+	if len(args) > 0 {
+		typeName = typeMeantBy(args[0])
+	}
+	isOtherType := typeName != "" && typeName != launchtemplate.TemplateType
+	if typeName != "" && strings.Contains(args[0], ":") {
+		if isOtherType {
+			return nil, errOtherType
+		}
+		args = args[1:]
+	}
 	if len(args)+len(r.many.where) == 0 {
 		return nil, errors.New("name what to roll back: rollback FILE, rollback TEMPLATE, or rollback --where CONDITION")
 	}
@@ -60,8 +75,30 @@ func (r *run) planRollback(ctx context.Context, args []string) (*fleet.Plan, err
 		return nil, err
 	}
 	r.rollout.Rollback = cmp.Or(r.rollout.Rollback, launchtemplate.Previous)
-	return r.plan(ctx, launchtemplate.TemplateType, args)
+	plan, err := r.plan(ctx, launchtemplate.TemplateType, args)
+	// A name such as awscc_sqs_queue could have been a template's.
+	if errors.Is(err, live.ErrNoResource) && isOtherType {
+		err = errors.Join(err, errOtherType)
+	}
+	return plan, err
 }
+
+var errOtherType = errors.New("only launch templates keep their versions, so other types are rolled back through a saved plan: " +
+	"make the change with plan --out FILE and apply FILE, and revert it with rollback FILE")
+
+// typeMeantBy returns the type that an argument could stand for, or "". It asks AWS nothing, so it leaves a
+// name such as xray:group as it is if that is written like a type and is not a well-known one.
+func typeMeantBy(argument string) string {
+	wanted := withoutProvider(argument)
+	byBoth, byResource := typesCalled(wanted, knownTypeNames())
+	found := append(byBoth, byResource...)
+	if writtenLikeType.MatchString(argument) {
+		found = append(found, argument)
+	}
+	return cmp.Or(terraformNames[wanted], cmp.Or(found...))
+}
+
+var writtenLikeType = regexp.MustCompile(`^[A-Za-z][\w-]*(::?[A-Za-z]\w*){1,2}$`)
 
 func (r *run) planRevert(ctx context.Context, name string) (*fleet.Plan, error) {
 	if err := r.checkSaveAs(name); err != nil {

@@ -34,7 +34,9 @@ const (
 	EncodeFile   = "Encode it"
 	AllowLoss    = "allow the loss of this path"
 	AllowItsLoss = "Allow its loss"
-	AllowValue   = "allow the value"
+	// AllowValue is for a value that a finding must not quote, since it could be a secret. AllowImage is followed by a space and the image's id.
+	AllowValue = "allow the value"
+	AllowImage = "allow the image"
 	// SetAfterwards is for a rollback, which itself takes no edit.
 	SetAfterwards = "Set the value that you want"
 )

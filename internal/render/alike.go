@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -35,9 +36,14 @@ func (p *Printer) Names(names []string) {
 // AlikeChanges writes the changes that several resources share. masked[r] are those of names[r].
 // Where the resources have different old values, each of those is followed by the names that have it.
 func (p *Printer) AlikeChanges(names []string, unmasked, masked [][]ccpatch.Change) {
-	changes := make([][]ccpatch.Change, len(names))
+	changes, joined := make([][]ccpatch.Change, len(names)), make([][]ccpatch.Change, len(names))
 	for r := range changes {
 		changes[r] = p.Pick(unmasked[r], masked[r])
+		joined[r] = withReplacements(changes[r])
+	}
+	// An item may take the index of a removed one in only some of the resources.
+	if !slices.ContainsFunc(joined, func(own []ccpatch.Change) bool { return !slices.EqualFunc(own, joined[0], writeAlike) }) {
+		changes = joined
 	}
 	if len(changes[0]) > 0 {
 		p.Line(Plain, "")
@@ -67,6 +73,10 @@ func (p *Printer) AlikeChanges(names []string, unmasked, masked [][]ccpatch.Chan
 			p.Lines(Green, "    + ", readable(change.After))
 		}
 	}
+}
+
+func writeAlike(a, b ccpatch.Change) bool {
+	return bytes.Equal(a.After, b.After) && slices.Equal(document.ParsePointer(a.Path).Pattern(), document.ParsePointer(b.Path).Pattern())
 }
 
 func oldValue(change ccpatch.Change) string {

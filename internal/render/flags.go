@@ -47,6 +47,7 @@ var wordings = map[string]wording{
 	option.AllowLoss:     {"allow-loss", "give --allow-loss {pointer}"},
 	option.AllowItsLoss:  {"allow-loss", "Give --allow-loss {pointer}"},
 	option.AllowValue:    {"allow-value", "give --allow-value VALUE"},
+	option.AllowImage:    {"allow-value", "give --allow-value"},
 	option.SetAfterwards: {"yes", "Use apply --set PATH=VALUE to set the value that you want"},
 
 	option.Prior:       {"prior", "give --prior FILE"},

@@ -69,7 +69,7 @@ func (p *Printer) Changes(changes []ccpatch.Change) { p.IndentedChanges("  ", ch
 
 // IndentedChanges is Changes with another indent.
 func (p *Printer) IndentedChanges(indent string, changes []ccpatch.Change) {
-	for _, change := range changes {
+	for _, change := range withReplacements(changes) {
 		if change.Item == "" {
 			p.Line(Plain, "%s%s", indent, Dotted(change.Path))
 		} else {
@@ -90,6 +90,28 @@ func (p *Printer) IndentedChanges(indent string, changes []ccpatch.Change) {
 			p.Lines(Green, indent+"  + ", readable(change.After))
 		}
 	}
+}
+
+// withReplacements makes one change of the removal of a list item and the addition of another at its index.
+func withReplacements(changes []ccpatch.Change) []ccpatch.Change {
+	joined, halves := make([]ccpatch.Change, 0, len(changes)), map[string]int{}
+	for _, change := range changes {
+		isHalf := (change.Before == nil) != (change.After == nil) && !change.Implied && !change.Unreadable
+		i, hasOther := halves[change.Path]
+		switch {
+		case !isHalf:
+		case hasOther && joined[i].Before == nil && change.Before != nil:
+			joined[i].Before = change.Before
+			continue
+		case hasOther && joined[i].After == nil && change.After != nil:
+			joined[i].After = change.After
+			continue
+		default:
+			halves[change.Path] = len(joined)
+		}
+		joined = append(joined, change)
+	}
+	return joined
 }
 
 // Patch writes each operation with its reason, and without its value.
