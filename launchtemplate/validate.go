@@ -93,7 +93,7 @@ func checkData(before, after document.Value, allowed []string, onlyWarns bool) [
 	for _, fault := range dataFaults(before.At(dataPath), allowed) {
 		old[identify(before, fault)]++
 	}
-	findings := checkRemovals(before.At(dataPath), after.At(dataPath))
+	findings := checkImageKept(before.At(dataPath), after.At(dataPath))
 	for _, fault := range dataFaults(after.At(dataPath), allowed) {
 		if id := identify(after, fault); old[id] > 0 {
 			old[id]--
@@ -106,23 +106,15 @@ func checkData(before, after document.Value, allowed []string, onlyWarns bool) [
 	return findings
 }
 
-// checkRemovals warns of the removal of a setting that every launch needs. A template may lack it, since a launch can bring its own.
-func checkRemovals(before, after document.Value) (findings []ccpatch.Finding) {
-	warn := func(name, what string) {
-		findings = append(findings, ccpatch.Finding{
-			Code: codes.BrokenTemplate, Severity: ccpatch.SeverityWarning, Path: dataPath.Child(name).String(),
-			Message: "The new version has no " + what + ", so whatever launches from it must name its own.", Fix: option.Declare + ".",
-		})
+// checkImageKept warns of the removal of the image. A template may lack one, since a launch can bring its own.
+func checkImageKept(before, after document.Value) []ccpatch.Finding {
+	if !before.Get("ImageId").IsSet() || !lacks(after, "ImageId") {
+		return nil
 	}
-	if before.Get("ImageId").IsSet() && lacks(after, "ImageId") {
-		warn("ImageId", "image")
-	}
-	for _, name := range []string{"InstanceType", "InstanceRequirements"} {
-		if before.Get(name).IsSet() && lacks(after, "InstanceType") && lacks(after, "InstanceRequirements") {
-			warn(name, "instance type")
-		}
-	}
-	return findings
+	return []ccpatch.Finding{{
+		Code: codes.BrokenTemplate, Severity: ccpatch.SeverityWarning, Path: imagePath,
+		Message: "The new version has no image, so whatever launches from it must name its own.", Fix: option.Declare + ".",
+	}}
 }
 
 // dataCheck collects the faults of one version's data.

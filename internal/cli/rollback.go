@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -91,7 +92,7 @@ var errOtherType = errors.New("only launch templates keep their versions, so oth
 func typeMeantBy(argument string) string {
 	wanted := withoutProvider(argument)
 	byBoth, byResource := typesCalled(wanted, knownTypeNames())
-	found := append(byBoth, byResource...)
+	found := slices.Concat(byBoth, byResource)
 	if writtenLikeType.MatchString(argument) {
 		found = append(found, argument)
 	}
