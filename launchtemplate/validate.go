@@ -93,7 +93,7 @@ func checkData(before, after document.Value, allowed []string, onlyWarns bool) [
 	for _, fault := range dataFaults(before.At(dataPath), allowed) {
 		old[identify(before, fault)]++
 	}
-	var findings []ccpatch.Finding
+	findings := checkImageKept(before.At(dataPath), after.At(dataPath))
 	for _, fault := range dataFaults(after.At(dataPath), allowed) {
 		if id := identify(after, fault); old[id] > 0 {
 			old[id]--
@@ -104,6 +104,17 @@ func checkData(before, after document.Value, allowed []string, onlyWarns bool) [
 		})
 	}
 	return findings
+}
+
+// checkImageKept warns of the removal of the image. A template may lack one, since a launch can bring its own.
+func checkImageKept(before, after document.Value) []ccpatch.Finding {
+	if !before.Get("ImageId").IsSet() || !lacks(after, "ImageId") {
+		return nil
+	}
+	return []ccpatch.Finding{{
+		Code: codes.BrokenTemplate, Severity: ccpatch.SeverityWarning, Path: imagePath,
+		Message: "The new version has no image, so whatever launches from it must name its own.", Fix: option.Declare + ".",
+	}}
 }
 
 // dataCheck collects the faults of one version's data.
