@@ -77,13 +77,16 @@ func (p driftPrinter) result(result *drift.Result) {
 		drift.Drifted: "drifted (- declared, + actual)", drift.Deleted: "deleted", drift.NotChecked: "not fully checked", drift.Failed: "failed",
 	}
 	p.Line(render.Bold, "%s: %s", titleOf(result), verdicts[result.Status])
+	var unmasked, masked []ccpatch.Change
 	for _, difference := range result.Differences {
-		unmasked := ccpatch.Change{Path: difference.Path, Before: difference.Declared, After: difference.Actual}
-		p.Changes(p.Pick([]ccpatch.Change{unmasked}, []ccpatch.Change{difference.Masked}))
 		if difference.Unnamed {
+			p.Changes([]ccpatch.Change{difference.Masked})
 			p.Line(render.Green, "    + (set on AWS, but the schema has no property for it)")
+			continue
 		}
+		unmasked, masked = append(unmasked, ccpatch.Change{Path: difference.Path, Before: difference.Declared, After: difference.Actual}), append(masked, difference.Masked)
 	}
+	p.Changes(p.Pick(unmasked, masked))
 	p.causes(result.Differences)
 	for _, gap := range result.Gaps {
 		p.Line(render.Yellow, "  not checked: %s", strings.TrimPrefix(render.Dotted(gap.Path)+": "+gap.Reason, ": "))
