@@ -183,7 +183,7 @@ const (
 // Launch templates and their groups.
 const (
 	// BrokenTemplate means that no instance could launch from the new version, for example because its user data is not
-	// base64 or a disk has no device name. Correct the value.
+	// base64, a disk has no device name, or it has lost its image. Correct the value.
 	// Severity: error, warning.
 	BrokenTemplate = "broken-template"
 	// UnlistedValue means that the AWS SDK does not list this value for the setting, so it may be a typo. If AWS has added

@@ -265,7 +265,7 @@ func TestAGoClientWithFIPSAndDualStack(t *testing.T) {
 	w, _ := newAccount(t, sandbox.Options{Example: true})
 	w.env = append(w.env, "AWS_USE_FIPS_ENDPOINT=true", "AWS_USE_DUALSTACK_ENDPOINT=true")
 	e := edits[0]
-	w.shows(w.underExec(w.self(), asClient, e.typeName, e.id, e.patch), "FIPS and dual-stack endpoints are turned off in the command")
+	w.shows(w.run(0, "cc-patch", "exec", "--without-fips", "--", w.self(), asClient, e.typeName, e.id, e.patch), "dual-stack endpoints are turned off in the command")
 	if writes, _ := w.writes(); writes != e.writes {
 		t.Errorf("the writes are %q", writes)
 	}
