@@ -25,15 +25,13 @@ const shopTemplate = `{
 	}
 }`
 
-// newTofuWorkspace returns an initialised workspace with a copy of a configuration.
+// newTofuWorkspace returns a workspace with a copy of a configuration.
 func newTofuWorkspace(t *testing.T, configuration string) *workspace {
 	t.Helper()
 	w := newWorkspace(t, "tofu", sandbox.Options{})
-	mirror := fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", testenv.Plugins(t))
-	w.env = append(w.env, "TF_CLI_CONFIG_FILE="+w.write("tofurc", mirror))
+	w.env = append(w.env, "TF_CLI_CONFIG_FILE="+w.write("tofurc", testenv.TofuSettings(t)))
 	w.write("provider.tf", w.read("testdata/provider.tf"))
 	w.write("main.tf", w.read(configuration))
-	w.run(0, "tofu", "init")
 	return w
 }
 

@@ -139,11 +139,11 @@ resource "aws_cloudcontrolapi_resource" "template" {
 
 // TestFilesFromOpenTofu gives check and drift what a real OpenTofu writes.
 func TestFilesFromOpenTofu(t *testing.T) {
-	dir, mirror := t.TempDir(), testenv.Plugins(t)
+	dir, settings := t.TempDir(), testenv.TofuSettings(t)
 	box, url := serveAccount(t, sandbox.Options{})
 	for name, text := range map[string]string{
 		"main.tf": rootConfiguration, "tier/main.tf": tierConfiguration,
-		"tofurc": fmt.Sprintf("provider_installation {\n filesystem_mirror { path = %q }\n}\n", mirror),
+		"tofurc": settings,
 	} {
 		if path := filepath.Join(dir, name); os.MkdirAll(filepath.Dir(path), 0o750) != nil || os.WriteFile(path, []byte(text), 0o600) != nil {
 			t.Fatal("cannot write", path)
@@ -164,7 +164,7 @@ func TestFilesFromOpenTofu(t *testing.T) {
 			t.Errorf("want %q and no secret in:\n%s", want, out)
 		}
 	}
-	tofu("init")
+	tofu("get")
 	tofu("plan", "-out=new.bin")
 	says(expectRun(t, 0, tofu("show", "-json", "new.bin"), "check", "-"), "reviewed: 2.")
 	tofu("apply", "new.bin")

@@ -4,6 +4,7 @@ package testenv
 
 import (
 	"bufio"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -67,10 +68,16 @@ func Tool(t testing.TB, name string) string {
 	return locate(t, "CC_PATCH_TEST_TOOLS", "bin", name)
 }
 
-// Plugins returns the path of OpenTofu's provider mirror.
-func Plugins(t testing.TB) string {
+// TofuSettings returns a CLI configuration under which OpenTofu runs the aws provider where it is installed, with no init.
+// After an init, every command would first hash the provider's 1.3 GB.
+func TofuSettings(t testing.TB) string {
 	t.Helper()
-	return locate(t, "CC_PATCH_TEST_TOOLS", "plugins")
+	const source = "registry.terraform.io/hashicorp/aws"
+	found, _ := filepath.Glob(filepath.Join(locate(t, "CC_PATCH_TEST_TOOLS", "plugins"), source, "*", "*"))
+	if len(found) != 1 {
+		t.Fatalf("want one build of the aws provider, found %v", found)
+	}
+	return fmt.Sprintf("provider_installation {\n  dev_overrides { %q = %q }\n}\n", source, found[0])
 }
 
 // locate fails on a path that is named but missing, so that a broken CI setup cannot pass by skipping.
