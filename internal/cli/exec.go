@@ -57,8 +57,8 @@ With --sandbox, the command gets dummy credentials and the example account for e
 	cmd.Flags().StringVar(&run.stateFile, "state", "", "take the last declarations from this `FILE`: a Terraform state, a plan as show -json prints it, or a Pulumi stack export")
 	cmd.Flags().BoolVar(&run.withoutState, "without-state", false, "run the command even if its saved plan or state cannot be read; more patches are then refused")
 	cmd.Flags().BoolVar(&run.withoutFIPS, "without-fips", false, "run the command even if that means turning FIPS endpoints off in it")
-	cmd.Flags().BoolVar(&run.proxiesSTS, "proxy-sts", false, "pass the command's STS calls through the proxy, which assume_role needs and EKS tokens cannot bear; "+
-		"it is on unless the command is terraform, tofu or pulumi and its configuration assumes no role")
+	cmd.Flags().BoolVar(&run.proxiesSTS, "proxy-sts", false, "pass the command's STS calls through the proxy, so that a provider can assume a role; this breaks EKS and Vault logins, and "+
+		"is on unless the command is terraform, tofu or pulumi and its configuration assumes no role")
 	addAllowLoss(cmd, &run.allowLoss)
 	cmd.MarkFlagsMutuallyExclusive("state", "without-state")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -65,10 +65,11 @@ func (p *Proxy) Attach(ctx context.Context, env Environment) (cleanUp func(), er
 	if err != nil {
 		return nil, fmt.Errorf("reading the AWS profiles: %w", err)
 	}
+	profiles := files.profiles()
 	// A command whose providers all name a profile needs no other credentials. But if some were given, it must not fall back to others.
 	own, ownErr := p.keys.current(ctx, p.own)
 	wereGiven := env["AWS_PROFILE"] != "" || slices.ContainsFunc(credentialVariables, func(name string) bool { return env[name] != "" })
-	if ownErr != nil && (wereGiven || len(files.profiles()) == 0) {
+	if ownErr != nil && (wereGiven || len(profiles) == 0) {
 		return nil, fmt.Errorf("AWS credentials: %w", ownErr)
 	}
 	env["AWS_ENDPOINT_URL_CLOUDCONTROL"] = p.URL()
@@ -79,7 +80,7 @@ func (p *Proxy) Attach(ctx context.Context, env Environment) (cleanUp func(), er
 	for _, name := range credentialVariables {
 		delete(env, name)
 	}
-	ownProfile := files.profiles()[cmp.Or(env["AWS_PROFILE"], "default")]
+	ownProfile := profiles[cmp.Or(env["AWS_PROFILE"], "default")]
 	lent := map[string]settings{}
 	switch {
 	case own.CanExpire && ownProfile.hasCredentials():

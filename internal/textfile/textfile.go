@@ -106,9 +106,6 @@ func (p *Pieces) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// Len returns the length of the text.
-func (p *Pieces) Len() int { return p.length }
-
 // MoveTo writes the text to a buffer, and leaves p empty.
 func (p *Pieces) MoveTo(to Buffer) {
 	to.Grow(p.length)
